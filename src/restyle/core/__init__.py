@@ -1,0 +1,1 @@
+"""What every layer needs: the user-facing error and the base of all parameter schemas."""

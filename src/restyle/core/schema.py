@@ -1,0 +1,70 @@
+"""Typed, strict parameter records, and reading them from YAML."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from restyle.core.errors import RestyleError
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Dropout = Annotated[float, Field(ge=0, lt=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+"""Safe as part of a path, a stage name and a shell command."""
+
+
+class Schema(BaseModel):
+    """A record that refuses unknown keys and values of the wrong type."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=BaseModel)
+
+
+def parse(schema: type[S], values: Any, where: str) -> S:
+    """Validate `values`. The error starts with `where` and names every key at fault."""
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        raise RestyleError(f"{where}: {_describe(error)}.") from None
+
+
+def _describe(error: ValidationError) -> str:
+    problems = {".".join(map(str, problem["loc"])): problem for problem in error.errors()}
+    missing = [key for key, problem in problems.items() if problem["type"] == "missing"]
+    messages = []
+    for key, problem in problems.items():
+        if problem["type"] == "extra_forbidden":
+            meant = get_close_matches(key, missing, n=1, cutoff=0.8)
+            messages.append(f"unknown key {key}" + (f" (did you mean {meant[0]}?)" if meant else ""))
+            missing = [name for name in missing if name not in meant]
+        elif problem["type"] == "value_error":
+            messages.append(f"{key}: {problem['ctx']['error']}".removeprefix(": "))
+        elif problem["type"] != "missing":
+            messages.append(f"{key or 'the top level'} is {problem['input']!r}: {problem['msg']}")
+    return "; ".join(messages + [f"missing key {key}" for key in missing])
+
+
+def overlay(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge nested mappings into a new one. Later layers win."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+            merged[key] = overlay(merged[key], value) if nested else value
+    return merged
+
+
+def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
+    """Read YAML 1.2, as DVC does: PyYAML would read 1e-4 as text."""
+    try:
+        return YAML(typ="rt" if keep_comments else "safe").load(path)
+    except FileNotFoundError:
+        raise RestyleError(f"{path} is not here. Run this in the folder that holds dvc.yaml.") from None
+    except YAMLError as error:
+        raise RestyleError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None

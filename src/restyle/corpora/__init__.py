@@ -1,0 +1,1 @@
+"""Where the corpora come from, and how they are prepared."""

@@ -1,0 +1,43 @@
+"""Fetching and reading any corpus, by its settings."""
+
+import shutil
+from pathlib import Path
+
+from restyle.corpora import gyafc, paradetox
+from restyle.corpora.demo import generate_demo
+from restyle.corpora.download import download, sources
+from restyle.corpora.raw import RawCorpus
+from restyle.corpora.reviews import Reviews
+from restyle.corpora.settings import Data, DemoData, GyafcData, ParadetoxData, ReviewData
+from restyle.store.atomic import whole_folder, write_json
+
+
+def fetch_corpus(settings: Data, path: Path) -> None:
+    """Gather the corpus's files in the folder `path`, which appears only once they are all there and verified."""
+    with whole_folder(path) as draft:
+        write_json(draft / "source.json", {"source": settings.source})
+        match settings:
+            case ReviewData():
+                download((sources()[name] for name in Reviews(settings.source).files()), draft)
+            case ParadetoxData():
+                download([sources()[paradetox.FILE]], draft)
+            case GyafcData():
+                domain = gyafc.locate_gyafc(settings)
+                gyafc.read_gyafc(domain)  # A fault is reported in the user's file, not in our copy of it.
+                for name in gyafc.FILES:
+                    copy = draft / settings.domain / name
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(domain / name, copy)
+
+
+def read_corpus(settings: Data, path: Path) -> RawCorpus:
+    """Read what `fetch_corpus` put at `path`."""
+    match settings:
+        case DemoData():
+            return generate_demo(settings)
+        case ReviewData():
+            return Reviews(settings.source).read(path)
+        case ParadetoxData():
+            return paradetox.read_paradetox(path, settings)
+        case GyafcData():
+            return gyafc.read_gyafc(path / settings.domain)

@@ -1,0 +1,34 @@
+"""ParaDetox (Logacheva et al. 2022), made non-parallel."""
+
+import csv
+import random
+from pathlib import Path
+
+from restyle.core.errors import RestyleError
+from restyle.corpora.raw import RawCorpus
+from restyle.corpora.settings import ParadetoxData
+from restyle.store.corpus import CorpusInfo, Example
+from restyle.text.tokens import Tokenizer
+
+FILE = "s-nlp/paradetox/paradetox/paradetox.tsv"
+
+
+def read_paradetox(folder: Path, settings: ParadetoxData) -> RawCorpus:
+    """Hold out dev and test rows. Half of the rest give their toxic side, and the other half their first rewrite."""
+    info = CorpusInfo(
+        styles=["toxic", "neutral"], tokenizer=Tokenizer(), training_text="ParaDetox, each style from different rows"
+    )
+    with (folder / FILE).open(encoding="utf-8", newline="") as stream:
+        _header, *table = csv.reader(stream, delimiter="\t")
+    rows = []
+    for toxic, *cells in table:
+        # Only the toxic side comes tokenised and in lower case. Left so, spacing alone would tell the styles apart.
+        if references := [info.tokenizer.normalize(cell) for cell in cells if cell.strip()]:
+            rows.append(Example(info.tokenizer.normalize(toxic), "toxic", "neutral", references))
+    held = settings.held_out
+    if len(rows) < 2 * held + 2:
+        raise RestyleError(f"held_out is {held}, which leaves none of ParaDetox's {len(rows)} rows to train on. Lower it.")
+    random.Random(settings.seed).shuffle(rows)
+    test, dev, rest = rows[:held], rows[held : 2 * held], rows[2 * held :]
+    train = {"toxic": [row.source for row in rest[::2]], "neutral": [row.references[0] for row in rest[1::2]]}
+    return RawCorpus(info, train, dev, test)

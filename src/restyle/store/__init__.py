@@ -1,0 +1,1 @@
+"""What restyle keeps on disk, and how it gets there whole."""

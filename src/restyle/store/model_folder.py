@@ -1,0 +1,61 @@
+"""The model folder: `model.json`, `vocabulary.txt` and weights. Nothing in it is ever unpickled."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from restyle.core.errors import RestyleError
+from restyle.core.schema import S, Schema, parse
+from restyle.store.atomic import read_json, read_stored_lines, whole_folder, write_json, write_lines
+from restyle.text.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+
+
+@contextmanager
+def create_model_folder(path: Path, kind: str, description: Schema, vocabulary: Vocabulary) -> Iterator[Path]:
+    """Yield a draft folder that lacks only its weights."""
+    with whole_folder(path) as draft:
+        write_json(draft / "model.json", {"format_version": FORMAT_VERSION, "kind": kind, **description.model_dump()})
+        write_lines(draft / "vocabulary.txt", vocabulary.words)
+        yield draft
+
+
+def model_kind(path: Path) -> str:
+    """Which kind of model the folder holds."""
+    return str(_read_header(path)["kind"])
+
+
+def open_model_folder(path: Path, kind: str, schema: type[S]) -> tuple[S, Vocabulary]:
+    """The description and vocabulary of a folder that must hold a model of this `kind`."""
+    values = _read_header(path)
+    del values["format_version"]
+    if (found := values.pop("kind")) != kind:
+        raise RestyleError(f"{path} holds a '{found}' model, and a '{kind}' model is needed here.")
+    with reading(path, UnicodeDecodeError):
+        vocabulary = Vocabulary(read_stored_lines(path / "vocabulary.txt"))
+    return parse(schema, values, str(path / "model.json")), vocabulary
+
+
+@contextmanager
+def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
+    """Report a missing file, or any of `errors`, as damage to the model folder at `path`."""
+    try:
+        yield
+    except (FileNotFoundError, *errors) as error:
+        cause = " ".join(str(error).split())
+        raise RestyleError(f"The model folder {path} is damaged ({cause}). Copy or train it again.") from None
+
+
+def _read_header(path: Path) -> dict[str, Any]:
+    if not (path / "model.json").is_file():
+        raise RestyleError(f"{path} is not a model folder: it has no model.json.")
+    with reading(path, ValueError, KeyError, TypeError):
+        values = dict(read_json(path / "model.json"))
+        if values["format_version"] > FORMAT_VERSION:
+            raise RestyleError(
+                f"{path} has format version {values['format_version']}, and this restyle reads up to "
+                f"{FORMAT_VERSION}. Upgrade restyle."
+            )
+        return {**values, "kind": values["kind"]}
