@@ -26,16 +26,16 @@ class Schema(BaseModel):
 S = TypeVar("S", bound=BaseModel)
 
 
-def parse(schema: type[S], values: Any, where: str) -> S:
-    """Validate `values`. The error starts with `where` and names every key at fault."""
+def parse(schema: type[S], values: Any, where: str, key: str = "") -> S:
+    """Validate `values`, found at `key` in the file `where`. The error names every key at fault."""
     try:
         return schema.model_validate(values)
     except ValidationError as error:
-        raise RestyleError(f"{where}: {_describe(error)}.") from None
+        raise RestyleError(f"{where}: {_describe(error, key)}.") from None
 
 
-def _describe(error: ValidationError) -> str:
-    problems = {".".join(map(str, problem["loc"])): problem for problem in error.errors()}
+def _describe(error: ValidationError, prefix: str) -> str:
+    problems = {".".join(map(str, [prefix, *problem["loc"]])).lstrip("."): problem for problem in error.errors()}
     missing = [key for key, problem in problems.items() if problem["type"] == "missing"]
     messages = []
     for key, problem in problems.items():

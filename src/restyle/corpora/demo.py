@@ -35,7 +35,9 @@ _TOPICS = [
         "waiter manager chef owner barista cashier hostess driver receptionist",
         "rude/polite cold/friendly slow/quick careless/attentive",
     ),
-    _topic("room patio lobby kitchen garden terrace bathroom pool", "dirty/clean noisy/quiet cramped/spacious cold/cosy"),
+    _topic(
+        "room patio lobby kitchen garden terrace bathroom pool", "dirty/clean noisy/quiet cramped/spacious cold/cosy"
+    ),
     _topic("price bill fee deposit", "outrageous/fair steep/reasonable"),
 ]
 _VERBS = [("hated", "loved"), ("disliked", "enjoyed"), ("did not like", "liked"), ("complained about", "praised")]
@@ -85,6 +87,8 @@ def generate_demo(settings: DemoData) -> RawCorpus:
     """Each sentence is drawn on its own, so the training text is unpaired."""
     rng = random.Random(settings.seed)
     test, dev = ([_example(rng, style) for style in (0, 1) for _ in range(settings.held_out)] for _split in range(2))
-    train = {name: [_example(rng, style).source for _ in range(settings.sentences)] for style, name in enumerate(STYLES)}
+    train = {
+        name: [_example(rng, style).source for _ in range(settings.sentences)] for style, name in enumerate(STYLES)
+    }
     info = CorpusInfo(styles=STYLES, tokenizer=Tokenizer(), training_text="synthetic reviews from the demo grammar")
     return RawCorpus(info, train, dev, test)

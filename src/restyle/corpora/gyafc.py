@@ -36,7 +36,9 @@ def read_gyafc(domain: Path) -> RawCorpus:
     """Read one domain's folder. The training files are parallel, and are used as two unpaired sets."""
     info = CorpusInfo(styles=STYLES, tokenizer=Tokenizer(), training_text=f"GYAFC, {domain.name.replace('_', ' & ')}")
     train = {style: read_lines(domain / "train" / style) for style in STYLES}
-    return RawCorpus(info, train, _examples(domain / "tune", info.tokenizer), _examples(domain / "test", info.tokenizer))
+    return RawCorpus(
+        info, train, _examples(domain / "tune", info.tokenizer), _examples(domain / "test", info.tokenizer)
+    )
 
 
 def _examples(split: Path, tokenizer: Tokenizer) -> list[Example]:

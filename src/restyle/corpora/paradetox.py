@@ -27,7 +27,9 @@ def read_paradetox(folder: Path, settings: ParadetoxData) -> RawCorpus:
             rows.append(Example(info.tokenizer.normalize(toxic), "toxic", "neutral", references))
     held = settings.held_out
     if len(rows) < 2 * held + 2:
-        raise RestyleError(f"held_out is {held}, which leaves none of ParaDetox's {len(rows)} rows to train on. Lower it.")
+        raise RestyleError(
+            f"held_out is {held}, which leaves none of ParaDetox's {len(rows)} rows to train on. Lower it."
+        )
     random.Random(settings.seed).shuffle(rows)
     test, dev, rest = rows[:held], rows[held : 2 * held], rows[2 * held :]
     train = {"toxic": [row.source for row in rest[::2]], "neutral": [row.references[0] for row in rest[1::2]]}

@@ -105,7 +105,9 @@ class Reviews:
             for system, column in self.systems.items()
         }
         # Amazon's references are in another order than its test sentences, so they are joined on the source.
-        typed = dict(zip(map(fingerprint, self.raw_sources.read(folder)), self.raw_references.read(folder), strict=True))
+        typed = dict(
+            zip(map(fingerprint, self.raw_sources.read(folder)), self.raw_references.read(folder), strict=True)
+        )
         tokenized = [column.read(folder) for column in self.references]
         test = []
         for row, example in enumerate(_examples(self.test, folder)):

@@ -1,0 +1,1 @@
+"""The transfer methods. None imports another, or the metrics."""

@@ -1,0 +1,1 @@
+"""Ma and Li (2021), Exploring Non-Autoregressive Text Style Transfer."""

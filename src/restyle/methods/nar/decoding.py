@@ -1,0 +1,81 @@
+"""From an encoded source to output tokens. Every output row is words, then END, then padding."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from restyle.methods.nar.network import Encoded, StyleTransformer
+from restyle.nn.layers import Memory, lengths_of, within
+from restyle.text.vocabulary import END, MASK, PAD, UNK
+
+
+def _forbid_specials(logits: Tensor, source: Encoded) -> None:
+    """In logits [batch, length, vocabulary]. UNK stands for a source word, so it needs one to stand for."""
+    logits[..., PAD] = logits[..., MASK] = -torch.inf
+    logits[..., UNK].masked_fill_((source.tokens != UNK).all(1, keepdim=True), -torch.inf)
+
+
+def _best(logits: Tensor) -> Tensor:
+    # On a CPU, numpy's vectorised argmax is several times faster than torch's.
+    if logits.device.type == "cpu":
+        return torch.from_numpy(logits.numpy().argmax(-1))
+    return logits.argmax(-1)
+
+
+@torch.no_grad()
+def decode_autoregressive(
+    network: StyleTransformer, source: Encoded, style: int, extra_tokens: int, *, sample: bool = False
+) -> Tensor:
+    """Greedy or sampled decoding with a key-value cache, to at most `extra_tokens` beyond each source's length."""
+    last = lengths_of(source.tokens) + extra_tokens - 1
+    finished = torch.zeros_like(last, dtype=torch.bool)
+    cache: dict[int, Memory] = {}
+    output: list[Tensor] = []
+    for step, position in enumerate(network.positions(source.tokens.shape[1] + extra_tokens)):
+        states = network.decode_step(source, style, output[-1] if output else None, position, cache)
+        logits = network.logits(states, style)
+        _forbid_specials(logits[:, None], source)
+        if step == 0:
+            logits[:, END] = -torch.inf
+        tokens = logits.float().softmax(-1).multinomial(1)[:, 0] if sample else _best(logits)
+        output.append(tokens.masked_fill(last == step, END).masked_fill(finished, PAD))
+        finished |= output[-1] == END
+        # Elsewhere the test would make the host wait, which costs more than the spare steps.
+        if finished.device.type == "cpu" and finished.all():
+            break
+    return torch.stack(output, dim=1)
+
+
+@torch.no_grad()
+def parallel_tokens(logits: Tensor, source: Encoded, lengths: Tensor) -> Tensor:
+    """The likeliest word at each position of NAR logits [batch, length, vocabulary], with END forced last."""
+    logits = logits.clone()
+    _forbid_specials(logits, source)
+    logits[..., END] = -torch.inf
+    width = logits.shape[1]
+    return _best(logits).masked_fill(~within(lengths - 1, width), END).masked_fill(~within(lengths, width), PAD)
+
+
+def shifted_lengths(source: Encoded, offset: Tensor | int) -> Tensor:
+    """The source's lengths plus `offset`, but at least one word and END."""
+    return (lengths_of(source.tokens) + offset).clamp(min=2)
+
+
+@torch.no_grad()
+def decode_length_candidates(
+    network: StyleTransformer, source: Encoded, style: int, radius: int, length_score: Literal["mean", "sum"]
+) -> Tensor:
+    """Appendix C.3: decode all 2B+1 lengths as one batch, and keep each source's likeliest."""
+    rows, candidates = len(source.tokens), 2 * radius + 1
+    offsets = torch.arange(-radius, radius + 1, device=source.tokens.device).repeat(rows)
+    source = source.repeat(candidates)
+    lengths = shifted_lengths(source, offsets)
+    states = network.decode_parallel(source, style, lengths, max(2, source.tokens.shape[1] + radius))
+    logits = network.logits(states, style)
+    tokens = parallel_tokens(logits, source, lengths)
+    scores = logits.log_softmax(-1).gather(-1, tokens[..., None])[..., 0].masked_fill(tokens == PAD, 0).sum(1)
+    if length_score == "mean":
+        scores = scores / lengths
+    best = scores.view(rows, candidates).argmax(1)
+    return tokens.view(rows, candidates, -1)[torch.arange(rows, device=best.device), best]

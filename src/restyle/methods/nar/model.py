@@ -1,0 +1,88 @@
+"""A trained AR or NAR model: text in, text out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from restyle.core.errors import style_index
+from restyle.core.schema import Schema
+from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates
+from restyle.methods.nar.network import StyleTransformer
+from restyle.methods.nar.settings import NarSettings
+from restyle.nn.batching import map_by_length
+from restyle.nn.devices import CPU, device_of
+from restyle.nn.weights import load_weights, save_weights
+from restyle.store.corpus import CorpusInfo
+from restyle.store.model_folder import create_model_folder, open_model_folder
+from restyle.text.vocabulary import END, UNK, Vocabulary
+
+KIND = "nar"
+
+
+class _Description(Schema):
+    corpus: CorpusInfo
+    settings: NarSettings
+
+
+class NarModel:
+    """Any of Ma and Li's variants, the AR teacher included."""
+
+    def __init__(self, corpus: CorpusInfo, settings: NarSettings, vocabulary: Vocabulary) -> None:
+        self.corpus, self.settings, self.vocabulary = corpus, settings, vocabulary
+        self.network = StyleTransformer(
+            settings.network, len(vocabulary), len(corpus.styles), autoregressive=settings.autoregressive
+        )
+
+    def transfer(self, texts: Sequence[str], to: str, *, sample: bool = False) -> list[str]:
+        """Rewrite each sentence in the style `to`, as lower-case tokens. Only an AR model can `sample`."""
+        style, decoding = style_index(self.corpus.styles, to), self.settings.decoding
+
+        def decode(tokens: Tensor) -> list[list[int]]:
+            source = self.network.encode(tokens)
+            if self.settings.autoregressive:
+                return decode_autoregressive(self.network, source, style, decoding.extra_tokens, sample=sample).tolist()
+            radius, length_score = decoding.length_radius, decoding.length_score
+            return decode_length_candidates(self.network, source, style, radius, length_score).tolist()
+
+        sentences = [self.corpus.tokenizer.words(text) for text in texts]
+        rows = [self.vocabulary.encode(words) for words in sentences]
+        # A NAR batch holds a logit for every word at every position of every length, and an AR batch one position's.
+        outputs = map_by_length(rows, decode, device_of(self.network), 4096 if self.settings.autoregressive else 512)
+        return [
+            " ".join(spell(output[: output.index(END)], words, self.vocabulary)) if words else ""
+            for output, words in zip(outputs, sentences, strict=True)
+        ]
+
+    def save(self, path: Path) -> None:
+        description = _Description(corpus=self.corpus, settings=self.settings)
+        with create_model_folder(path, KIND, description, self.vocabulary) as draft:
+            save_weights(self.network, draft)
+
+    @classmethod
+    def load(cls, path: Path, device: torch.device = CPU) -> "NarModel":
+        description, vocabulary = open_model_folder(path, KIND, _Description)
+        model = cls(description.corpus, description.settings, vocabulary)
+        load_weights(model.network, path)
+        model.network.to(device)
+        return model
+
+
+def spell(output: Sequence[int], source: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+    """The words of `output`. Each UNK becomes an unknown word of the source, by position and in order, or nothing."""
+    unknown = [position for position, word in enumerate(source) if word not in vocabulary]
+    still_to_fill = output.count(UNK)
+    words = []
+    for position, index in enumerate(output):
+        if index != UNK:
+            words.append(vocabulary.symbols[index])
+            continue
+        # Skip over only as many unknown words as the later UNKs can spare.
+        if choices := unknown[: max(1, len(unknown) - still_to_fill + 1)]:
+            place = position * len(source) / len(output)
+            nearest = min((abs(choice - place), choice) for choice in choices)[1]
+            words.append(source[nearest])
+            unknown = unknown[unknown.index(nearest) + 1 :]
+        still_to_fill -= 1
+    return words

@@ -1,0 +1,1 @@
+"""Neural building blocks and the one training loop."""

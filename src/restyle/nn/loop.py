@@ -1,0 +1,164 @@
+"""The one training loop."""
+
+import copy
+import csv
+import math
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from restyle.core.errors import RestyleError
+from restyle.nn.devices import device_of, mixed_precision, reseed
+from restyle.nn.settings import TrainSettings
+from restyle.store.atomic import whole_file
+
+_CHECK_EVERY = 25
+"""Steps between looks at the losses. A look makes the host wait for the GPU."""
+
+Curve = list[dict[str, float]]
+
+
+class Task(Protocol):
+    """What a method gives the loop."""
+
+    @property
+    def network(self) -> nn.Module: ...
+
+    def losses(self, step: int) -> dict[str, Tensor]:
+        """Named, weighted terms, whose sum is minimised.
+
+        They may depend only on the weights, `step` and torch's random numbers: that is what makes resuming exact.
+        """
+
+    def evaluate(self) -> dict[str, float]:
+        """Measurements on dev. The weights with the highest "score" are kept."""
+
+
+@dataclass(frozen=True)
+class Session:
+    """Where a run happens, as opposed to what it computes."""
+
+    device: torch.device
+    checkpoint: Path | None = None
+    """Resumed where it exists. The caller names it so that no other run can share it, and removes it."""
+    checkpoint_seconds: float = 60
+    label: str = "training"
+
+
+@dataclass
+class _Progress:
+    step: int = 0
+    curve: Curve = field(default_factory=list)
+    best_score: float = -math.inf
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+    totals: dict[str, Tensor] = field(default_factory=dict)
+    """Each term's sum since the last evaluation, kept on the device."""
+    counts: dict[str, int] = field(default_factory=dict)
+
+
+def learning_rate(settings: TrainSettings, step: int) -> float:
+    """The rate of the update numbered `step`, from 0: a linear rise, then constant or a linear fall."""
+    if step < settings.warmup_steps:
+        return settings.learning_rate * (step + 1) / settings.warmup_steps
+    if settings.decay == "none":
+        return settings.learning_rate
+    return settings.learning_rate * (settings.steps - step) / (settings.steps - settings.warmup_steps)
+
+
+def train(task: Task, settings: TrainSettings, seed: int, session: Session) -> Curve:
+    """Train `task.network`, and leave it in evaluation mode with the weights that did best on dev."""
+    network = task.network
+    optimizer = torch.optim.Adam(network.parameters(), betas=(0.9, settings.beta2), fused=True)
+    progress = _resume(session, network, optimizer)
+    saved_at = time.monotonic()
+    network.train()
+    interval = 0.2 if sys.stderr.isatty() else 30
+    with tqdm(
+        desc=session.label, total=settings.steps, initial=progress.step, mininterval=interval, maxinterval=30
+    ) as bar:
+        while progress.step < settings.steps:
+            reseed(session.device, seed, progress.step)
+            for name, value in update(task, optimizer, settings, progress.step).items():
+                progress.totals[name] = progress.totals.get(name, 0) + value
+                progress.counts[name] = progress.counts.get(name, 0) + 1
+            progress.step += 1
+            bar.update()
+
+            evaluate = progress.step % settings.evaluate_every == 0 or progress.step == settings.steps
+            if not evaluate and progress.step % _CHECK_EVERY:
+                continue
+            means = _finite_means(progress, session.label)
+            if evaluate:
+                bar.set_postfix(_evaluate(task, progress, means), refresh=False)
+            if session.checkpoint and time.monotonic() - saved_at >= session.checkpoint_seconds:
+                state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), **vars(progress)}
+                # Through a Python stream, a full disk is an OSError that says so.
+                with whole_file(session.checkpoint) as draft, draft.open("wb") as stream:
+                    torch.save(state, stream)
+                saved_at = time.monotonic()
+    network.load_state_dict(progress.best_weights)
+    network.eval()
+    return progress.curve
+
+
+def update(task: Task, optimizer: torch.optim.Optimizer, settings: TrainSettings, step: int) -> dict[str, Tensor]:
+    """One step. It reads nothing back from the device."""
+    with mixed_precision(device_of(task.network)):
+        losses = task.losses(step)
+    optimizer.zero_grad()
+    torch.stack([loss.float() for loss in losses.values()]).sum().backward()
+    norm = nn.utils.clip_grad_norm_(task.network.parameters(), settings.clip_norm, foreach=True)
+    for group in optimizer.param_groups:
+        group["lr"] = learning_rate(settings, step)
+    optimizer.step()
+    return {**{f"{name}_loss": loss.detach().float() for name, loss in losses.items()}, "gradient_norm": norm}
+
+
+def write_curve(path: Path, curve: Curve) -> None:
+    """Write the CSV that `dvc plots` draws. A term that was not in use at some step is 0 there."""
+    columns = list(dict.fromkeys(name for row in curve for name in row))
+    with whole_file(path) as draft, draft.open("w", newline="") as stream:
+        writer = csv.DictWriter(stream, columns, restval=0, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({name: round(value, 4) for name, value in row.items()} for row in curve)
+
+
+def _resume(session: Session, network: nn.Module, optimizer: torch.optim.Optimizer) -> _Progress:
+    if not (session.checkpoint and session.checkpoint.exists()):
+        return _Progress()
+    state = torch.load(session.checkpoint, map_location=session.device, weights_only=True)
+    network.load_state_dict(state.pop("network"))
+    optimizer.load_state_dict(state.pop("optimizer"))
+    print(f"{session.label}: resuming after step {state['step']}", file=sys.stderr)
+    return _Progress(**state)
+
+
+def _finite_means(progress: _Progress, label: str) -> dict[str, float]:
+    means = {name: total.item() / progress.counts[name] for name, total in progress.totals.items()}
+    for name, mean in means.items():
+        if not math.isfinite(mean):
+            raise RestyleError(
+                f"{label}: {name} became {mean} by step {progress.step}, so training stopped and saved no model. "
+                "Lower train.learning_rate, or raise train.warmup_steps."
+            )
+    return means
+
+
+def _evaluate(task: Task, progress: _Progress, means: dict[str, float]) -> dict[str, float]:
+    task.network.eval()
+    with torch.no_grad():
+        measured = task.evaluate()
+    task.network.train()
+    if not progress.best_weights or measured["score"] >= progress.best_score:
+        progress.best_score, progress.best_weights = measured["score"], copy.deepcopy(task.network.state_dict())
+    loss = sum(mean for name, mean in means.items() if name.endswith("_loss"))
+    dev = {f"dev_{name}": value for name, value in measured.items()}
+    progress.curve.append({"step": progress.step, "loss": loss, **means, **dev})
+    progress.totals, progress.counts = {}, {}
+    return {"loss": loss, **measured}

@@ -1,0 +1,44 @@
+"""Parameters of the training loop, of choice on dev, and of the TextCNN classifiers."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from restyle.core.schema import Dropout, Schema, Seed
+from restyle.text.vocabulary import VocabularySettings
+
+
+class RuntimeSettings(Schema):
+    device: Literal["auto", "cpu", "cuda"]
+    deterministic: bool
+    """Use only deterministic CUDA kernels. CPU runs always repeat."""
+    checkpoint_seconds: NonNegativeFloat
+
+
+class TrainSettings(Schema):
+    steps: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    warmup_steps: NonNegativeInt
+    decay: Literal["none", "linear"]
+    beta2: Annotated[float, Field(gt=0, lt=1)]
+    clip_norm: PositiveFloat
+    evaluate_every: PositiveInt
+
+
+class SelectionSettings(Schema):
+    accuracy: Annotated[float, Field(ge=0, le=100)]
+    """The selector's dev accuracy to reach. Beyond it, only self-BLEU counts."""
+    sentences: PositiveInt
+    """How many dev examples to rewrite at each evaluation."""
+
+
+class ClassifierSettings(Schema):
+    seed: Seed
+    vocabulary: VocabularySettings
+    embedding_size: PositiveInt
+    widths: Annotated[list[PositiveInt], Field(min_length=1)]
+    filters: PositiveInt
+    dropout: Dropout
+    word_dropout: Dropout
+    train: TrainSettings
