@@ -1,0 +1,1 @@
+"""The judges and the columns of the results table."""

@@ -1,0 +1,127 @@
+"""The pretrained judges. They read detokenised text, and a model is loaded only when the cache lacks an answer."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from restyle.core.errors import RestyleError
+from restyle.metrics.cache import Rows, cached_rows
+from restyle.metrics.pins import locate
+from restyle.metrics.settings import OutsideClassifier, PretrainedModel
+from restyle.nn.batching import map_by_length
+from restyle.store.atomic import read_json
+
+FLUENCY_MARGIN = 0.75
+"""Nats a token by which an output may be less likely than its source, and still count as fluent."""
+_MAX_TOKENS = 512
+
+
+class _Judge:
+    def __init__(self, model: PretrainedModel, device: torch.device, cache: Path | None) -> None:
+        self.model, self.device, self.cache = model, device, cache
+        self.name = f"{model.model}@{model.revision}"
+
+    def _rows(self, texts: Sequence[str], compute: Callable[[list[str]], Rows]) -> Rows:
+        return cached_rows(self.cache, self.name, texts, compute)
+
+    def _load(self, auto_class: str) -> tuple[Any, Any]:
+        import transformers  # Takes seconds, which a full cache saves.
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        folder = locate(self.model)
+        network = getattr(transformers, auto_class).from_pretrained(folder, use_safetensors=True)
+        return transformers.AutoTokenizer.from_pretrained(folder), network.to(self.device).eval()
+
+    def _unpadded(self, rows: list[list[int]], run: Callable[[Tensor], Tensor]) -> Rows:
+        """Run batches of exactly one length, so that no answer depends on padding."""
+        results: dict[int, Any] = {}
+        for length in sorted(set(map(len, rows))):
+            group = {number: row for number, row in enumerate(rows) if len(row) == length}
+            answers = map_by_length(list(group.values()), lambda tokens: run(tokens).tolist(), self.device, 512)
+            results.update(zip(group, answers, strict=True))
+        return np.array([results[number] for number in range(len(rows))], dtype=np.float32)
+
+
+class OutsideJudge(_Judge):
+    """A style classifier that never saw the corpus."""
+
+    def __init__(self, model: OutsideClassifier, device: torch.device, cache: Path | None) -> None:
+        super().__init__(model, device, cache)
+        known = {label: int(index) for index, label in read_json(locate(model) / "config.json")["id2label"].items()}
+        if not set(model.labels.values()) <= set(known):
+            raise RestyleError(
+                f"{model.model} has the labels {', '.join(known)}. Use those in the corpus's outside.labels."
+            )
+        self._classes = {style: known[label] for style, label in model.labels.items()}
+
+    def hits(self, texts: Sequence[str], styles: Sequence[str]) -> NDArray[np.bool_]:
+        """Whether each text is put in its wanted style. An empty text has no style."""
+        if missing := set(styles) - set(self._classes):
+            raise RestyleError(f"The corpus's outside.labels has no label for the style '{min(missing)}'. Add one.")
+        wanted = np.array([self._classes[style] for style in styles])
+        return np.asarray((self._rows(texts, self._logits).argmax(1) == wanted) & _filled(texts))
+
+    @cached_property
+    def _parts(self) -> tuple[Any, Any]:
+        return self._load("AutoModelForSequenceClassification")
+
+    def _logits(self, texts: list[str]) -> Rows:
+        tokenizer, network = self._parts
+        rows = tokenizer(texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"]
+        return self._unpadded(rows, lambda tokens: network(tokens).logits)
+
+
+class SimilarityJudge(_Judge):
+    """A sentence encoder."""
+
+    def similarities(self, outputs: Sequence[str], sources: Sequence[str]) -> Rows:
+        """The cosine of each pair, floored at 0. An empty output has 0."""
+        left, right = np.split(self._rows([*outputs, *sources], self._embed), 2)
+        return np.asarray((left * right).sum(1).clip(0, 1) * _filled(outputs))
+
+    @cached_property
+    def _encoder(self) -> Any:
+        from sentence_transformers import SentenceTransformer  # Takes seconds, which a full cache saves.
+
+        return SentenceTransformer(str(locate(self.model)), device=str(self.device))
+
+    def _embed(self, texts: list[str]) -> Rows:
+        return np.asarray(self._encoder.encode(texts, normalize_embeddings=True, show_progress_bar=False))
+
+
+class FluencyJudge(_Judge):
+    """A causal language model."""
+
+    def fluent(self, outputs: Sequence[str], sources: Sequence[str]) -> NDArray[np.bool_]:
+        """Whether each output's mean token loss is within the margin of its source's. An empty output is not fluent."""
+        output_losses, source_losses = np.split(self._rows([*outputs, *sources], self._losses)[:, 0], 2)
+        return np.asarray((output_losses <= source_losses + FLUENCY_MARGIN) & _filled(outputs))
+
+    @cached_property
+    def _parts(self) -> tuple[Any, Any]:
+        return self._load("AutoModelForCausalLM")
+
+    def _losses(self, texts: list[str]) -> Rows:
+        tokenizer, network = self._parts
+        start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+        encoded = tokenizer(texts, add_special_tokens=False, truncation=True, max_length=_MAX_TOKENS)["input_ids"]
+
+        def mean_losses(tokens: Tensor) -> Tensor:
+            logits = network(tokens[:, :-1], use_cache=False).logits
+            losses = functional.cross_entropy(logits.flatten(0, 1), tokens[:, 1:].flatten(), reduction="none")
+            return losses.view(len(tokens), -1).mean(1, keepdim=True)
+
+        # The start token lets the first word be scored too.
+        return self._unpadded([[start, *(row or [start])] for row in encoded], mean_losses)
+
+
+def _filled(texts: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([bool(text) for text in texts])

@@ -1,0 +1,67 @@
+"""Parameters of the judges and the yardsticks."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from restyle.core.schema import Dropout, Schema, Seed
+from restyle.nn.settings import TrainSettings
+from restyle.text.vocabulary import VocabularySettings
+
+
+class FastTextSettings(Schema):
+    seed: Seed
+    dimension: PositiveInt
+    epochs: PositiveInt
+    learning_rate: PositiveFloat
+    word_ngrams: PositiveInt
+    buckets: PositiveInt
+
+
+class GruSettings(Schema):
+    seed: Seed
+    vocabulary: VocabularySettings
+    embedding_size: PositiveInt
+    hidden: PositiveInt
+    dropout: Dropout
+    train: TrainSettings
+
+
+class NgramSettings(Schema):
+    order: Annotated[int, Field(ge=2, le=6)]
+    """kenlm reads models of order 2 to 6."""
+
+
+class VectorSettings(Schema):
+    seed: Seed
+    dimension: PositiveInt
+    epochs: PositiveInt
+    min_count: PositiveInt
+
+
+class PretrainedModel(Schema):
+    model: str
+    """A name on huggingface.co, or a local folder."""
+    revision: str | None
+    """A commit. None takes the newest at the time of the fetch. A local folder has none."""
+
+
+class OutsideClassifier(PretrainedModel):
+    labels: dict[str, str]
+    """The model's label for each of the corpus's styles."""
+
+
+class PretrainedSettings(Schema):
+    """None leaves a column blank."""
+
+    outside: OutsideClassifier | None
+    similarity: PretrainedModel | None
+    fluency: PretrainedModel | None
+
+
+class YardstickSettings(Schema):
+    append_words: PositiveInt
+    delete_ratio: Annotated[float, Field(gt=1)]
+    """`delete` drops a word that is this many times likelier in its own style than in the target's."""
+    smoothing: PositiveFloat
+    """Added to each word's count in each style, so that a rare word points nowhere."""

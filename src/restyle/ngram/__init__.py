@@ -1,0 +1,1 @@
+"""Modified Kneser-Ney language models."""
