@@ -1,0 +1,24 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+
+.PHONY: all test install
+
+# `make PROFILE=cpu` switches params.yaml to that profile first.
+all: install
+	$(if $(PROFILE),$(BIN)/restyle profile $(PROFILE))
+	$(BIN)/snakemake --cores $(CORES) --quiet rules
+	@folder=reports/$$($(BIN)/restyle profile) && cat $$folder/summary.md && printf '\nEvery column: %s\n' "$$folder/results.md"
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[pipeline,dev]'
+	touch $@

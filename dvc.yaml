@@ -1,0 +1,379 @@
+# The only description of the graph: the Snakefile reads it from DVC.
+# Each stage lists the folders of src/ that it imports, and tests/pipeline/test_graph.py checks those lists.
+# `jobs` is the grid spelt out, at the end of params.yaml.
+stages:
+  fetch:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh fetch ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/fetch.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/files
+        - src/restyle/corpora
+      params:
+        - corpora.${item.corpus}.data
+      outs:
+        - ${item.dir}/raw
+
+  fetch_models:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh fetch_models ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/fetch_models.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/metrics
+      params:
+        - pretrained
+        - corpora.${item.corpus}.outside
+      outs:
+        - ${item.dir}/judges/pretrained.json
+
+  preprocess:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh preprocess ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/preprocess.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/files
+        - src/restyle/corpora
+        - ${item.dir}/raw
+      params:
+        - corpora.${item.corpus}.data
+      outs:
+        - ${item.dir}/text
+        - ${item.dir}/test
+        - ${item.dir}/counts.json
+
+  guide:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh train_classifier ${item.corpus} guide
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_classifier.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - ${item.dir}/text
+      params:
+        - guide
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/guide
+      plots:
+        - ${item.dir}/curves/guide.csv: {x: step, y: loss}
+
+  selector:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh train_classifier ${item.corpus} selector
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_classifier.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - ${item.dir}/text
+      params:
+        - selector
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/selector
+      plots:
+        - ${item.dir}/curves/selector.csv: {x: step, y: loss}
+
+  judge_textcnn:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh train_classifier ${item.corpus} judges.textcnn
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_classifier.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - ${item.dir}/text
+      params:
+        - judges.textcnn
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/judges/textcnn
+      plots:
+        - ${item.dir}/curves/textcnn.csv: {x: step, y: loss}
+
+  judge_fasttext:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh train_fasttext ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/train_fasttext.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/metrics
+        - ${item.dir}/text
+      params:
+        - judges.fasttext
+      outs:
+        - ${item.dir}/judges/fasttext.bin
+
+  judge_gru:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh train_gru ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_gru.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/metrics
+        - ${item.dir}/text
+      params:
+        - judges.gru
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/judges/gru
+      plots:
+        - ${item.dir}/curves/gru.csv: {x: step, y: loss}
+
+  judge_ngram:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh train_ngram ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/train_ngram.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/ngram
+        - src/restyle/metrics
+        - ${item.dir}/text
+      params:
+        - judges.ngram
+      outs:
+        - ${item.dir}/judges/ngram.arpa
+
+  judge_vectors:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh train_vectors ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/train_vectors.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/metrics
+        - ${item.dir}/text
+      params:
+        - judges.vectors
+      outs:
+        - ${item.dir}/judges/vectors
+
+  train:
+    foreach: ${jobs.nar}
+    do:
+      cmd: sh stages/run.sh train_nar ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_nar.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/nar
+        - ${item.dir}/text
+        - ${item.dir}/guide
+        - ${item.dir}/selector
+      params:
+        - nar
+        - variants.${item.variant}
+        - corpora.${item.corpus}.nar
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+      plots:
+        - ${item.dir}/curves/${item.variant}-s${item.seed}.csv: {x: step, y: loss}
+
+  distill:
+    foreach: ${jobs.distill}
+    do:
+      cmd: sh stages/run.sh distill ${item.corpus} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/distill.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/nar
+        - ${item.dir}/text
+        - ${item.dir}/models/${distill.teacher}-s${item.seed}
+      params:
+        - distill
+      outs:
+        - ${item.dir}/distilled/s${item.seed}
+
+  train_kd:
+    foreach: ${jobs.nar_kd}
+    do:
+      cmd: sh stages/run.sh train_nar ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_nar.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/nar
+        - ${item.dir}/text
+        - ${item.dir}/guide
+        - ${item.dir}/selector
+        - ${item.dir}/distilled/s${item.seed}
+      params:
+        - nar
+        - variants.${item.variant}
+        - corpora.${item.corpus}.nar
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+      plots:
+        - ${item.dir}/curves/${item.variant}-s${item.seed}.csv: {x: step, y: loss}
+
+  transfer:
+    foreach: ${jobs.transfer}
+    do:
+      cmd: sh stages/run.sh transfer ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/transfer.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/nar
+        - ${item.dir}/test
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+      outs:
+        - ${item.dir}/outputs/${item.variant}-s${item.seed}.txt
+
+  evaluate_baselines:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh evaluate_baselines ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/evaluate_baselines.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/ngram
+        - src/restyle/metrics
+        - ${item.dir}/text
+        - ${item.dir}/test
+        - ${item.dir}/judges
+      params:
+        - yardsticks
+      outs:
+        - data/${profile}/_scores/${item.corpus}/baselines.json
+
+  evaluate:
+    foreach: ${jobs.evaluate}
+    do:
+      cmd: sh stages/run.sh evaluate ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/evaluate.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/ngram
+        - src/restyle/metrics
+        - ${item.dir}/test
+        - ${item.dir}/judges
+        - ${item.dir}/outputs
+      params:
+        - grid.seeds
+        - grid.corpora.${item.corpus}
+      outs:
+        - data/${profile}/_scores/${item.corpus}/trained.json
+
+  tabulate:
+    foreach: ${jobs.tabulate}
+    do:
+      cmd: sh stages/run.sh tabulate_results ${item.corpora}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/tabulate_results.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/metrics
+        - src/restyle/report
+        - data/${profile}/_scores
+      params:
+        - params.yaml:  # All of it, so that no edit escapes validation.
+      outs:
+        - reports/${profile}/results.csv
+        - reports/${profile}/results.md
+        - reports/${profile}/summary.md
+      metrics:
+        - reports/${profile}/metrics.json

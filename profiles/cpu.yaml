@@ -1,0 +1,28 @@
+# Real results on a laptop, from less text and far fewer steps than the papers used.
+grid:
+  corpora:
+    yelp-small: [ar, nar, nar-kd]
+    amazon-small: []
+    paradetox: [ar, nar, nar-kd]
+  seeds: [1]
+nar:
+  vocabulary: {size: 3000, min_count: 2}
+  network: {width: 128, hidden: 128, tie_output: true}
+  noise: {share: 0.5, shuffle_window: 2}
+  reconstruction_steps: 1000
+  train: {steps: 3500, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 250}
+  selection: {accuracy: 90, sentences: 1000}
+guide: &classifier
+  embedding_size: 128
+  filters: 100
+  train: {steps: 4000, evaluate_every: 500}
+selector: *classifier
+judges:
+  textcnn: *classifier
+  fasttext: {buckets: 1000000}
+  gru:
+    vocabulary: {size: 5000}
+    embedding_size: 128
+    hidden: 512
+    train: {steps: 1200, learning_rate: 0.004, evaluate_every: 400}
+  vectors: {dimension: 100}

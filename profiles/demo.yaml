@@ -1,0 +1,26 @@
+# Every stage on a small synthetic corpus, in minutes. Its scores say nothing about real text.
+grid:
+  corpora:
+    demo: [ar, nar, nar-kd]
+  seeds: [1]
+nar:
+  vocabulary: {size: null, min_count: 1}
+  network: {width: 64, hidden: 64, tie_output: true}
+  noise: {share: 0.5, shuffle_window: 2}
+  reconstruction_steps: 300
+  train: {steps: 600, batch_size: 32, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.98, evaluate_every: 100}
+  selection: {accuracy: 90, sentences: 200}
+guide: &classifier
+  embedding_size: 32
+  filters: 24
+  train: {steps: 400, evaluate_every: 100}
+selector: *classifier
+judges:
+  textcnn: *classifier
+  fasttext: {buckets: 10000}
+  gru:
+    vocabulary: {size: null}
+    embedding_size: 32
+    hidden: 64
+    train: {steps: 300, learning_rate: 0.004, evaluate_every: 100}
+  vectors: {dimension: 32}

@@ -1,0 +1,28 @@
+# The papers' training text, sizes and steps. It needs a GPU.
+grid:
+  corpora:
+    yelp: [ar, nar, nar-kd]
+    amazon: []
+    gyafc: [ar, nar, nar-kd]
+  seeds: [1]
+nar:
+  vocabulary: {size: null, min_count: 1}
+  network: {width: 128, hidden: 128, tie_output: false}
+  noise: {share: 1.0, shuffle_window: 3}
+  reconstruction_steps: 0
+  train: {steps: 100000, batch_size: 64, learning_rate: 0.001, warmup_steps: 4000, decay: none, beta2: 0.999, evaluate_every: 1000}
+  selection: {accuracy: 90, sentences: 4000}
+guide: &classifier
+  embedding_size: 128
+  filters: 100
+  train: {steps: 20000, evaluate_every: 1000}
+selector: *classifier
+judges:
+  textcnn: *classifier
+  fasttext: {buckets: 2000000}
+  gru:
+    vocabulary: {size: null}
+    embedding_size: 512
+    hidden: 512
+    train: {steps: 50000, learning_rate: 0.001, evaluate_every: 2000}
+  vectors: {dimension: 100}

@@ -1,0 +1,44 @@
+"""The commands that work on params.yaml in the current folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def profile(name: Annotated[str | None, typer.Argument(help="A file's name in profiles/, less .yaml.")] = None) -> None:
+    """Write a profile's values into params.yaml, or print the active profile's name.
+
+    Example: restyle profile cpu
+    """
+    if name is None:
+        from restyle.core.params import Params
+
+        print(Params.load().value("profile"))
+    else:
+        _sync(name)
+
+
+def sync() -> None:
+    """Bring the jobs section of params.yaml up to date, after a change to its grid."""
+    _sync(None)
+
+
+def check() -> None:
+    """Validate params.yaml. Prints nothing where all is well."""
+    from restyle.core.schema import read_yaml
+    from restyle.pipeline import jobs
+
+    jobs.check(read_yaml(Path("params.yaml")))
+
+
+def _sync(name: str | None) -> None:
+    from restyle.pipeline import profiles
+
+    settings = profiles.sync(Path(), name)
+    print(f"Profile {settings.profile}:")
+    for corpus, variants in settings.grid.corpora.items():
+        if corpus in settings.active_corpora():
+            print(f"  {corpus}: {', '.join(variants) or 'yardsticks and released systems only'}")
+        else:
+            print(f"  {corpus}: left out, because corpora.{corpus}.data.folder is null")

@@ -1,0 +1,1 @@
+"""params.yaml as a whole: validation, profiles, and the jobs that DVC runs."""

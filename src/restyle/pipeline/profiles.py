@@ -1,0 +1,61 @@
+"""Rewriting params.yaml, with its comments kept."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from restyle.core.errors import RestyleError
+from restyle.core.schema import read_yaml
+from restyle.corpora.gyafc import locate_gyafc
+from restyle.corpora.settings import GyafcData
+from restyle.pipeline.jobs import expand
+from restyle.pipeline.schema import PipelineSettings, validate
+from restyle.store.atomic import whole_file
+
+
+def sync(root: Path, profile: str | None = None) -> PipelineSettings:
+    """Merge `profile`, if given, into `root/params.yaml`, and write its jobs anew. On an error nothing changes."""
+    path = root / "params.yaml"
+    document = read_yaml(path, keep_comments=True)
+    if profile is not None:
+        known = sorted(file.stem for file in (root / "profiles").glob("*.yaml"))
+        if profile not in known:
+            raise RestyleError(f"Unknown profile '{profile}'. Choose from: {', '.join(known)}.")
+        _merge(document, {**(read_yaml(root / "profiles" / f"{profile}.yaml") or {}), "profile": profile})
+
+    yaml = YAML()
+    yaml.width = 200
+    yaml.representer.add_representer(
+        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    with whole_file(path) as draft:
+        yaml.dump(document, draft)
+        settings = validate(read_yaml(draft))
+        for corpus in settings.active_corpora():
+            if isinstance(data := settings.corpora[corpus].data, GyafcData):
+                locate_gyafc(data)
+        document["jobs"] = {
+            group: {name: _on_one_line(job) for name, job in jobs.items()} for group, jobs in expand(settings).items()
+        }
+        yaml.dump(document, draft)
+    return settings
+
+
+def _merge(document: Any, values: dict[str, Any], key: str = "") -> None:
+    """In place, so that comments stay. The grid's corpora are replaced, not added to."""
+    for name, value in values.items():
+        if isinstance(value, dict) and isinstance(document.get(name), dict):
+            if f"{key}{name}" == "grid.corpora":
+                document[name].clear()
+            _merge(document[name], value, f"{key}{name}.")
+        else:
+            document[name] = _on_one_line(value)
+
+
+def _on_one_line(value: Any) -> Any:
+    if isinstance(value, dict | list):
+        value = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+        value.fa.set_flow_style()
+    return value

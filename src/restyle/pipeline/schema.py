@@ -1,0 +1,114 @@
+"""The schema of the whole of params.yaml, put together from the schemas beside the code."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.core.schema import Name, Schema, Seed, parse
+from restyle.corpora.settings import Data, GyafcData
+from restyle.methods.nar.settings import DistillSettings, NarSettings
+from restyle.metrics.settings import (
+    FastTextSettings,
+    GruSettings,
+    NgramSettings,
+    OutsideClassifier,
+    PretrainedModel,
+    VectorSettings,
+    YardstickSettings,
+)
+from restyle.nn.settings import ClassifierSettings, RuntimeSettings
+
+
+class Grid(Schema):
+    seeds: Annotated[list[Seed], Field(min_length=1)]
+    corpora: Annotated[dict[Name, list[Name]], Field(min_length=1)]
+    """The variants to train on each corpus."""
+
+
+class CorpusEntry(Schema):
+    data: Data
+    outside: OutsideClassifier | None
+    nar: dict[str, Any]
+
+
+class Variant(BaseModel):
+    """The other keys are switches, which the method's own schema checks."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+    method: Literal["nar"]
+
+
+class JudgeSections(Schema):
+    textcnn: ClassifierSettings
+    fasttext: FastTextSettings
+    gru: GruSettings
+    ngram: NgramSettings
+    vectors: VectorSettings
+
+
+class PretrainedSections(Schema):
+    similarity: PretrainedModel | None
+    fluency: PretrainedModel | None
+
+
+class PipelineSettings(Schema):
+    profile: Name
+    grid: Grid
+    runtime: RuntimeSettings
+    corpora: dict[Name, CorpusEntry]
+    variants: dict[Name, Variant]
+    nar: NarSettings
+    distill: DistillSettings
+    guide: ClassifierSettings
+    selector: ClassifierSettings
+    judges: JudgeSections
+    pretrained: PretrainedSections
+    yardsticks: YardstickSettings
+    jobs: dict[str, Any]
+
+    def active_corpora(self) -> dict[str, list[str]]:
+        """The grid, less a GYAFC corpus that the user does not have."""
+        return {
+            corpus: variants
+            for corpus, variants in self.grid.corpora.items()
+            if not (isinstance(data := self.corpora[corpus].data, GyafcData) and data.folder is None)
+        }
+
+
+def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
+    """Check every section, every variant as it would be trained, and the names that sections use for each other."""
+    settings, params = parse(PipelineSettings, values, where), Params(values, where)
+
+    def require_known(kind: str, name: str, known: Iterable[str], key: str) -> None:
+        if name not in known:
+            raise RestyleError(f"{where}: {key} names the unknown {kind} '{name}'. Choose from: {', '.join(known)}.")
+
+    def require_distinct(items: list[Any], key: str) -> None:
+        if len(set(items)) < len(items):
+            raise RestyleError(f"{where}: {key} lists an entry twice. Remove one.")
+
+    variants = {name: params.variant(NarSettings, name) for name in settings.variants}
+    require_distinct(settings.grid.seeds, "grid.seeds")
+    for corpus, names in settings.grid.corpora.items():
+        require_known("corpus", corpus, settings.corpora, "grid.corpora")
+        require_distinct(names, f"grid.corpora.{corpus}")
+        for name in names:
+            require_known("variant", name, variants, f"grid.corpora.{corpus}")
+            if params.variant(NarSettings, name, corpus).distillation != variants[name].distillation:
+                raise RestyleError(f"{where}: corpora.{corpus}.nar.distillation is a variant's switch. Remove it.")
+    if not settings.active_corpora():
+        raise RestyleError(f"{where}: grid.corpora has only GYAFC, and its data.folder is null. Set it to your copy.")
+
+    teachers = [name for name, variant in variants.items() if not variant.distillation]
+    require_known("teacher", settings.distill.teacher, teachers, "distill.teacher")
+    if settings.distill.targets == "sampled" and not variants[settings.distill.teacher].autoregressive:
+        raise RestyleError(f"{where}: distill.targets is sampled, which needs an autoregressive distill.teacher.")
+    seeds = [settings.guide.seed, settings.selector.seed, settings.judges.textcnn.seed]
+    if len(set(seeds)) < len(seeds):
+        raise RestyleError(
+            f"{where}: guide.seed, selector.seed and judges.textcnn.seed must differ, to train them apart."
+        )
+    return settings
