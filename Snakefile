@@ -39,10 +39,10 @@ for stage in order:
         stamp(stage).touch()
 
 # The longest chain of stages starts first.
-chain = dict.fromkeys(order, 0)
+stages_after = dict.fromkeys(order, 0)
 for stage in reversed(order):
     for first in needs[stage]:
-        chain[first] = max(chain[first], chain[stage] + 1)
+        stages_after[first] = max(stages_after[first], stages_after[stage] + 1)
 
 
 rule all:
@@ -56,5 +56,5 @@ for stage in order:
         output: touch(str(stamp(stage)))
         log: f"data/_logs/{stage}.log"
         params: stage=stage
-        priority: chain[stage]
+        priority: stages_after[stage]
         shell: "dvc --wait-for-lock repro --single-item {params.stage:q} 2>&1 | tee {log:q}"

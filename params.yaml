@@ -24,8 +24,8 @@ nar:
   distillation: false
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, heads: 4, layers: 2, tie_output: true}
-  noise: {share: 0.5, blank: 0.1, shuffle_window: 2}
-  decoding: {length_radius: 2, length_score: mean, extra_tokens: 5}
+  noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
+  decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5}
   reconstruction_steps: 300
   style_weight: 0.1
   temperature: 0.5

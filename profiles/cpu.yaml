@@ -8,10 +8,11 @@ grid:
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}
-  noise: {share: 0.5, shuffle_window: 2}
-  reconstruction_steps: 1000
-  train: {steps: 3500, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 250}
-  selection: {accuracy: 90, sentences: 1000}
+  noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
+  decoding: {length_cost: 0.2}
+  reconstruction_steps: 2000
+  train: {steps: 3800, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
+  selection: {accuracy: 89, sentences: 1000}
 guide: &classifier
   embedding_size: 128
   filters: 100

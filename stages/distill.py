@@ -2,15 +2,13 @@
 
 from functools import partial
 
-import typer
-
 from compute import device
 from restyle.methods.nar.distillation import distill, save_distilled
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.settings import DistillSettings
 from restyle.nn.devices import device_of, reseed
 from restyle.store.corpus import Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str, seed: int) -> None:
@@ -23,4 +21,4 @@ def main(corpus: str, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

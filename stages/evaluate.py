@@ -1,12 +1,10 @@
 """Score every variant that the grid lists for a corpus, in one process, so that the judges load once."""
 
-import typer
-
 from compute import device
 from restyle.metrics.judges import Judges
 from restyle.store.atomic import read_stored_lines, write_json
 from restyle.store.corpus import Benchmark
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -21,4 +19,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

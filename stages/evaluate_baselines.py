@@ -1,14 +1,12 @@
 """Score the yardsticks and the released systems. They need no transfer model, so this can run beside training."""
 
-import typer
-
 from compute import device
 from restyle.metrics.judges import Judges
 from restyle.metrics.settings import YardstickSettings
 from restyle.metrics.yardsticks import yardsticks
 from restyle.store.atomic import write_json
 from restyle.store.corpus import Benchmark, Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -27,4 +25,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

@@ -1,10 +1,8 @@
 """Download and verify a corpus's files."""
 
-import typer
-
 from restyle.corpora.catalogue import fetch_corpus
 from restyle.corpora.settings import DataSettings
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -13,4 +11,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

@@ -1,11 +1,9 @@
 """Download a corpus's pretrained judges, and record exactly which versions they are."""
 
-import typer
-
 from restyle.metrics.pins import pin
 from restyle.metrics.settings import PretrainedSettings
 from restyle.store.atomic import write_json
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -15,4 +13,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

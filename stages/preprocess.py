@@ -1,12 +1,10 @@
 """Normalise a corpus, filter out leaks, and set its test half apart."""
 
-import typer
-
 from restyle.corpora.catalogue import read_corpus
 from restyle.corpora.prepare import prepare
 from restyle.corpora.settings import DataSettings
 from restyle.store.atomic import write_json
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -19,4 +17,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

@@ -3,9 +3,11 @@
 import hashlib
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import typer
 
 from restyle.core.errors import RestyleError, exit_on_error
 from restyle.core.params import Params
@@ -51,12 +53,19 @@ class Stage:
 @contextmanager
 def running(corpus: str = "") -> Iterator[Stage]:
     """Run a stage. It fails if its parameters change meanwhile, or DVC would record them against this result."""
+    stage = Stage(corpus)
+    yield stage
+    now = Params.load()
+    for key, value in stage.params.used.items():
+        if now.value(key) != value:
+            raise RestyleError(f"params.yaml: {key} changed while this stage ran. Run the pipeline again.")
+    for checkpoint in stage.checkpoints:
+        checkpoint.unlink(missing_ok=True)
+
+
+def launch(main: Callable[..., None]) -> None:
+    """Call `main` with the command line's arguments."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(main)
     with exit_on_error():
-        stage = Stage(corpus)
-        yield stage
-        now = Params.load()
-        for key, value in stage.params.used.items():
-            if now.value(key) != value:
-                raise RestyleError(f"params.yaml: {key} changed while this stage ran. Run the pipeline again.")
-        for checkpoint in stage.checkpoints:
-            checkpoint.unlink(missing_ok=True)
+        app()

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import typer
-
 from restyle.report.table import CorpusResults, write_report
 from restyle.store.atomic import read_json
-from stage import running
+from stage import launch, running
 
 
 def main(corpora: list[str]) -> None:
@@ -26,4 +24,4 @@ def main(corpora: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

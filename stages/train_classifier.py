@@ -1,13 +1,11 @@
 """Train the TextCNN of one section of params.yaml: guide, selector or judges.textcnn."""
 
-import typer
-
 from compute import session
 from restyle.nn.classifier import train_classifier
 from restyle.nn.loop import write_curve
 from restyle.nn.settings import ClassifierSettings
 from restyle.store.corpus import Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str, section: str) -> None:
@@ -19,4 +17,4 @@ def main(corpus: str, section: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

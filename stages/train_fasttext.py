@@ -1,11 +1,9 @@
 """Train the fastText judge of style."""
 
-import typer
-
 from restyle.metrics.fasttext_models import train_fasttext
 from restyle.metrics.settings import FastTextSettings
 from restyle.store.corpus import Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -15,4 +13,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

@@ -1,13 +1,11 @@
 """Train the GRU language model that judges fluency."""
 
-import typer
-
 from compute import session
 from restyle.metrics.gru import train_gru
 from restyle.metrics.settings import GruSettings
 from restyle.nn.loop import write_curve
 from restyle.store.corpus import Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -19,4 +17,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

@@ -1,7 +1,5 @@
 """Train one of Ma and Li's variants."""
 
-import typer
-
 from compute import session
 from restyle.methods.nar.distillation import load_distilled
 from restyle.methods.nar.settings import NarSettings
@@ -9,7 +7,7 @@ from restyle.methods.nar.training import train_nar
 from restyle.nn.classifier import Classifier
 from restyle.nn.loop import write_curve
 from restyle.store.corpus import Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str, variant: str, seed: int) -> None:
@@ -32,4 +30,4 @@ def main(corpus: str, variant: str, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

@@ -1,11 +1,9 @@
 """Estimate the n-gram language model that judges fluency."""
 
-import typer
-
 from restyle.metrics.settings import NgramSettings
 from restyle.ngram.kneser_ney import write_arpa
 from restyle.store.corpus import Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -16,4 +14,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

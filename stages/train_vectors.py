@@ -1,11 +1,9 @@
 """Train the word vectors of the word mover's distance."""
 
-import typer
-
 from restyle.metrics.fasttext_models import train_vectors
 from restyle.metrics.settings import VectorSettings
 from restyle.store.corpus import Corpus
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str) -> None:
@@ -15,4 +13,4 @@ def main(corpus: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

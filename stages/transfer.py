@@ -1,12 +1,10 @@
 """Rewrite the test sources with one trained model."""
 
-import typer
-
 from compute import device
 from restyle.methods.nar.model import NarModel
 from restyle.store.atomic import write_lines
 from restyle.store.corpus import Benchmark, rewrite_examples
-from stage import running
+from stage import launch, running
 
 
 def main(corpus: str, variant: str, seed: int) -> None:
@@ -16,4 +14,4 @@ def main(corpus: str, variant: str, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    launch(main)

@@ -71,7 +71,6 @@ def train_vectors(corpus: Corpus, settings: VectorSettings) -> WordVectors:
                 epoch=settings.epochs,
                 minCount=settings.min_count,
                 maxn=0,
-                seed=settings.seed,
                 thread=1,
                 verbose=0,
             )

@@ -34,6 +34,7 @@ class NgramSettings(Schema):
 
 class VectorSettings(Schema):
     seed: Seed
+    """Orders the sentences. fastText's own seed is fixed for word vectors."""
     dimension: PositiveInt
     epochs: PositiveInt
     min_count: PositiveInt

@@ -1,6 +1,8 @@
 """Where to compute, and with which random numbers."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -31,6 +33,16 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     """bf16 on a GPU that has it, and full precision elsewhere."""
     native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.autocast("cuda" if native else "cpu", torch.bfloat16, enabled=native)
+
+
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """A confident softmax is full of denormal numbers, which a CPU multiplies many times more slowly than zeros."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def reseed(device: torch.device, *key: int) -> None:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from restyle.core.errors import RestyleError
-from restyle.nn.devices import device_of, mixed_precision, reseed
+from restyle.nn.devices import device_of, flushing_denormals, mixed_precision, reseed
 from restyle.nn.settings import TrainSettings
 from restyle.store.atomic import whole_file
 
@@ -71,6 +71,7 @@ def learning_rate(settings: TrainSettings, step: int) -> float:
     return settings.learning_rate * (settings.steps - step) / (settings.steps - settings.warmup_steps)
 
 
+@flushing_denormals()
 def train(task: Task, settings: TrainSettings, seed: int, session: Session) -> Curve:
     """Train `task.network`, and leave it in evaluation mode with the weights that did best on dev."""
     network = task.network
@@ -113,7 +114,7 @@ def update(task: Task, optimizer: torch.optim.Optimizer, settings: TrainSettings
         losses = task.losses(step)
     optimizer.zero_grad()
     torch.stack([loss.float() for loss in losses.values()]).sum().backward()
-    norm = nn.utils.clip_grad_norm_(task.network.parameters(), settings.clip_norm, foreach=True)
+    norm = nn.utils.clip_grad_norm_(task.network.parameters(), settings.clip_norm)
     for group in optimizer.param_groups:
         group["lr"] = learning_rate(settings, step)
     optimizer.step()

@@ -91,14 +91,16 @@ def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
             raise RestyleError(f"{where}: {key} lists an entry twice. Remove one.")
 
     variants = {name: params.variant(NarSettings, name) for name in settings.variants}
+    for corpus in settings.corpora:
+        for name, variant in variants.items():
+            if params.variant(NarSettings, name, corpus).distillation != variant.distillation:
+                raise RestyleError(f"{where}: corpora.{corpus}.nar.distillation is a variant's switch. Remove it.")
     require_distinct(settings.grid.seeds, "grid.seeds")
     for corpus, names in settings.grid.corpora.items():
         require_known("corpus", corpus, settings.corpora, "grid.corpora")
         require_distinct(names, f"grid.corpora.{corpus}")
         for name in names:
             require_known("variant", name, variants, f"grid.corpora.{corpus}")
-            if params.variant(NarSettings, name, corpus).distillation != variants[name].distillation:
-                raise RestyleError(f"{where}: corpora.{corpus}.nar.distillation is a variant's switch. Remove it.")
     if not settings.active_corpora():
         raise RestyleError(f"{where}: grid.corpora has only GYAFC, and its data.folder is null. Set it to your copy.")
 

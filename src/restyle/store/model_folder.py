@@ -41,9 +41,10 @@ def open_model_folder(path: Path, kind: str, schema: type[S]) -> tuple[S, Vocabu
 @contextmanager
 def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Report a missing file, or any of `errors`, as damage to the model folder at `path`."""
+    damage = (FileNotFoundError, *errors)
     try:
         yield
-    except (FileNotFoundError, *errors) as error:
+    except damage as error:
         cause = " ".join(str(error).split())
         raise RestyleError(f"The model folder {path} is damaged ({cause}). Copy or train it again.") from None
 

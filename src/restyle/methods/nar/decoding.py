@@ -1,11 +1,10 @@
 """From an encoded source to output tokens. Every output row is words, then END, then padding."""
 
-from typing import Literal
-
 import torch
 from torch import Tensor
 
 from restyle.methods.nar.network import Encoded, StyleTransformer
+from restyle.methods.nar.settings import DecodingSettings
 from restyle.nn.layers import Memory, lengths_of, within
 from restyle.text.vocabulary import END, MASK, PAD, UNK
 
@@ -64,9 +63,10 @@ def shifted_lengths(source: Encoded, offset: Tensor | int) -> Tensor:
 
 @torch.no_grad()
 def decode_length_candidates(
-    network: StyleTransformer, source: Encoded, style: int, radius: int, length_score: Literal["mean", "sum"]
+    network: StyleTransformer, source: Encoded, style: int, settings: DecodingSettings
 ) -> Tensor:
     """Appendix C.3: decode all 2B+1 lengths as one batch, and keep each source's likeliest."""
+    radius = settings.length_radius
     rows, candidates = len(source.tokens), 2 * radius + 1
     offsets = torch.arange(-radius, radius + 1, device=source.tokens.device).repeat(rows)
     source = source.repeat(candidates)
@@ -75,7 +75,7 @@ def decode_length_candidates(
     logits = network.logits(states, style)
     tokens = parallel_tokens(logits, source, lengths)
     scores = logits.log_softmax(-1).gather(-1, tokens[..., None])[..., 0].masked_fill(tokens == PAD, 0).sum(1)
-    if length_score == "mean":
+    if settings.length_score == "mean":
         scores = scores / lengths
-    best = scores.view(rows, candidates).argmax(1)
+    best = (scores - settings.length_cost * offsets.abs()).view(rows, candidates).argmax(1)
     return tokens.view(rows, candidates, -1)[torch.arange(rows, device=best.device), best]

@@ -43,8 +43,7 @@ class NarModel:
             source = self.network.encode(tokens)
             if self.settings.autoregressive:
                 return decode_autoregressive(self.network, source, style, decoding.extra_tokens, sample=sample).tolist()
-            radius, length_score = decoding.length_radius, decoding.length_score
-            return decode_length_candidates(self.network, source, style, radius, length_score).tolist()
+            return decode_length_candidates(self.network, source, style, decoding).tolist()
 
         sentences = [self.corpus.tokenizer.words(text) for text in texts]
         rows = [self.vocabulary.encode(words) for words in sentences]

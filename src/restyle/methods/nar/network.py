@@ -144,7 +144,7 @@ class StyleTransformer(nn.Module):
         return functional.linear(states / temperature, weight, self.output_bias[style] / temperature)
 
     def positions(self, length: int) -> Tensor:
-        return sinusoids(length, self.width, self.output_bias.device)
+        return sinusoids(length, self.width, self.output_bias.device).to(self.output_bias.dtype)
 
     def _after_style(self, style: int, tokens: Tensor) -> Tensor:
         first = self.style_embedding.weight[style].expand(len(tokens), 1, -1)

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from restyle.core.schema import Dropout, Probability, Schema
+from restyle.core.schema import Dropout, Schema
 from restyle.nn.settings import SelectionSettings, TrainSettings
 from restyle.text.vocabulary import VocabularySettings
 
@@ -25,9 +25,9 @@ class NetworkSettings(Schema):
 
 
 class NoiseSettings(Schema):
-    share: Probability
-    """Of the sentences in self-reconstruction."""
     blank: Dropout
+    swap: Dropout
+    """The chance that a word is replaced by one typical of another style. Ma and Li have no such noise."""
     shuffle_window: PositiveInt
     """A word moves by fewer than this many places, so 1 is no shuffle."""
 
@@ -36,6 +36,8 @@ class DecodingSettings(Schema):
     length_radius: NonNegativeInt
     """The paper's B: a NAR model tries every length within B of the source's."""
     length_score: Literal["mean", "sum"]
+    length_cost: NonNegativeFloat
+    """Taken from a candidate's score for each token that it is longer or shorter than its source. The paper has 0."""
     extra_tokens: NonNegativeInt
     """How much longer than its source an AR output may be."""
 

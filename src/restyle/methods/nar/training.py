@@ -7,7 +7,7 @@ from torch import Tensor
 
 from restyle.methods.nar.decoding import decode_autoregressive, parallel_tokens, shifted_lengths
 from restyle.methods.nar.distillation import Distilled
-from restyle.methods.nar.losses import Guide, add_noise, reconstruction_loss
+from restyle.methods.nar.losses import Guide, add_noise, foreign_words, reconstruction_loss
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.network import Encoded
 from restyle.methods.nar.settings import NarSettings
@@ -32,6 +32,7 @@ class NarTask:
         self.selection = DevSelection(selector, corpus.dev_examples, self.settings.selection)
         self.styles, self.distilled = corpus.info.styles, distilled
         self.lines = [corpus.train[style] for style in self.styles]
+        self.foreign = foreign_words(self.lines, model.vocabulary).to(device_of(self.network))
         self.batches = [
             LengthBatches([len(line.split()) for line in lines], self.settings.train.batch_size, (seed, style))
             for style, lines in enumerate(self.lines)
@@ -48,7 +49,7 @@ class NarTask:
         losses = {}
         reconstruction_only = step < settings.reconstruction_steps
         if reconstruction_only or not settings.distillation:
-            noisy = network.encode(add_noise(tokens, settings.noise))
+            noisy = network.encode(add_noise(tokens, settings.noise, self.foreign[style]))
             losses["self"] = reconstruction_loss(network, noisy, style, tokens)
         if reconstruction_only:
             return losses

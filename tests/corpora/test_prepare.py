@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import pytest
+
+from restyle.core.errors import RestyleError
+from restyle.corpora.demo import generate_demo
+from restyle.corpora.prepare import prepare
+from restyle.corpora.raw import RawCorpus
+from restyle.corpora.settings import DemoData
+from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
+from restyle.text.tokens import Tokenizer, fingerprint
+
+RAW = RawCorpus(
+    CorpusInfo(styles=["a", "b"], tokenizer=Tokenizer(), training_text="toy"),
+    train={"a": ["It  WASN'T bad.", "Kept one", ""], "b": ["dev b", "The rewrite", "kept two"]},
+    dev=[Example("dev a", "a", "b"), Example("dev b", "b", "a"), Example("it wasn't bad.", "a", "b")],
+    test=[Example("it was n't bad .", "a", "b", ["the rewrite"])],
+)
+
+
+def test_held_out_text_is_dropped_whatever_its_case_and_spacing():
+    corpus, _, counts = prepare(RAW)
+    assert corpus.train == {"a": ["kept one"], "b": ["kept two"]}
+    assert corpus.dev == {"a": ["dev a"], "b": ["dev b"]}
+    assert (counts["dropped_as_dev_or_test"], counts["dropped_as_reference"], counts["dev_dropped_as_test"]) == (
+        2,
+        1,
+        1,
+    )
+
+
+@pytest.mark.parametrize("lines", [[], ["", "  "], ["DEV B"]])
+def test_an_empty_style_is_named(lines):
+    with pytest.raises(RestyleError, match="style 'b' has no training text"):
+        prepare(replace(RAW, train={**RAW.train, "b": lines}))
+
+
+def test_a_prepared_corpus_survives_the_disk(tmp_path, demo):
+    demo.corpus.save(tmp_path / "text")
+    demo.benchmark.save(tmp_path / "test")
+    assert (Corpus.load(tmp_path / "text"), Benchmark.load(tmp_path / "test")) == demo[:2]
+
+
+def test_the_demo_grammar_is_seeded_varied_and_needs_changes_of_length():
+    first, again, other = (
+        generate_demo(DemoData(source="demo", sentences=500, held_out=100, seed=n)) for n in (0, 0, 1)
+    )
+    assert first == again != other
+    assert len(set(first.train["positive"])) > 475
+    assert all(example.source not in example.references for example in first.test)
+    changes = {len(example.references[0].split()) - len(example.source.split()) for example in first.test}
+    assert changes >= {-2, -1, 0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "references"),
+    [("yelp-small", 181_000, {4}), ("amazon-small", 74_000, {1}), ("paradetox", 9_900, {1, 2, 3})],
+)
+def test_public_corpora_are_whole_and_free_of_leaks(real, name, lines, references):
+    corpus, benchmark, _ = real(name)
+    train = [line for style in corpus.train.values() for line in style]
+    held_out = {fingerprint(example.source) for example in benchmark.examples + corpus.dev_examples}
+    assert len(train) == pytest.approx(lines, rel=0.01)
+    assert not held_out & set(map(fingerprint, train))
+    assert {len(example.references) for example in benchmark.examples} == references
+    assert {len(outputs) for outputs in [benchmark.examples, *benchmark.released.values()]} == {1000}
+
+
+def test_paradetox_styles_do_not_differ_in_case_or_spacing(real):
+    for lines in real("paradetox").corpus.train.values():
+        assert not any(
+            line != line.lower() or line.endswith(("a.", "e.", "s!")) for line in lines if "." not in line[:-1]
+        )

@@ -1,0 +1,141 @@
+import copy
+import math
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn import functional
+
+from restyle.methods.nar.distillation import distill, load_distilled, save_distilled
+from restyle.methods.nar.losses import Guide, add_noise, foreign_words
+from restyle.methods.nar.model import NarModel
+from restyle.methods.nar.settings import NoiseSettings
+from restyle.methods.nar.training import NarTask, train_nar
+from restyle.nn.batching import pad
+from restyle.nn.classifier import train_classifier
+from restyle.nn.devices import CPU
+from restyle.nn.layers import sentence_losses
+from restyle.nn.loop import Session, update
+from restyle.text.vocabulary import END, MASK, PAD, Vocabulary
+from support import classifier_settings, nar_settings, three_style_corpus
+
+VARIANTS = {"ar": {"autoregressive": True}, "nar": {}, "nar-kd": {"distillation": True}}
+
+
+def task_for(demo, classifier, device=CPU, **changes):
+    torch.manual_seed(0)
+    model = NarModel(demo.corpus.info, nar_settings(**changes), classifier.vocabulary)
+    guide = copy.deepcopy(classifier)
+    model.network.to(device)
+    guide.network.to(device)
+    return NarTask(model, demo.corpus, guide, classifier, 0, distill(demo.corpus, lambda texts, _: texts))
+
+
+def test_a_loss_is_a_mean_over_each_sentences_own_tokens():
+    logits = torch.tensor([0.125, 0.125, 0.25, 0.5]).log().expand(2, 3, 4)
+    losses = sentence_losses(logits, torch.tensor([[3, 3, END], [END, PAD, PAD]]))
+    assert losses.tolist() == pytest.approx([4 / 3 * math.log(2), 2 * math.log(2)])
+
+
+@given(st.lists(st.integers(0, 9), min_size=1, max_size=5), st.integers(1, 4), st.integers(0, 99))
+def test_a_shuffle_is_local_and_leaves_the_end_in_place(lengths, window, seed):
+    torch.manual_seed(seed)
+    tokens = pad([[*range(10, 10 + length), END] for length in lengths], CPU)
+    noisy = add_noise(tokens, NoiseSettings(blank=0, swap=0, shuffle_window=window), torch.tensor([5]))
+    assert torch.equal(noisy.sort().values, tokens.sort().values)
+    assert torch.equal(noisy[tokens < 10], tokens[tokens < 10])
+    assert (noisy - tokens).abs().max() < window
+
+
+def test_foreign_words_come_as_often_as_they_are_commoner_elsewhere():
+    vocabulary = Vocabulary(["the", "bad", "good", "fine"])
+    negative, positive = foreign_words([["the bad"], ["the good"] * 3 + ["the fine"]], vocabulary)
+    assert negative.bincount()[4:].div(len(negative)).tolist() == [0, 0, 0.75, 0.25]
+    assert positive.unique().tolist() == [vocabulary.index("bad")]
+
+
+def test_blanks_and_swaps_come_at_the_asked_rates():
+    torch.manual_seed(0)
+    settings = NoiseSettings(blank=0.2, swap=0.5, shuffle_window=1)
+    noisy = add_noise(torch.full((2000, 10), 7), settings, torch.tensor([5]))
+    assert noisy.unique().tolist() == [MASK, 5, 7]
+    assert (noisy == 5).float().mean() == pytest.approx(0.5 * 0.8, abs=0.015)
+    assert (noisy == MASK).float().mean() == pytest.approx(0.2, abs=0.01)
+
+
+def test_on_one_hot_input_the_style_loss_is_the_classifiers_own(classifier):
+    vocabulary = Vocabulary(["rude", "unseen", "was", "waiter"])  # In another order than the classifier's.
+    tokens = torch.tensor([[*vocabulary.encode(["waiter", "was", "unseen", "rude"]), PAD]])
+    loss = Guide(classifier, vocabulary).style_loss(functional.one_hot(tokens, 8).float(), tokens != PAD, 1)
+    assert loss.item() == pytest.approx(-math.log(classifier.probabilities(["waiter was unseen rude"])[0][1]), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("variant", "terms"),
+    [("ar", {"self", "cycle", "style"}), ("nar", {"self", "cycle", "style"}), ("nar-kd", {"kd", "style"})],
+)
+def test_each_variant_has_the_papers_terms_after_the_same_start(demo, classifier, variant, terms):
+    task = task_for(demo, classifier, **VARIANTS[variant])
+    assert set(task.losses(1)) == {"self"}
+    assert set(task.losses(2)) == terms
+
+
+@pytest.mark.parametrize("variant", ["ar", "nar"])
+def test_only_the_style_loss_reaches_the_target_style_and_none_reaches_the_guide(demo, classifier, variant):
+    task = task_for(demo, classifier, **VARIANTS[variant])
+    losses, table = task.losses(2), task.network.style_embedding.weight  # Step 2 goes from style 0 to style 1.
+    reached = {
+        name: torch.autograd.grad(loss, table, retain_graph=True)[0].any(1).tolist() for name, loss in losses.items()
+    }
+    assert reached == {"self": [True, False], "cycle": [True, False], "style": [False, True]}
+    assert not any(weight.requires_grad for weight in task.guide.network.parameters())
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_step_reads_nothing_back_from_the_device(demo, classifier, variant):
+    # Meta tensors have no values, so anything that would wait for a GPU raises.
+    task = task_for(demo, classifier, torch.device("meta"), **VARIANTS[variant])
+    logged = update(task, torch.optim.SGD(task.network.parameters()), task.settings.train, 3)
+    assert {value.device.type for value in logged.values()} == {"meta"}
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_cuda_step_does_not_synchronise(demo, classifier, variant):
+    task = task_for(demo, classifier, torch.device("cuda"), **VARIANTS[variant])
+    optimizer = torch.optim.Adam(task.network.parameters(), fused=True)
+    update(task, optimizer, task.settings.train, 3)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        logged = update(task, optimizer, task.settings.train, 4)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert all(value.isfinite() for value in logged.values())
+
+
+def test_three_styles_from_teacher_to_saved_student(tmp_path):
+    corpus, session = three_style_corpus(), Session(CPU)
+    guide, _ = train_classifier(corpus, classifier_settings(train={"steps": 60, "learning_rate": 0.02}), session)
+    shared = {"guide": guide, "selector": guide, "seed": 1, "session": session}
+    marks = {"calm": "quietly", "loud": "loudly", "fast": "quickly"}
+
+    def teacher(texts, to):
+        return [" ".join([*text.split()[:-2], marks[to], "."]) for text in texts]
+
+    save_distilled(distill(corpus, teacher), tmp_path / "distilled")
+    settings = nar_settings(
+        distillation=True,
+        decoding={"length_radius": 0},
+        train={"steps": 240, "learning_rate": 0.01, "evaluate_every": 240},
+    )
+    student, _ = train_nar(corpus, settings, distilled=load_distilled(tmp_path / "distilled", list(marks)), **shared)
+    student.save(tmp_path / "model")
+    student = NarModel.load(tmp_path / "model")
+    for to in ("loud", "fast"):
+        assert student.transfer(["The dog sang quietly.", " "], to) == [f"the dog sang {marks[to]} .", ""]
+
+
+def test_sampled_targets_vary_and_greedy_ones_do_not(demo, classifier):
+    model, texts = task_for(demo, classifier, autoregressive=True).model, ["the soup was bland ."] * 8
+    assert len(set(model.transfer(texts, "positive"))) == 1 < len(set(model.transfer(texts, "positive", sample=True)))

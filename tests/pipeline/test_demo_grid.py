@@ -1,0 +1,110 @@
+"""The whole demo grid, built once with the real snakemake and dvc."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from restyle.metrics.columns import COLUMNS
+from restyle.metrics.judges import Judges
+from restyle.store.atomic import read_stored_lines, write_lines
+from restyle.store.corpus import Benchmark, Example
+from support import DEMO, copy_project, run
+
+pytestmark = pytest.mark.grid
+VARIANTS = DEMO["grid"]["corpora"]["demo"]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    project = copy_project(tmp_path_factory.mktemp("grid") / "project")
+    run("snakemake", "--cores", "2", cwd=project)
+    return project
+
+
+@pytest.fixture(scope="module")
+def table(built):
+    return pd.read_csv(built / "reports/demo/results.csv").set_index("system")
+
+
+@pytest.fixture(scope="module")
+def judges(built):
+    return Judges(built / "data/demo/demo/judges", cache=built / "data/_cache/demo.sqlite")
+
+
+def test_the_table_has_every_system_and_column(table):
+    assert list(table.index) == [*VARIANTS, "copy", "append", "delete", "human"]
+    assert table[list(COLUMNS)].notna().all(axis=None)
+    assert table["training_text"].str.contains("synthetic").all()
+    assert table.loc["copy", ["self_bleu", "self_wmd", "similarity", "fluent", "unchanged"]].tolist() == [
+        100,
+        0,
+        100,
+        100,
+        100,
+    ]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_variant_learns_to_transfer(table, variant):
+    assert table.loc[variant, "acc"] > 70 > 10 > table.loc["copy", "acc"]
+    assert table.loc[variant, "self_bleu"] > 35
+
+
+def test_the_judges_prefer_real_rewrites_to_tricks(table):
+    for column in ("acc", "acc_fasttext", "acc_outside"):
+        assert table.loc["human", column] > 85 > 15 > table.loc["copy", column]
+    for column in ("ppl_gru", "ppl_ngram"):
+        assert table.loc["human", column] < table.loc["append", column]
+    assert table.loc["human", "joint"] > table.loc[["copy", "append", "delete"], "joint"].max()
+
+
+def test_afterwards_neither_tool_runs_anything(built):
+    assert "Running stage" not in run("dvc", "repro", cwd=built).stdout
+    plan = run("snakemake", "--cores", "2", cwd=built)
+    assert "Nothing to be done" in plan.stdout + plan.stderr
+    assert not list((built / "data/_checkpoints").glob("*"))
+
+
+def test_dvc_shows_the_metrics_and_the_curves(built, table):
+    metrics = json.loads(run("dvc", "metrics", "show", "--json", cwd=built).stdout)[""]["data"]
+    assert metrics["reports/demo/metrics.json"]["data"]["demo"]["nar"]["acc"] == table.loc["nar", "acc"]
+    plots = json.loads(run("dvc", "plots", "show", "--json", cwd=built).stdout)["data"]
+    assert plots["data/demo/demo/curves/nar-s1.csv"][0]["content"]["data"]["values"]
+
+
+def test_restyle_score_agrees_with_the_table(built, table, tmp_path):
+    examples = Benchmark.load(built / "data/demo/demo/test").examples
+    outputs = read_stored_lines(built / "data/demo/demo/outputs/nar-s1.txt")
+    halves = []
+    for style in ("positive", "negative"):
+        rows = [(output, e.source, *e.references) for output, e in zip(outputs, examples, strict=True) if e.to == style]
+        for name, lines in zip(("out", "source", "ref0", "ref1"), zip(*rows, strict=True), strict=True):
+            write_lines(tmp_path / name, lines)
+        options = ["--source", "source", "--reference", "ref0", "--reference", "ref1", "--to", style, "--json"]
+        result = run("restyle", "score", "out", *options, "--judges", built / "data/demo/demo/judges", cwd=tmp_path)
+        halves.append(json.loads(result.stdout))
+    for column in (
+        "acc",
+        "acc_fasttext",
+        "acc_outside",
+        "bleu",
+        "self_wmd",
+        "human_wmd",
+        "similarity",
+        "fluent",
+        "joint",
+    ):
+        assert (halves[0][column] + halves[1][column]) / 2 == pytest.approx(table.loc["nar", column], abs=0.011)
+
+
+def test_an_empty_output_is_scored_as_a_failure(judges):
+    example = Example("the waiter was rude .", "negative", "positive", ["the waiter was polite ."])
+    alone, with_empty = (
+        judges.score(example.references, [example]),
+        judges.score([*example.references, ""], [example] * 2),
+    )
+    for column in ("acc", "acc_fasttext", "acc_outside", "similarity", "fluent", "joint"):
+        assert with_empty[column] == pytest.approx(alone[column] / 2) != 0
+    assert with_empty["ppl_gru"] > alone["ppl_gru"]
+    assert with_empty["self_wmd"] > alone["self_wmd"]

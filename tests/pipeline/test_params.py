@@ -1,0 +1,99 @@
+import re
+from itertools import permutations
+
+import pytest
+
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.core.schema import overlay, read_yaml
+from restyle.methods.nar.settings import NarSettings
+from restyle.pipeline.jobs import check, expand
+from restyle.pipeline.profiles import sync
+from restyle.pipeline.schema import validate
+from support import DEMO, PARAMS, edit, run
+
+
+def with_value(key, value):
+    for part in reversed(key.split(".")):
+        value = {part: value}
+    return overlay(DEMO, value)
+
+
+def test_the_committed_parameters_are_valid_and_in_step():
+    assert check(PARAMS).jobs["corpora"]
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("nar.train.stpes", 5, "unknown key nar.train.stpes"),
+        ("gird", {}, "unknown key gird"),
+        ("nar.train.steps", 0, "nar.train.steps is 0"),
+        ("nar.train.learning_rate", "fast", "nar.train.learning_rate is 'fast'"),
+        ("nar.train.learning_rate", float("nan"), "nar.train.learning_rate is nan"),
+        ("nar.network.heads", 5, "nar.network: width"),
+        ("nar.reconstruction_steps", 10**6, "nar: reconstruction_steps"),
+        ("variants.ar.style_wieght", 1, "unknown key variants.ar.style_wieght"),
+        ("corpora.demo.nar.noise", {"blank": 2}, "corpora.demo.nar.noise.blank is 2"),
+        ("corpora.gyafc.nar.noise", {"blank": 2}, "corpora.gyafc.nar.noise.blank is 2"),
+        ("judges.ngram.order", 9, "judges.ngram.order is 9"),
+        ("grid.corpora.demo", ["nar-xl"], "unknown variant 'nar-xl'. Choose from: ar, nar, nar-kd"),
+        ("grid.corpora.yelpp", [], "unknown corpus 'yelpp'"),
+        ("grid.seeds", [1, 1], "grid.seeds lists an entry twice"),
+        ("distill.teacher", "nar-kd", "unknown teacher 'nar-kd'"),
+        ("selector.seed", DEMO["guide"]["seed"], "must differ"),
+        ("profile", "../up", "profile is '../up'"),
+    ],
+)
+def test_a_mistake_is_named(key, value, message):
+    with pytest.raises(RestyleError, match=re.escape(message)):
+        validate(with_value(key, value))
+
+
+def test_a_misspelt_key_gets_a_suggestion(project):
+    edit(project / "params.yaml", "style_weight", "style_wieght")
+    message = "error: params.yaml: unknown key nar.style_wieght (did you mean nar.style_weight?).\n"
+    assert run("restyle", "check", cwd=project, status=1).stderr == message
+
+
+def test_any_stage_refuses_a_mistake_in_another_stages_section(project):
+    edit(project / "params.yaml", "order: 5", "order: 50")
+    result = run("dvc", "repro", "fetch@demo-demo", cwd=project, status=255)
+    assert "judges.ngram.order is 50" in result.stderr
+    assert not (project / "data/demo").exists()
+
+
+def test_a_corpus_overrides_a_variant_which_overrides_the_method():
+    values = overlay(with_value("variants.ar.temperature", 2), {"corpora": {"yelp": {"nar": {"temperature": 3}}}})
+    cases = [("nar", "demo"), ("ar", "demo"), ("ar", "yelp")]
+    assert [Params(values).variant(NarSettings, *case).temperature for case in cases] == [0.5, 2, 3]
+
+
+def test_a_changed_grid_needs_a_sync(project):
+    edit(project / "params.yaml", "seeds: [1]", "seeds: [1, 2]")
+    assert "restyle sync" in run("restyle", "check", cwd=project, status=1).stderr
+    run("restyle", "sync", cwd=project)
+    assert "demo-demo-nar-s2" in check(read_yaml(project / "params.yaml")).jobs["transfer"]
+
+
+def test_a_teacher_is_trained_but_not_reported_unless_listed():
+    jobs = expand(validate({**DEMO, "profile": "p", "grid": {"corpora": {"demo": ["nar-kd"]}, "seeds": [1]}}))
+    assert (list(jobs["nar"]), list(jobs["transfer"])) == (["p-demo-ar-s1"], ["p-demo-nar-kd-s1"])
+
+
+def test_a_profile_leaves_nothing_of_the_one_before_and_keeps_comments(project):
+    texts = {}
+    for before, profile in permutations(["demo", "cpu", "paper"], 2):
+        sync(project, before)
+        sync(project, profile)
+        text = (project / "params.yaml").read_text()
+        assert texts.setdefault(profile, text) == text
+        assert re.findall("#.*", text) == re.findall("#.*", next(iter(texts.values())))
+
+
+def test_a_refused_profile_changes_nothing(project):
+    edit(project / "params.yaml", "folder: null", "folder: nowhere")
+    before = (project / "params.yaml").read_text()
+    assert "Choose from: cpu, demo, paper" in run("restyle", "profile", "gpu", cwd=project, status=1).stderr
+    assert "GYAFC is given out" in run("restyle", "profile", "paper", cwd=project, status=1).stderr
+    assert (project / "params.yaml").read_text() == before

@@ -1,0 +1,85 @@
+"""Tiny settings and corpora, and copies of the project to run commands in."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from restyle.core.schema import overlay, read_yaml
+from restyle.corpora.gyafc import FILES
+from restyle.methods.nar.settings import NarSettings
+from restyle.nn.settings import ClassifierSettings, TrainSettings
+from restyle.pipeline.profiles import sync
+from restyle.store.corpus import Corpus, CorpusInfo, Example
+from restyle.text.tokens import Tokenizer
+
+ROOT = Path(__file__).parent.parent
+PARAMS = read_yaml(ROOT / "params.yaml")
+DEMO = overlay(PARAMS, read_yaml(ROOT / "profiles/demo.yaml"))
+
+
+def train_settings(**changes):
+    return TrainSettings(**overlay(DEMO["nar"]["train"], {"warmup_steps": 2}, changes))
+
+
+def classifier_settings(**changes):
+    return ClassifierSettings(**overlay(DEMO["guide"], changes))
+
+
+def nar_settings(**changes):
+    tiny = {
+        "network": {"width": 16, "hidden": 16, "heads": 2},
+        "reconstruction_steps": 2,
+        "train": {"steps": 8, "batch_size": 8, "warmup_steps": 2, "evaluate_every": 4},
+        "selection": {"sentences": 10},
+    }
+    return NarSettings(**overlay(DEMO["nar"], tiny, changes))
+
+
+def three_style_corpus():
+    marks = {"calm": "quietly", "loud": "loudly", "fast": "quickly"}
+    lines = {
+        style: [f"the {who} {verb} {mark} ." for who in ("cat", "dog", "old man") for verb in ("ran", "sang", "ate")]
+        for style, mark in marks.items()
+    }
+    examples = [Example(lines[style][0], style, to) for style in marks for to in marks if to != style]
+    return Corpus(CorpusInfo(styles=list(marks), tokenizer=Tokenizer(), training_text="toy"), lines, lines, examples)
+
+
+def write_gyafc(folder):
+    """A made-up corpus in GYAFC's layout. Returns the GYAFC_Corpus folder."""
+    for name in FILES:
+        split, file = name.split("/")
+        frame = "u r so {} lol {}!!" if file.startswith("informal") else "You aren't very {}, {}."
+        path = folder / "GYAFC_Corpus/Family_Relationships" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(frame.format(word, split) + "\n" for word in ("kind", "late", "tall")))
+    return folder / "GYAFC_Corpus"
+
+
+def copy_project(folder):
+    """The pipeline's files as they are in the working tree, on the demo profile, in a git repository of their own."""
+    for name in ("src", "stages", "profiles"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / ".dvc").mkdir()
+    for name in ("dvc.yaml", "params.yaml", "Snakefile", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+        shutil.copy(ROOT / name, folder / name)
+    subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+    sync(folder, "demo")
+    return folder
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+
+
+def run(*command, cwd=None, status=0, **variables):
+    """Run a program of this environment, and require its exit status."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, **variables}
+    result = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
+    assert result.returncode == status, result.stdout[-3000:] + result.stderr[-6000:]
+    return result

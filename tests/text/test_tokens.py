@@ -1,0 +1,57 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from restyle.text.tokens import Tokenizer
+from restyle.text.vocabulary import END, UNK, Vocabulary, VocabularySettings
+
+YELP, AMAZON = Tokenizer(number="_num_"), Tokenizer(number="num_num", apostrophes=False)
+TYPED = st.lists(st.sampled_from([*"aZé1.,'’!-$ \t字🍜", "n't", "'s", "www.", "\u200d", "\u0301"])).map("".join)
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "text", "expected"),
+    [
+        (YELP, "It wasn't good, and cost $12.50!!", "it was n't good , and cost $ _num_ ! !"),
+        (YELP, "I can’t; we won't. Dr. Lee's 5th visit...", "i ca n't ; we wo n't . dr. lee 's 5th visit ..."),
+        (YELP, "so-so at 8:30 o'clock", "so-so at 8:30 o'clock"),
+        (
+            YELP,
+            "See https://example.com/a?b=1, or me@example.org.",
+            "see https://example.com/a?b=1 , or me@example.org .",
+        ),
+        (YELP, "Zoë 👨‍👩‍👧 Привет", "zoë 👨‍👩‍👧 привет"),
+        (AMAZON, "It's 12, but I won't and don't.", "it s num_num , but i won t and don t ."),
+    ],
+)
+def test_typed_text_takes_the_corpus_conventions(tokenizer, text, expected):
+    assert tokenizer.normalize(text) == expected
+    assert tokenizer.normalize(expected) == expected
+
+
+@given(st.sampled_from([Tokenizer(), YELP, AMAZON]), TYPED | st.text())
+def test_spans_are_in_order_and_leave_out_only_white_space(tokenizer, text):
+    position = 0
+    for token in tokenizer.tokens(text):
+        assert position <= token.start < token.end
+        assert not text[position : token.start].strip()
+        assert token.word.split() == [token.word]
+        position = token.end
+    assert not text[position:].strip()
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "text", "expected"),
+    [
+        (YELP, "it was n't $ 5 ( really ) , it 's more !", "it wasn't $5 (really), it's more!"),
+        (AMAZON, "i don t like it , it s a t shirt . ", "i don't like it, it's a t shirt."),
+    ],
+)
+def test_detokenize(tokenizer, text, expected):
+    assert tokenizer.detokenize(text) == expected
+
+
+def test_vocabulary_keeps_the_commonest_words_and_never_reads_text_as_a_symbol():
+    vocabulary = Vocabulary.build([["c", "b", "b", "a", "a", "d", "d", "d"]], VocabularySettings(size=2, min_count=2))
+    assert vocabulary.words == ["d", "a"]
+    assert vocabulary.encode(["a", "b", "</s>", "<pad>"]) == [5, UNK, UNK, UNK, END]
