@@ -8,6 +8,8 @@ import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+from restyle.core.schema import read_yaml
+
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
@@ -44,6 +46,10 @@ for stage in reversed(order):
     for first in needs[stage]:
         stages_after[first] = max(stages_after[first], stages_after[stage] + 1)
 
+parameters = read_yaml(Path("params.yaml"))
+teacher = parameters["variants"][parameters["distill"]["teacher"]]
+searching = ("lessons@", "distill@") if teacher["method"] == "search" else ("lessons@",)
+
 
 rule all:
     input: [str(stamp(stage)) for stage in order]
@@ -56,5 +62,7 @@ for stage in order:
         output: touch(str(stamp(stage)))
         log: f"data/_logs/{stage}.log"
         params: stage=stage
+        # The search teacher is the one thing that uses more than a core.
+        threads: workflow.cores if stage.startswith(searching) else 1
         priority: stages_after[stage]
-        shell: "dvc --wait-for-lock repro --single-item {params.stage:q} 2>&1 | tee {log:q}"
+        shell: "LOKY_MAX_CPU_COUNT={threads} dvc --wait-for-lock repro --single-item {params.stage:q} 2>&1 | tee {log:q}"

@@ -247,12 +247,15 @@ stages:
         - stages/run.sh
         - stages/stage.py
         - stages/compute.py
+        - stages/models.py
         - stages/distill.py
         - src/restyle/core
         - src/restyle/text
         - src/restyle/store
         - src/restyle/nn
+        - src/restyle/ngram
         - src/restyle/methods/nar
+        - src/restyle/methods/edit
         - ${item.dir}/text
         - ${item.dir}/models/${distill.teacher}-s${item.seed}
       params:
@@ -289,6 +292,124 @@ stages:
       plots:
         - ${item.dir}/curves/${item.variant}-s${item.seed}.csv: {x: step, y: loss}
 
+  search:
+    foreach: ${jobs.search}
+    do:
+      cmd: sh stages/run.sh fit_search ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/fit_search.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/ngram
+        - src/restyle/methods/edit
+        - ${item.dir}/text
+      params:
+        - search
+        - variants.${item.variant}
+        - corpora.${item.corpus}.search
+      outs:
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+
+  lessons:
+    foreach: ${jobs.edit}
+    do:
+      cmd: sh stages/run.sh lessons ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/lessons.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/ngram
+        - src/restyle/methods/edit
+        - ${item.dir}/text
+        - ${item.dir}/guide
+        - ${item.dir}/models/edit-search-s${item.seed}
+      params:
+        - edit.lessons
+        - variants.${item.variant}
+        - corpora.${item.corpus}.edit
+      outs:
+        - ${item.dir}/lessons/${item.variant}-s${item.seed}
+
+  train_edit:
+    foreach: ${jobs.edit}
+    do:
+      cmd: sh stages/run.sh train_edit ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_edit.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/ngram
+        - src/restyle/methods/edit
+        - ${item.dir}/text
+        - ${item.dir}/selector
+        - ${item.dir}/lessons/${item.variant}-s${item.seed}
+      params:
+        - edit
+        - variants.${item.variant}
+        - corpora.${item.corpus}.edit
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+      plots:
+        - ${item.dir}/curves/${item.variant}-s${item.seed}.csv: {x: step, y: loss}
+
+  sweep:
+    foreach: ${jobs.edit}
+    do:
+      cmd: sh stages/run.sh sweep ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/sweep.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/edit
+        - src/restyle/metrics
+        - ${item.dir}/test
+        - ${item.dir}/judges/textcnn
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+      plots:
+        - ${item.dir}/sweeps/${item.variant}-s${item.seed}.csv: {x: acc, y: self_bleu, template: scatter}
+
+  probe:
+    foreach: ${jobs.edit}
+    do:
+      cmd: sh stages/run.sh probe ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/probe.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/ngram
+        - src/restyle/methods/edit
+        - src/restyle/metrics
+        - ${item.dir}/text
+        - ${item.dir}/judges
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+      metrics:
+        - ${item.dir}/probes/${item.variant}-s${item.seed}.json
+
   transfer:
     foreach: ${jobs.transfer}
     do:
@@ -297,12 +418,16 @@ stages:
         - stages/run.sh
         - stages/stage.py
         - stages/compute.py
+        - stages/models.py
         - stages/transfer.py
         - src/restyle/core
         - src/restyle/text
         - src/restyle/store
         - src/restyle/nn
+        - src/restyle/ngram
         - src/restyle/methods/nar
+        - src/restyle/methods/edit
+        - ${item.dir}/text
         - ${item.dir}/test
         - ${item.dir}/models/${item.variant}-s${item.seed}
       outs:

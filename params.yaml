@@ -4,7 +4,7 @@ profile: demo
 # What to build. Run `restyle sync` after a change.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd]
+    demo: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
 
 runtime:
@@ -17,6 +17,8 @@ variants:
   ar: {method: nar, autoregressive: true}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
+  edit-search: {method: search}
+  edit: {method: edit}
 
 # Ma and Li's models. A variant's switches override these, and a corpus's `nar` overrides both.
 nar:
@@ -33,8 +35,25 @@ nar:
   selection: {accuracy: 90, sentences: 200}
 
 distill:
-  teacher: ar
+  teacher: ar  # or edit-search
   targets: greedy  # or sampled
+
+# The edit model's teacher, and its tagger. docs/edit.md explains both.
+search:
+  order: 4
+  max_edits: 4
+  evidence: {regularisation: 1.0, topic_discount: 0.0, required: 1.5, strong: 2.0, weakest: 0.8, safe_margin: 3.0}
+  weights: {language: 1.0, style: 3.0, leftover: 3.0, similarity: 10.0, reversal: 4.0, edit_cost: 0.0, removal_cost: 4.0, neutral_cost: 3.0, insertion_cost: 4.0, shortening_cost: 3.5}
+
+edit:
+  lessons: {sentences: 1500, agreement: 0.7}
+  vocabulary: {size: 10000, min_count: 3}
+  tags: 1500
+  network: {embedding_size: 32, width: 64, hidden: 64, heads: 4, layers: 2}
+  word_dropout: 0.07
+  unknown_limit: 0.4
+  train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
+  selection: {accuracy: 93, sentences: 2000}
 
 # Three classifiers that never swap roles: the guide gives gradients, the selector chooses on dev, the judge scores.
 guide:
@@ -93,6 +112,8 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
+    search: {}
+    edit: {}
   yelp:
     data: {source: yelp}
     outside:
@@ -100,6 +121,8 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
+    search: {}
+    edit: {}
   yelp-small:
     data: {source: yelp-small}
     outside:
@@ -107,6 +130,8 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
+    search: {}
+    edit: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -114,6 +139,8 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
+    search: {}
+    edit: {}
   amazon-small:
     data: {source: amazon-small}
     outside:
@@ -121,14 +148,20 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
+    search: {}
+    edit: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
     nar: {reconstruction_steps: 1000, train: {steps: 2000}}
+    search: {}
+    edit: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null
     nar: {train: {batch_size: 32}}
+    search: {}
+    edit: {}
 
 # Written by `restyle sync` from the grid. Do not edit.
 jobs:
@@ -141,10 +174,16 @@ jobs:
     demo-demo-s1: {corpus: demo, dir: data/demo/demo, seed: 1}
   nar_kd:
     demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+  search:
+    demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
+  edit:
+    demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
   transfer:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
     demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+    demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
+    demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
   evaluate:
     demo-demo: {corpus: demo, dir: data/demo/demo}
   tabulate:

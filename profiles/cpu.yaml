@@ -1,9 +1,9 @@
 # Real results on a laptop, from less text and far fewer steps than the papers used.
 grid:
   corpora:
-    yelp-small: [ar, nar, nar-kd]
-    amazon-small: []
-    paradetox: [ar, nar, nar-kd]
+    yelp-small: [ar, nar, nar-kd, edit-search, edit]
+    amazon-small: [edit-search, edit]
+    paradetox: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
 nar:
   vocabulary: {size: 3000, min_count: 2}
@@ -13,6 +13,10 @@ nar:
   reconstruction_steps: 2000
   train: {steps: 3800, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
   selection: {accuracy: 89, sentences: 1000}
+edit:
+  lessons: {sentences: 30000}
+  network: {embedding_size: 64, width: 128, hidden: 128}
+  train: {steps: 6000, evaluate_every: 1500}
 guide: &classifier
   embedding_size: 128
   filters: 100

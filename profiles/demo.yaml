@@ -1,7 +1,7 @@
 # Every stage on a small synthetic corpus, in minutes. Its scores say nothing about real text.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd]
+    demo: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
 nar:
   vocabulary: {size: null, min_count: 1}
@@ -11,6 +11,10 @@ nar:
   reconstruction_steps: 300
   train: {steps: 600, batch_size: 32, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.98, evaluate_every: 100}
   selection: {accuracy: 90, sentences: 200}
+edit:
+  lessons: {sentences: 1500}
+  network: {embedding_size: 32, width: 64, hidden: 64}
+  train: {steps: 500, evaluate_every: 250}
 guide: &classifier
   embedding_size: 32
   filters: 24

@@ -1,9 +1,9 @@
 # The papers' training text, sizes and steps. It needs a GPU.
 grid:
   corpora:
-    yelp: [ar, nar, nar-kd]
-    amazon: []
-    gyafc: [ar, nar, nar-kd]
+    yelp: [ar, nar, nar-kd, edit-search, edit]
+    amazon: [edit-search, edit]
+    gyafc: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
 nar:
   vocabulary: {size: null, min_count: 1}
@@ -13,6 +13,10 @@ nar:
   reconstruction_steps: 0
   train: {steps: 100000, batch_size: 64, learning_rate: 0.001, warmup_steps: 4000, decay: none, beta2: 0.999, evaluate_every: 1000}
   selection: {accuracy: 90, sentences: 4000}
+edit:
+  lessons: {sentences: 200000}
+  network: {embedding_size: 64, width: 128, hidden: 128}
+  train: {steps: 40000, evaluate_every: 5000}
 guide: &classifier
   embedding_size: 128
   filters: 100

@@ -3,8 +3,7 @@
 from typing import Any
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.methods.nar.settings import NarSettings
+from restyle.methods.edit.settings import TEACHER
 from restyle.pipeline.schema import PipelineSettings, validate
 
 Jobs = dict[str, dict[str, dict[str, Any]]]
@@ -13,20 +12,26 @@ Jobs = dict[str, dict[str, dict[str, Any]]]
 
 def expand(settings: PipelineSettings) -> Jobs:
     """Every job that the grid needs. A teacher is trained for its students even where the grid does not list it."""
-    params, profile = Params(settings.model_dump()), settings.profile
-    jobs: Jobs = {group: {} for group in ("corpora", "nar", "distill", "nar_kd", "transfer", "evaluate", "tabulate")}
+    profile = settings.profile
+    jobs: Jobs = {
+        group: {}
+        for group in ("corpora", "nar", "distill", "nar_kd", "search", "edit", "transfer", "evaluate", "tabulate")
+    }
     for corpus, variants in settings.active_corpora().items():
         name, place = f"{profile}-{corpus}", {"corpus": corpus, "dir": f"data/{profile}/{corpus}"}
         jobs["corpora"][name] = place
-        students = [variant for variant in variants if params.variant(NarSettings, variant).distillation]
-        teachers = [settings.distill.teacher] if students else []
-        plain = [*teachers, *(variant for variant in variants if variant not in students)]
+        trained = list(variants)
+        for students, teacher in (("nar_kd", settings.distill.teacher), ("edit", TEACHER)):
+            if students in map(settings.group, trained):
+                trained.append(teacher)
         for seed in settings.grid.seeds:
-            for group, members in {"nar": plain, "nar_kd": students, "transfer": variants}.items():
-                for variant in members:
-                    jobs[group][f"{name}-{variant}-s{seed}"] = {**place, "variant": variant, "seed": seed}
-            if students:
-                jobs["distill"][f"{name}-s{seed}"] = {**place, "seed": seed}
+            for variant in trained:
+                job, group = {**place, "variant": variant, "seed": seed}, settings.group(variant)
+                jobs[group][f"{name}-{variant}-s{seed}"] = job
+                if variant in variants:
+                    jobs["transfer"][f"{name}-{variant}-s{seed}"] = job
+                if group == "nar_kd":
+                    jobs["distill"][f"{name}-s{seed}"] = {**place, "seed": seed}
         if variants:
             jobs["evaluate"][name] = dict(place)
     jobs["tabulate"][profile] = {"corpora": " ".join(settings.active_corpora())}

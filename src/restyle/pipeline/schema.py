@@ -9,6 +9,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import Name, Schema, Seed, parse
 from restyle.corpora.settings import Data, GyafcData
+from restyle.methods.edit.settings import TEACHER, EditSettings, SearchSettings
 from restyle.methods.nar.settings import DistillSettings, NarSettings
 from restyle.metrics.settings import (
     FastTextSettings,
@@ -21,6 +22,8 @@ from restyle.metrics.settings import (
 )
 from restyle.nn.settings import ClassifierSettings, RuntimeSettings
 
+_METHODS: dict[str, type[Schema]] = {"nar": NarSettings, "search": SearchSettings, "edit": EditSettings}
+
 
 class Grid(Schema):
     seeds: Annotated[list[Seed], Field(min_length=1)]
@@ -32,13 +35,15 @@ class CorpusEntry(Schema):
     data: Data
     outside: OutsideClassifier | None
     nar: dict[str, Any]
+    search: dict[str, Any]
+    edit: dict[str, Any]
 
 
 class Variant(BaseModel):
     """The other keys are switches, which the method's own schema checks."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
-    method: Literal["nar"]
+    method: Literal["nar", "search", "edit"]
 
 
 class JudgeSections(Schema):
@@ -62,12 +67,20 @@ class PipelineSettings(Schema):
     variants: dict[Name, Variant]
     nar: NarSettings
     distill: DistillSettings
+    search: SearchSettings
+    edit: EditSettings
     guide: ClassifierSettings
     selector: ClassifierSettings
     judges: JudgeSections
     pretrained: PretrainedSections
     yardsticks: YardstickSettings
     jobs: dict[str, Any]
+
+    def group(self, variant: str) -> str:
+        """The group of stages that trains a variant: its method, or "nar_kd" for one that waits for a teacher."""
+        method = self.variants[variant].method
+        distilled = method == "nar" and getattr(self.variants[variant], "distillation", self.nar.distillation)
+        return "nar_kd" if distilled else method
 
     def active_corpora(self) -> dict[str, list[str]]:
         """The grid, less a GYAFC corpus that the user does not have."""
@@ -90,11 +103,12 @@ def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
         if len(set(items)) < len(items):
             raise RestyleError(f"{where}: {key} lists an entry twice. Remove one.")
 
-    variants = {name: params.variant(NarSettings, name) for name in settings.variants}
-    for corpus in settings.corpora:
+    variants = {name: params.variant(_METHODS[entry.method], name) for name, entry in settings.variants.items()}
+    for corpus, entry in settings.corpora.items():
+        if "distillation" in entry.nar:
+            raise RestyleError(f"{where}: corpora.{corpus}.nar.distillation is a variant's switch. Remove it.")
         for name, variant in variants.items():
-            if params.variant(NarSettings, name, corpus).distillation != variant.distillation:
-                raise RestyleError(f"{where}: corpora.{corpus}.nar.distillation is a variant's switch. Remove it.")
+            params.variant(type(variant), name, corpus)
     require_distinct(settings.grid.seeds, "grid.seeds")
     for corpus, names in settings.grid.corpora.items():
         require_known("corpus", corpus, settings.corpora, "grid.corpora")
@@ -104,9 +118,14 @@ def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
     if not settings.active_corpora():
         raise RestyleError(f"{where}: grid.corpora has only GYAFC, and its data.folder is null. Set it to your copy.")
 
-    teachers = [name for name, variant in variants.items() if not variant.distillation]
+    groups = {name: settings.group(name) for name in variants}
+    if "edit" in groups.values() and groups.get(TEACHER) != "search":
+        raise RestyleError(f"{where}: variants needs {TEACHER}, with the method search, to teach the edit model.")
+    teachers = [name for name, group in groups.items() if group != "nar_kd"]
     require_known("teacher", settings.distill.teacher, teachers, "distill.teacher")
-    if settings.distill.targets == "sampled" and not variants[settings.distill.teacher].autoregressive:
+    if settings.distill.targets == "sampled" and not getattr(
+        variants[settings.distill.teacher], "autoregressive", False
+    ):
         raise RestyleError(f"{where}: distill.targets is sampled, which needs an autoregressive distill.teacher.")
     seeds = [settings.guide.seed, settings.selector.seed, settings.judges.textcnn.seed]
     if len(set(seeds)) < len(seeds):

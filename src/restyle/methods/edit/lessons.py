@@ -1,0 +1,57 @@
+"""What the tagger learns from: the teacher's edits, checked by the guide, and sentences to leave alone."""
+
+import json
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from restyle.methods.edit.editor import Status
+from restyle.methods.edit.edits import Edit, rewrite
+from restyle.methods.edit.settings import LessonSettings
+from restyle.methods.edit.units import split_units
+from restyle.methods.edit.workers import search_all
+from restyle.nn.classifier import Classifier
+from restyle.store.atomic import read_stored_lines, write_lines
+from restyle.store.corpus import Corpus
+
+
+class Lesson(NamedTuple):
+    words: list[str]
+    to: str
+    status: Status
+    edits: list[Edit]
+    """With the status NOT_TRANSFERRED, an attempt that did not convince the guide."""
+
+
+def make_lessons(corpus: Corpus, teacher: Path, guide: Classifier, settings: LessonSettings, seed: int) -> list[Lesson]:
+    """Ask for a sample of each style's sentences in another style, and for half as many in the style that they have."""
+    rng, styles, tokenizer = random.Random(seed), corpus.info.styles, corpus.info.tokenizer
+    requests, lessons = [], []
+    for style in styles:
+        lines, others = list(dict.fromkeys(corpus.train[style])), [to for to in styles if to != style]
+        count = min(settings.sentences, len(lines))
+        requests += [(line, rng.choice(others)) for line in rng.sample(lines, count)]
+        for line in rng.sample(lines, min(settings.sentences // 2 + 1, len(lines))):
+            lessons.append(Lesson([unit.word for unit in split_units(line, tokenizer)], style, Status.IN_STYLE, []))
+
+    found = search_all(teacher, requests)
+    sentences = [split_units(line, tokenizer) for line, _ in requests]
+    outputs = [rewrite(line, units, edits) for (line, _), units, edits in zip(requests, sentences, found, strict=True)]
+    for (_, to), units, edits, verdict in zip(requests, sentences, found, guide.probabilities(outputs), strict=True):
+        turned = edits and verdict[styles.index(to)] >= settings.agreement
+        lessons.append(
+            Lesson([unit.word for unit in units], to, Status.CHANGED if turned else Status.NOT_TRANSFERRED, edits)
+        )
+    return lessons
+
+
+def save_lessons(lessons: Sequence[Lesson], folder: Path) -> None:
+    write_lines(folder / "lessons.jsonl", (json.dumps(lesson, ensure_ascii=False) for lesson in lessons))
+
+
+def load_lessons(folder: Path) -> list[Lesson]:
+    return [
+        Lesson(words, to, Status(status), [Edit(site, start, end, tuple(new)) for site, start, end, new in edits])
+        for words, to, status, edits in map(json.loads, read_stored_lines(folder / "lessons.jsonl"))
+    ]

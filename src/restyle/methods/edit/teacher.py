@@ -1,0 +1,107 @@
+"""The search teacher, `edit-search`: what it learns from the training text, and its model folder."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from restyle.core.errors import style_index
+from restyle.core.schema import Schema, parse
+from restyle.methods.edit.cooccurrence import substitution_vectors, topicality
+from restyle.methods.edit.edits import Edit, rewrite
+from restyle.methods.edit.evidence import Evidence
+from restyle.methods.edit.fillers import collect_fillers
+from restyle.methods.edit.lexicon import Lexicon, learn_lexicon
+from restyle.methods.edit.search import Search
+from restyle.methods.edit.settings import SearchSettings
+from restyle.methods.edit.units import Unit, is_plain_word, split_units, unit_words
+from restyle.ngram.kneser_ney import write_arpa
+from restyle.ngram.scoring import load_arpa
+from restyle.store.atomic import read_json, write_json
+from restyle.store.corpus import Corpus, CorpusInfo
+from restyle.store.model_folder import create_model_folder, open_model_folder, reading
+from restyle.text.vocabulary import Vocabulary, VocabularySettings
+
+KIND = "edit-search"
+
+
+class _Description(Schema):
+    corpus: CorpusInfo
+    settings: SearchSettings
+
+
+def fit_teacher(corpus: Corpus, settings: SearchSettings, path: Path) -> None:
+    """Count and fit everything that the search needs, and save it at `path`. Nothing here is random."""
+    styles = [[unit_words(line, corpus.info.tokenizer) for line in corpus.train[style]] for style in corpus.info.styles]
+    sentences = list(chain(*styles))
+    vocabulary = Vocabulary.build(
+        sentences, VocabularySettings(size=10_000, min_count=5 if len(sentences) > 1000 else 1)
+    )
+    lexicon = learn_lexicon(styles, settings.evidence.regularisation)
+    arrays = {
+        "vectors": substitution_vectors(sentences, vocabulary.words),
+        "topicality": topicality(sentences, vocabulary.words),
+    }
+    trust = _trust(vocabulary, arrays["topicality"].tolist(), settings)
+
+    with create_model_folder(path, KIND, _Description(corpus=corpus.info, settings=settings), vocabulary) as draft:
+        (draft / "weights.safetensors").write_bytes(save(arrays))
+        write_json(draft / "lexicon.json", lexicon.model_dump())
+        for target, text in enumerate(styles):
+            others = [Evidence(lexicon, trust, source, target) for source in range(len(styles)) if source != target]
+            pull = {word: max(evidence.weight(word) for evidence in others) for word in vocabulary.words}
+            weakest = settings.evidence.weakest
+            usable = {
+                word for word in pull if is_plain_word(word) and (pull[word] > -weakest or word in lexicon.reversers)
+            }
+            pointed = {word for word in usable if pull[word] >= weakest}
+            write_json(
+                draft / f"fillers-{target}.json", collect_fillers(text, usable.__contains__, pointed.__contains__)
+            )
+            write_arpa(text, settings.order, draft / f"language-{target}.arpa")
+
+
+class Teacher:
+    """Rewrites by search. It is slower than the tagger that learns from it, and needs the `pipeline` extra."""
+
+    def __init__(self, path: Path) -> None:
+        description, vocabulary = open_model_folder(path, KIND, _Description)
+        self.corpus, self.settings = description.corpus, description.settings
+        styles = range(len(self.corpus.styles))
+        with reading(path, SafetensorError, KeyError, ValueError, OSError):
+            arrays = load_file(path / "weights.safetensors")
+            self._vectors = dict(zip(vocabulary.words, arrays["vectors"], strict=True))
+            self._trust = _trust(vocabulary, arrays["topicality"].tolist(), self.settings)
+            self._lexicon = parse(Lexicon, read_json(path / "lexicon.json"), str(path / "lexicon.json"))
+            self._fillers = [read_json(path / f"fillers-{style}.json") for style in styles]
+            self._languages = [load_arpa(path / f"language-{style}.arpa") for style in styles]
+        self._search = cache(self._new_search)
+
+    def edits(self, units: Sequence[Unit], to: str) -> list[Edit]:
+        """The edits that carry a sentence to the style `to`, from whichever other style it is nearest."""
+        target, words = style_index(self.corpus.styles, to), [unit.word for unit in units]
+        searches = [self._search(source, target) for source in range(len(self.corpus.styles)) if source != target]
+        search = min(searches, key=lambda search: search.evidence.read(words).margin)
+        return search.edits(words, [unit.protected for unit in units])
+
+    def transfer(self, texts: Sequence[str], to: str) -> list[str]:
+        """Rewrite each sentence. What is not edited comes back as typed."""
+        sentences = [(text, split_units(text, self.corpus.tokenizer)) for text in texts]
+        return [rewrite(text, units, self.edits(units, to)) for text, units in sentences]
+
+    def _new_search(self, source: int, target: int) -> Search:
+        evidence = Evidence(self._lexicon, self._trust, source, target)
+        return Search(self.settings, evidence, self._languages[target].score, self._fillers[target], self._vectors)
+
+
+def _trust(vocabulary: Vocabulary, distances: list[float], settings: SearchSettings) -> dict[str, float]:
+    """How much of each word's weight counts as style. The key "" is for the words too rare to judge."""
+    discount = settings.evidence.topic_discount
+    trust = {
+        word: math.exp(-discount * distance**2) for word, distance in zip(vocabulary.words, distances, strict=True)
+    }
+    return trust | {"^": 1.0, "$": 1.0, "": math.exp(-discount)}

@@ -1,0 +1,131 @@
+"""Training the tagger on the teacher's lessons, and choosing its default strength on dev."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from restyle.core.errors import RestyleError
+from restyle.methods.edit.editor import STRENGTHS, EditDescription, Editor, Prediction, Status, tag_of
+from restyle.methods.edit.lessons import Lesson
+from restyle.methods.edit.model import KIND, NETWORK_FILE
+from restyle.methods.edit.settings import EditSettings
+from restyle.methods.edit.tagger import Tagger, export
+from restyle.methods.edit.units import unit_words
+from restyle.nn.batching import LengthBatches, pad, to_device
+from restyle.nn.classifier import Classifier
+from restyle.nn.devices import device_of, reseed
+from restyle.nn.loop import Curve, Session, train
+from restyle.nn.selection import DevSelection
+from restyle.store.corpus import Corpus
+from restyle.store.model_folder import create_model_folder
+from restyle.text.vocabulary import END, UNK, Vocabulary
+
+_IGNORED = -100
+_STATUSES = list(Status)
+
+
+class EditTask:
+    def __init__(
+        self, corpus: Corpus, lessons: Sequence[Lesson], selector: Classifier, settings: EditSettings, seed: int
+    ) -> None:
+        self.lessons, self.settings, self.styles = lessons, settings, corpus.info.styles
+        counts = Counter(tag_of(edit) for lesson in lessons if lesson.status == Status.CHANGED for edit in lesson.edits)
+        if not counts:
+            raise RestyleError(
+                "The teacher turned no sentence, so there is nothing to learn. Check that the styles differ in their "
+                "words, or lower search.evidence.required."
+            )
+        self.tags = {tag: index for index, (tag, _) in enumerate(counts.most_common(settings.tags))}
+        sentences = (unit_words(line, corpus.info.tokenizer) for line in chain(*corpus.train.values()))
+        vocabulary = Vocabulary.build(sentences, settings.vocabulary)
+        self.network = Tagger(settings.network, len(vocabulary), len(self.styles), len(self.tags))
+        description = EditDescription(
+            corpus=corpus.info, tags=list(self.tags), strength=0.5, unknown_limit=settings.unknown_limit
+        )
+        self.editor = Editor(description, vocabulary, self._predict)
+        self.batches = LengthBatches([len(lesson.words) for lesson in lessons], settings.train.batch_size, seed)
+        self.selection = DevSelection(selector, corpus.dev_examples, settings.selection)
+
+    def losses(self, step: int) -> dict[str, Tensor]:
+        """Whether the sentence can be turned, at which units, and with which edit at each. All are per sentence."""
+        device, lessons = device_of(self.network), [self.lessons[row] for row in self.batches[step]]
+        tokens = pad([self.editor.vocabulary.encode(lesson.words) for lesson in lessons], device)
+        sites = pad([_site_targets(lesson) for lesson in lessons], device, _IGNORED)
+        facts = pad([[self.styles.index(lesson.to), _STATUSES.index(lesson.status)] for lesson in lessons], device)
+        edits = [
+            [row, edit.site, self.tags.get(tag_of(edit), _IGNORED)]
+            for row, lesson in enumerate(lessons)
+            if lesson.status == Status.CHANGED
+            for edit in lesson.edits
+        ]
+        rows, places, tags = pad(edits or [[0, 0, _IGNORED]], device).unbind(1)
+
+        # Names and rare words reach the model as UNK, and are never the reason for an edit.
+        dropped = (torch.rand(tokens.shape, device=device) < self.settings.word_dropout) & (tokens > END) & (sites != 1)
+        states, status = self.network.read(tokens.masked_fill(dropped, UNK), facts[:, 0])
+        site_logits, taught = self.network.site(states)[..., 0].float(), (sites != _IGNORED).float()
+        sums = {
+            "status": functional.cross_entropy(status, facts[:, 1], reduction="sum"),
+            "site": functional.binary_cross_entropy_with_logits(
+                site_logits, (sites == 1).float(), taught, reduction="sum"
+            ),
+            "tag": functional.cross_entropy(self.network.tag(states[rows, places]), tags, reduction="sum"),
+        }
+        return {name: total / len(lessons) for name, total in sums.items()}
+
+    def evaluate(self) -> dict[str, float]:
+        return self.best_strength(STRENGTHS[10:-1:3])
+
+    def best_strength(self, strengths: Sequence[float]) -> dict[str, float]:
+        """The measurements on dev at the best of `strengths`. Of equals, the weakest wins."""
+        trials = [
+            self.selection.measure(partial(self.editor.transfer, strength=strength)) | {"strength": strength}
+            for strength in strengths
+        ]
+        return max(trials, key=lambda trial: trial["score"])
+
+    def _predict(self, tokens: NDArray[np.int64], styles: NDArray[np.int64]) -> Prediction:
+        with torch.inference_mode():
+            outputs = self.network(
+                *(to_device(torch.from_numpy(array), device_of(self.network)) for array in (tokens, styles))
+            )
+        return Prediction(*(output.cpu().numpy() for output in outputs))
+
+
+def _site_targets(lesson: Lesson) -> list[int]:
+    """1 at a site and 0 elsewhere, END included. A failed attempt says nothing about where the sites are."""
+    if lesson.edits and lesson.status != Status.CHANGED:
+        return [_IGNORED] * (len(lesson.words) + 1)
+    sites = {edit.site for edit in lesson.edits}
+    return [int(place in sites) for place in range(len(lesson.words) + 1)]
+
+
+def train_edit(
+    corpus: Corpus,
+    lessons: Sequence[Lesson],
+    settings: EditSettings,
+    *,
+    selector: Classifier,
+    seed: int,
+    session: Session,
+    path: Path,
+) -> Curve:
+    """Train the tagger, and save it at `path` with the strength that does best on dev."""
+    reseed(session.device, seed)
+    task = EditTask(corpus, lessons, selector, settings, seed)
+    task.network.to(session.device)
+    curve = train(task, settings.train, seed, session)
+    # At 1 every unit is a site, which is never a good default.
+    strength = task.best_strength(STRENGTHS[1:-1])["strength"]
+    description = task.editor.description.model_copy(update={"strength": strength})
+    with create_model_folder(path, KIND, description, task.editor.vocabulary) as draft:
+        export(task.network, draft / NETWORK_FILE)
+    return curve
