@@ -45,5 +45,6 @@ class WordVectors:
     @classmethod
     def load(cls, path: Path) -> "WordVectors":
         settings, vocabulary = open_model_folder(path, "vectors", VectorSettings)
-        with reading(path, SafetensorError, KeyError):
-            return cls(settings, vocabulary, load_file(path / "weights.safetensors")["vectors"])
+        with reading(path, SafetensorError, KeyError, ValueError):
+            vectors = load_file(path / "weights.safetensors")["vectors"]
+            return cls(settings, vocabulary, vectors.reshape(len(vocabulary.words), settings.dimension))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import PositiveInt
 
 from restyle.core.errors import RestyleError, style_index
 from restyle.core.schema import Probability, Schema
@@ -59,6 +60,8 @@ class EditDescription(Schema):
     strength: Probability
     """The default, chosen on dev."""
     unknown_limit: Probability
+    words: PositiveInt
+    """The size of the network's vocabulary, which ONNX Runtime would not check."""
 
 
 Predict = Callable[[NDArray[np.int64], NDArray[np.int64]], Prediction]

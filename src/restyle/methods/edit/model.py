@@ -19,6 +19,8 @@ def load_editor(path: Path, threads: int = 1) -> Editor:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     with reading(path, Exception):  # ONNX Runtime's errors have no base class of their own.
+        if len(vocabulary) != description.words:
+            raise ValueError("vocabulary.txt does not match the network")
         session = onnxruntime.InferenceSession((path / NETWORK_FILE).read_bytes(), options, ["CPUExecutionProvider"])
 
     def predict(tokens: NDArray[np.int64], styles: NDArray[np.int64]) -> Prediction:

@@ -48,7 +48,11 @@ class EditTask:
         vocabulary = Vocabulary.build(sentences, settings.vocabulary)
         self.network = Tagger(settings.network, len(vocabulary), len(self.styles), len(self.tags))
         description = EditDescription(
-            corpus=corpus.info, tags=list(self.tags), strength=0.5, unknown_limit=settings.unknown_limit
+            corpus=corpus.info,
+            tags=list(self.tags),
+            strength=0.5,
+            words=len(vocabulary),
+            unknown_limit=settings.unknown_limit,
         )
         self.editor = Editor(description, vocabulary, self._predict)
         self.batches = LengthBatches([len(lesson.words) for lesson in lessons], settings.train.batch_size, seed)

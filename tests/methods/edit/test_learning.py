@@ -1,0 +1,163 @@
+import random
+import sys
+
+import joblib
+import numpy as np
+import pytest
+import torch
+
+from restyle.core.errors import RestyleError
+from restyle.core.schema import overlay
+from restyle.methods.edit import workers
+from restyle.methods.edit.cooccurrence import topicality
+from restyle.methods.edit.editor import Status
+from restyle.methods.edit.lessons import Lesson, load_lessons, make_lessons, save_lessons
+from restyle.methods.edit.lexicon import governors, learn_lexicon
+from restyle.methods.edit.model import load_editor
+from restyle.methods.edit.settings import EditSettings, SearchSettings
+from restyle.methods.edit.tagger import Tagger, export
+from restyle.methods.edit.teacher import Teacher, fit_teacher
+from restyle.methods.edit.training import EditTask, train_edit
+from restyle.nn.batching import pad
+from restyle.nn.classifier import train_classifier
+from restyle.nn.devices import CPU
+from restyle.nn.loop import Session, update
+from restyle.store.corpus import Corpus, CorpusInfo, Example
+from restyle.text.tokens import Tokenizer
+from support import DEMO, classifier_settings, run
+
+MANNERS = {"calm": ["leise", "sanft"], "loud": ["laut", "schrill"], "fast": ["schnell", "eilig"]}
+SETTINGS = EditSettings(
+    **overlay(DEMO["edit"], {"train": {"steps": 200, "warmup_steps": 10}, "network": {"width": 32}})
+)
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    """Three styles, and not English."""
+    frames = [
+        f"{who} {verb} {{}} {end}"
+        for who in ("er", "sie", "der bär")
+        for verb in ("singt", "läuft", "isst")
+        for end in ("heim .", "weiter .", "!")
+    ]
+    lines = {style: [frame.format(word) for frame in frames for word in words] * 3 for style, words in MANNERS.items()}
+    examples = [Example(lines[style][0], style, to) for style in MANNERS for to in MANNERS if to != style]
+    return Corpus(CorpusInfo(styles=list(MANNERS), tokenizer=Tokenizer(), training_text="toy"), lines, lines, examples)
+
+
+@pytest.fixture(scope="module")
+def guide(corpus):
+    return train_classifier(corpus, classifier_settings(train={"steps": 100, "learning_rate": 0.02}), Session(CPU))[0]
+
+
+@pytest.fixture(scope="module")
+def teacher(corpus, tmp_path_factory):
+    path = tmp_path_factory.mktemp("teacher") / "model"
+    fit_teacher(corpus, SearchSettings(**DEMO["search"]), path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def lessons(corpus, teacher, guide):
+    return make_lessons(corpus, teacher, guide, SETTINGS.lessons, 1)
+
+
+@pytest.fixture(scope="module")
+def student(corpus, lessons, guide, tmp_path_factory):
+    path = tmp_path_factory.mktemp("student") / "model"
+    train_edit(corpus, lessons, SETTINGS, selector=guide, seed=1, session=Session(CPU), path=path)
+    return path
+
+
+def test_a_reverser_reaches_to_a_polar_word_or_a_mark():
+    words = ["not", "very", "good", "food", ",", "not", ",", "bad"]
+    assert governors(words, {"not"}, {"good", "bad"}) == [-1, 0, 0, -1, -1, -1, -1, -1]
+
+
+def test_negation_is_learnt_with_no_word_list():
+    rng, styles = random.Random(0), [[], []]
+    for _ in range(2000):
+        side, adverb = rng.randrange(2), rng.choice(["sehr", "echt", "so", "ganz", "recht", "nicht"])
+        noun = f"ding{rng.randrange(20)}"
+        styles[side ^ (adverb == "nicht")].append([noun, "!", adverb, ["mies", "gut"][side]])
+    lexicon = learn_lexicon(styles, 1.0)
+    assert lexicon.reversers == ["nicht"]
+    assert np.argmax(lexicon.weights["gut"]) == np.argmax(lexicon.weights["¬mies"]) == 1
+
+
+def test_a_word_of_one_subject_is_more_topical_than_a_word_of_all():
+    rng = random.Random(0)
+    subjects = [[f"{name}{n}" for n in range(10)] for name in ("pan", "game")]
+    sentences = [
+        [rng.choice(["awful", words[0]]), "-", "-", *rng.sample(words, 5)] for words in rng.choices(subjects, k=2000)
+    ]
+    words = [*(f"filler{n}" for n in range(100)), "awful", *subjects[0], *subjects[1]]
+    scores = dict(zip(words, topicality(sentences, words), strict=True))
+    assert scores["awful"] < 0.25 * scores["pan0"]
+
+
+@pytest.mark.parametrize("model", ["teacher", "student"])
+def test_teacher_and_student_reach_each_of_three_styles_and_keep_the_rest(request, model):
+    path = request.getfixturevalue(model)
+    transfer = (Teacher if model == "teacher" else load_editor)(path).transfer
+    assert transfer(["Er  singt leise weiter."], "calm") == ["Er  singt leise weiter."]
+    for to in ("loud", "fast"):
+        assert transfer(["Er  singt leise weiter."], to)[0] in [f"Er  singt {word} weiter." for word in MANNERS[to]]
+
+
+def test_the_search_does_not_depend_on_the_number_of_cores(corpus, teacher, monkeypatch):
+    requests = [(line, "loud") for line in corpus.train["calm"][:7]]
+    alone = workers.search_all(teacher, requests)
+    monkeypatch.setattr(workers, "_WORTH_A_WORKER", 1)
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    assert workers.search_all(teacher, requests) == alone
+    assert all(alone)
+
+
+def test_lessons_include_leaving_alone_and_survive_the_disk(lessons, tmp_path):
+    save_lessons(lessons, tmp_path)
+    assert load_lessons(tmp_path) == lessons
+    assert {(lesson.status, bool(lesson.edits)) for lesson in lessons} >= {
+        (Status.CHANGED, True),
+        (Status.IN_STYLE, False),
+    }
+
+
+def test_a_teacher_that_turned_nothing_is_reported(corpus, guide):
+    with pytest.raises(RestyleError, match="turned no sentence"):
+        EditTask(corpus, [Lesson(["er"], "loud", Status.NOT_TRANSFERRED, [])], guide, SETTINGS, 1)
+
+
+def test_a_step_reads_nothing_back_from_the_device(corpus, lessons, guide):
+    task = EditTask(corpus, lessons, guide, SETTINGS, 1)
+    task.network.to("meta")
+    logged = update(task, torch.optim.SGD(task.network.parameters()), SETTINGS.train, 0)
+    assert {value.device.type for value in logged.values()} == {"meta"}
+
+
+def test_onnx_on_single_sentences_gives_what_torch_gives_on_a_padded_batch(tmp_path):
+    import onnxruntime
+
+    torch.manual_seed(0)
+    network, rows = Tagger(SETTINGS.network, words=9, styles=2, tags=7), [[4, 2], [5, 6, 7, 8, 4, 2]]
+    export(network, tmp_path / "tagger.onnx")
+    assert b"tagger.py" not in (tmp_path / "tagger.onnx").read_bytes()
+    session = onnxruntime.InferenceSession(tmp_path / "tagger.onnx")
+    with torch.no_grad():
+        status, sites, tags = network(pad(rows, CPU), torch.tensor([1, 1]))
+    for n, row in enumerate(rows):
+        found = session.run(None, {"tokens": np.array([row]), "styles": np.array([1])})
+        for actual, expected in zip(found, (status[n], sites[n, : len(row)], tags[n, : len(row)]), strict=True):
+            np.testing.assert_allclose(actual[0], expected, atol=1e-5)
+
+
+def test_the_saved_model_runs_without_the_pipeline_extra(student):
+    program = f"""
+import sys
+sys.modules.update(dict.fromkeys(["torch", "kenlm", "pandas", "sklearn", "scipy", "safetensors", "joblib", "tqdm"]))
+from pathlib import Path
+from restyle.methods.edit.model import load_editor
+print(load_editor(Path({str(student)!r})).rewrite(["er singt leise heim ."], "loud")[0].status)
+"""
+    assert run(sys.executable, "-c", program).stdout == "changed\n"
