@@ -42,18 +42,18 @@ distill:
 search:
   order: 4
   max_edits: 4
-  evidence: {regularisation: 1.0, topic_discount: 0.0, required: 1.5, strong: 2.0, weakest: 0.8, safe_margin: 3.0}
-  weights: {language: 1.0, style: 3.0, leftover: 3.0, similarity: 10.0, reversal: 4.0, edit_cost: 0.0, removal_cost: 4.0, neutral_cost: 3.0, insertion_cost: 4.0, shortening_cost: 3.5}
+  evidence: {regularisation: 1.0, negatable: 0.0, required: 3.0, strong: 2.0, weakest: 0.8, likeness: 0.55, safe_margin: 3.0}
+  weights: {language: 1.4, style: 5.0, leftover: 3.5, similarity: 12.0, reversal: 8.0, edit_cost: 3.0, removal_cost: 4.0, neutral_cost: 5.0, insertion_cost: 4.0, shortening_cost: 5.0}
 
 edit:
   lessons: {sentences: 1500, agreement: 0.7}
   vocabulary: {size: 10000, min_count: 3}
-  tags: 1500
+  tags: 2000
   network: {embedding_size: 32, width: 64, hidden: 64, heads: 4, layers: 2}
   word_dropout: 0.07
   unknown_limit: 0.4
   train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
-  selection: {accuracy: 93, sentences: 2000}
+  selection: {accuracy: 92, sentences: 2000}
 
 # Three classifiers that never swap roles: the guide gives gradients, the selector chooses on dev, the judge scores.
 guide:

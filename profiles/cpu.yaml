@@ -14,9 +14,9 @@ nar:
   train: {steps: 3800, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
   selection: {accuracy: 89, sentences: 1000}
 edit:
-  lessons: {sentences: 30000}
+  lessons: {sentences: 40000}
   network: {embedding_size: 64, width: 128, hidden: 128}
-  train: {steps: 6000, evaluate_every: 1500}
+  train: {steps: 6000, evaluate_every: 3000}
 guide: &classifier
   embedding_size: 128
   filters: 100

@@ -1,14 +1,18 @@
 """The whole demo grid, built once with the real snakemake and dvc."""
 
 import json
+import re
+import shutil
 
 import pandas as pd
 import pytest
 
+from restyle.methods.edit.teacher import Teacher
 from restyle.metrics.columns import COLUMNS
 from restyle.metrics.judges import Judges
 from restyle.store.atomic import read_stored_lines, write_lines
 from restyle.store.corpus import Benchmark, Example
+from restyle.text.tokens import Tokenizer
 from support import DEMO, copy_project, run
 
 pytestmark = pytest.mark.grid
@@ -108,3 +112,31 @@ def test_an_empty_output_is_scored_as_a_failure(judges):
         assert with_empty[column] == pytest.approx(alone[column] / 2) != 0
     assert with_empty["ppl_gru"] > alone["ppl_gru"]
     assert with_empty["self_wmd"] > alone["self_wmd"]
+
+
+def test_the_edit_model_is_swept_and_probed(built, table):
+    sweep = pd.read_csv(built / "data/demo/demo/sweeps/edit-s1.csv").set_index("strength")
+    probe = json.loads((built / "data/demo/demo/probes/edit-s1.json").read_text())
+    assert sweep.loc[0, "unchanged"] == 100
+    assert sweep["unchanged"].is_monotonic_decreasing
+    assert sweep.loc[probe["strength"], "acc"] == table.loc["edit", "acc"]
+    assert probe["own_style_unchanged"] >= 90
+    assert probe["typed"]["facts"]["passed"] > 90
+
+
+def test_one_experiment_distils_the_search_teacher_instead(built, tmp_path):
+    project = shutil.copytree(built, tmp_path / "project")
+    for command in (
+        ["config", "user.name", "test"],
+        ["config", "user.email", "test@example.org"],
+        ["add", "."],
+        ["commit", "-m", "demo"],
+    ):
+        run("git", *command, cwd=project)
+    log = run("dvc", "exp", "run", "-S", "distill.teacher=edit-search", "distill@demo-demo-s1", cwd=project).stdout
+    assert re.findall(r"Running stage '(.+)':", log) == ["distill@demo-demo-s1"]
+    folder = project / "data/demo/demo"
+    sources = read_stored_lines(folder / "text/train/negative.txt")[:50]
+    expected = map(Tokenizer().normalize, Teacher(folder / "models/edit-search-s1").transfer(sources, "positive"))
+    assert read_stored_lines(folder / "distilled/s1/negative/positive.txt")[:50] == list(expected)
+    assert "train_kd@demo-demo-nar-kd-s1" in run("dvc", "status", cwd=project).stdout

@@ -31,7 +31,7 @@ class Attention(nn.Module):
 
     def forward(self, queries: Tensor, memory: Memory, allowed: Tensor | None) -> Tensor:
         """`allowed` broadcasts to [batch, 1, queries, keys]. Queries and keys may have a batch of 1, shared by all."""
-        rows = len(memory.values)
+        rows = memory.values.shape[0]  # len() would fix the batch size in an ONNX export.
         query, keys = (part.expand(rows, -1, -1, -1) for part in (self._split(self.query(queries)), memory.keys))
         mixed = functional.scaled_dot_product_attention(query, keys, memory.values, allowed)
         return self.output(mixed.transpose(1, 2).flatten(2))

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from restyle.core.errors import RestyleError
 from restyle.methods.edit.editor import EditDescription, Editor, Prediction, Status
-from restyle.methods.edit.edits import apply_changes
+from restyle.methods.edit.edits import Edit, apply_changes
+from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.search import SPANS
+from restyle.methods.edit.tags import Tag
 from restyle.store.corpus import CorpusInfo
 from restyle.text.tokens import Tokenizer
 from restyle.text.vocabulary import Vocabulary
@@ -16,7 +18,7 @@ from restyle.text.vocabulary import Vocabulary
 PLAIN = ["the", "soup", "was", "wasn't", "won't", "bad", "good"]
 FACTS = ["$12.50", "8:30", "Bad Soup", "https://a.example/good", "🍜", "2", "Zoë"]
 TAGS = [
-    f"{first} {last} {words}".strip()
+    f"{first} {' *' * (last - first)} > {words}"
     for first, last in SPANS
     for words in ("", "fine", "very fine")
     if words or first < last
@@ -27,16 +29,13 @@ SENTENCES = st.lists(st.sampled_from(PLAIN * 2 + FACTS), max_size=9).map(lambda 
 def editor(status=(0.98, 0.01, 0.01), seed=0):
     def predict(tokens, styles):
         rng = np.random.default_rng(seed)
-        return Prediction(
-            np.tile(status, (len(tokens), 1)),
-            rng.random(tokens.shape),
-            rng.integers(len(TAGS), size=(*tokens.shape, 5)),
-        )
+        tags, shares = rng.integers(len(TAGS), size=(*tokens.shape, 5)), np.full((*tokens.shape, 5), 0.2)
+        return Prediction(np.tile(status, (len(tokens), 1)), rng.random(tokens.shape), tags, shares)
 
     corpus = CorpusInfo(styles=["negative", "positive"], tokenizer=Tokenizer(number="_num_"), training_text="toy")
     vocabulary = Vocabulary([*PLAIN, "_num_", "$"])
-    description = EditDescription(corpus=corpus, tags=TAGS, strength=0.9, unknown_limit=0.4, words=len(vocabulary))
-    return Editor(description, vocabulary, predict)
+    description = EditDescription(corpus=corpus, tags=TAGS, strength=0.9, unknown_limit=0.4)
+    return Editor(description, vocabulary, Seams.count([], len(vocabulary)), predict)
 
 
 @given(SENTENCES, st.integers(0, 1000))
@@ -85,3 +84,25 @@ def test_each_sentence_has_a_status_and_a_confidence(status, text, expected, con
 def test_bad_arguments(arguments, message):
     with pytest.raises(RestyleError, match=message):
         editor().transfer(*arguments)
+
+
+def test_a_tag_fits_any_word_at_its_site_but_only_the_neighbours_that_it_removed():
+    tag = Tag.of(Edit(2, 1, 3, ("a", "poor")), ["what", "an", "ideal", "spot"])
+    assert Tag.parse(str(tag)) == tag
+    assert tag.at(1, ["an", "excellent"]) == Edit(1, 0, 2, ("a", "poor"))
+    assert tag.at(1, ["so", "excellent"]) is tag.at(0, ["excellent", "an"]) is None
+    assert Tag.of(Edit(0, 0, 1, ()), ["not", "good"]).at(0, ["very", "good"]) is None
+
+
+def test_a_seam_that_the_text_never_has_loses_to_one_that_it_has():
+    vocabulary = Vocabulary(["a", "an", "ideal", "poor", "awful"])
+    seams = Seams.count(
+        [vocabulary.encode(line.split()) for line in ["an ideal", "a poor", "an awful"] * 30], len(vocabulary)
+    )
+
+    def predict(tokens, styles):
+        tags, shares = np.tile([0, 1], (1, 3, 1)), np.tile([0.7, 0.3], (1, 3, 1))
+        return Prediction(np.array([[1, 0, 0]]), np.array([[0, 1, 0]]), tags, shares)
+
+    description = editor().description.model_copy(update={"tags": ["0 * > poor", "0 * > awful"]})
+    assert Editor(description, vocabulary, seams, predict).transfer(["An ideal"], "negative") == ["An awful"]

@@ -9,7 +9,7 @@ import torch
 from restyle.core.errors import RestyleError
 from restyle.core.schema import overlay
 from restyle.methods.edit import workers
-from restyle.methods.edit.cooccurrence import topicality
+from restyle.methods.edit.cooccurrence import negatability, substitution_vectors
 from restyle.methods.edit.editor import Status
 from restyle.methods.edit.lessons import Lesson, load_lessons, make_lessons, save_lessons
 from restyle.methods.edit.lexicon import governors, learn_lexicon
@@ -86,15 +86,18 @@ def test_negation_is_learnt_with_no_word_list():
     assert np.argmax(lexicon.weights["gut"]) == np.argmax(lexicon.weights["¬mies"]) == 1
 
 
-def test_a_word_of_one_subject_is_more_topical_than_a_word_of_all():
+def test_a_judgement_is_negatable_even_if_never_seen_negated_and_a_subject_is_not():
     rng = random.Random(0)
-    subjects = [[f"{name}{n}" for n in range(10)] for name in ("pan", "game")]
+    nouns, adjectives = ([f"{kind}{n}" for n in range(30)] for kind in ("pan", "good"))
     sentences = [
-        [rng.choice(["awful", words[0]]), "-", "-", *rng.sample(words, 5)] for words in rng.choices(subjects, k=2000)
+        ["the", rng.choice(nouns), "is", rng.choice(["not", "so"]), rng.choice(adjectives), "."] for _ in range(2000)
     ]
-    words = [*(f"filler{n}" for n in range(100)), "awful", *subjects[0], *subjects[1]]
-    scores = dict(zip(words, topicality(sentences, words), strict=True))
-    assert scores["awful"] < 0.25 * scores["pan0"]
+    sentences += [["the", "pan0", "is", "so", "awful", "."]] * 20
+    words = ["the", "is", "not", "so", ".", "awful", *nouns, *adjectives]
+    rates = dict(
+        zip(words, negatability(sentences, words, substitution_vectors(sentences, words), {"not"}), strict=True)
+    )
+    assert rates["awful"] > 1 > 0.1 > rates["pan0"]
 
 
 @pytest.mark.parametrize("model", ["teacher", "student"])
@@ -145,10 +148,10 @@ def test_onnx_on_single_sentences_gives_what_torch_gives_on_a_padded_batch(tmp_p
     assert b"tagger.py" not in (tmp_path / "tagger.onnx").read_bytes()
     session = onnxruntime.InferenceSession(tmp_path / "tagger.onnx")
     with torch.no_grad():
-        status, sites, tags = network(pad(rows, CPU), torch.tensor([1, 1]))
+        status, *by_token = network(pad(rows, CPU), torch.tensor([1, 1]))
     for n, row in enumerate(rows):
         found = session.run(None, {"tokens": np.array([row]), "styles": np.array([1])})
-        for actual, expected in zip(found, (status[n], sites[n, : len(row)], tags[n, : len(row)]), strict=True):
+        for actual, expected in zip(found, [status[n], *(part[n, : len(row)] for part in by_token)], strict=True):
             np.testing.assert_allclose(actual[0], expected, atol=1e-5)
 
 

@@ -1,6 +1,6 @@
 """What the company of a word says about it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 
 import numpy as np
@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 Sentences = Sequence[Sequence[str]]
-_FUNCTION_WORDS = 100
-"""So many of the commonest words are taken to say nothing about a subject."""
+_NEIGHBOURS, _COMMON = 20, 2500
+"""A word is judged by its nearest neighbours among the commonest words, whose counts can be trusted."""
 
 
 def count_matrix(rows: Sentences, names: Sequence[str]) -> sparse.csr_matrix:
@@ -26,7 +26,7 @@ def count_matrix(rows: Sentences, names: Sequence[str]) -> sparse.csr_matrix:
 
 def substitution_vectors(sentences: Sentences, words: Sequence[str], size: int = 100) -> NDArray[np.float32]:
     """Unit vectors from each word's immediate neighbours. Words that can take each other's place are close."""
-    after = _followers(sentences, words, [1])
+    after = _followers(sentences, words)
     counts = sparse.hstack([after, after.T]).tocoo()
     rows, columns = np.asarray(counts.sum(1)).ravel(), np.asarray(counts.sum(0)).ravel() ** 0.75
     information = np.log(counts.data * columns.sum() / (rows[counts.row] * columns[counts.col]))
@@ -37,30 +37,27 @@ def substitution_vectors(sentences: Sentences, words: Sequence[str], size: int =
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9), dtype=np.float32)
 
 
-def topicality(sentences: Sentences, words: Sequence[str], subjects: int = 8) -> NDArray[np.float32]:
-    """How far each word's sentences are about one subject: near 0 for `awful`, and large for `pan`.
+def negatability(
+    sentences: Sentences, words: Sequence[str], vectors: NDArray[np.float32], reversers: Collection[str]
+) -> NDArray[np.float32]:
+    """How often words like each of `words` follow a reverser, where 1 is as often as any word.
 
-    It is the word's distance from the centre in a correspondence analysis of the words that share its sentences at
-    a distance. `words` are in order of frequency.
+    A judgement can be negated and a subject cannot: text has `not good`, and hardly ever `not pan`.
     """
-    bags, near = count_matrix(sentences, words), _followers(sentences, words, [1, 2])
-    shared = (bags.T @ bags - near - near.T).tolil()
-    shared.setdiag(0)
-    shared = shared.tocsr()[:, _FUNCTION_WORDS:]
-    if not shared.sum():
-        return np.zeros(len(words), dtype=np.float32)
-    rows, columns = np.asarray(shared.sum(1)).ravel() + 20, np.asarray(shared.sum(0)).ravel() + 20
-    table = sparse.diags(rows**-0.5) @ shared @ sparse.diags(columns**-0.5)
-    left, strengths, _ = randomized_svd(table, min(subjects + 1, *table.shape), n_iter=12, random_state=0)
-    # The first axis is only frequency.
-    places = (left * strengths)[:, 1:] * (rows.sum() / rows[:, None]) ** 0.5
-    return np.asarray(np.linalg.norm(places, axis=1), dtype=np.float32)
+    followers = _followers(sentences, words)
+    seen = np.asarray(followers.sum(0)).ravel()
+    negated = np.asarray(followers[[word in reversers for word in words]].sum(0)).ravel()
+    if not negated.any():
+        return np.ones(len(words), dtype=np.float32)
+    roots = np.sqrt(negated / (seen + 10) / (negated.sum() / seen.sum()))
+    nearest = np.argsort(-(vectors @ vectors[:_COMMON].T), axis=1)[:, :_NEIGHBOURS]
+    return np.asarray(roots[nearest].mean(1) ** 2, dtype=np.float32)
 
 
-def _followers(sentences: Sentences, words: Sequence[str], distances: Sequence[int]) -> sparse.csr_matrix:
-    """[words, words]: how often the second comes one of `distances` after the first, within a sentence."""
-    columns, gap = {word: column for column, word in enumerate(words)}, [-1] * max(distances)
-    text = np.fromiter(chain(*([*(columns.get(word, -1) for word in row), *gap] for row in sentences)), np.int32)
-    first, second = np.tile(text, len(distances)), np.concatenate([np.roll(text, -distance) for distance in distances])
+def _followers(sentences: Sentences, words: Sequence[str]) -> sparse.csr_matrix:
+    """[words, words]: how often the second comes straight after the first."""
+    columns = {word: column for column, word in enumerate(words)}
+    text = np.fromiter(chain(*([*(columns.get(word, -1) for word in row), -1] for row in sentences)), np.int32)
+    first, second = text[:-1], text[1:]
     both = (first >= 0) & (second >= 0)
     return sparse.csr_matrix((np.ones(both.sum()), (first[both], second[both])), shape=(len(words), len(words)))

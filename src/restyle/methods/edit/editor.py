@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PositiveInt
 
 from restyle.core.errors import RestyleError, style_index
 from restyle.core.schema import Probability, Schema
-from restyle.methods.edit.edits import Change, Edit, apply_changes, changes_to_text, splits_a_fact
+from restyle.methods.edit.edits import Change, Edit, apply_changes, apply_edits, changes_to_text, shifted, splits_a_fact
+from restyle.methods.edit.seams import Seams
+from restyle.methods.edit.tags import Tag
 from restyle.methods.edit.units import Unit, is_plain_word, split_units
 from restyle.store.corpus import CorpusInfo
-from restyle.text.vocabulary import Vocabulary
+from restyle.text.vocabulary import END, Vocabulary
 
 STRENGTHS = [step / 20 for step in range(21)]
 """Those tried on dev, and drawn in the trade-off plot."""
@@ -51,39 +52,29 @@ class Prediction(NamedTuple):
     """[batch, length]: the probability that a unit is the site of an edit."""
     tags: NDArray[np.int64]
     """[batch, length, choices]: the likeliest edits at each unit, best first."""
+    shares: NDArray[np.float32]
+    """[batch, length, choices]: their probabilities."""
 
 
 class EditDescription(Schema):
     corpus: CorpusInfo
     tags: list[str]
-    """Each is "FIRST LAST WORDS…": replace the units from FIRST up to LAST, counted from the site, with WORDS."""
+    """Each as `Tag` prints it."""
     strength: Probability
     """The default, chosen on dev."""
     unknown_limit: Probability
-    words: PositiveInt
-    """The size of the network's vocabulary, which ONNX Runtime would not check."""
 
 
 Predict = Callable[[NDArray[np.int64], NDArray[np.int64]], Prediction]
 """From tokens [batch, length], with no padding, and target styles [batch]."""
 
 
-def tag_of(edit: Edit) -> str:
-    """The edit without its place, as `EditDescription.tags` writes it."""
-    return " ".join([str(edit.start - edit.site), str(edit.end - edit.site), *edit.words])
-
-
 class Editor:
     """Rewrites sentences in one pass. Whatever it does not edit comes back exactly as typed."""
 
-    def __init__(self, description: EditDescription, vocabulary: Vocabulary, predict: Predict) -> None:
-        self.description, self.corpus, self.vocabulary, self._predict = (
-            description,
-            description.corpus,
-            vocabulary,
-            predict,
-        )
-        self._tags = [(int(first), int(last), tuple(words)) for first, last, *words in map(str.split, description.tags)]
+    def __init__(self, description: EditDescription, vocabulary: Vocabulary, seams: Seams, predict: Predict) -> None:
+        self.description, self.corpus, self.vocabulary, self.seams = description, description.corpus, vocabulary, seams
+        self._predict, self._tags = predict, [Tag.parse(tag) for tag in description.tags]
 
     def transfer(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[str]:
         """Each sentence in the style `to`. `strength` runs from 0, which changes nothing, to 1."""
@@ -131,29 +122,34 @@ class Editor:
         )
 
     def _edits(self, units: list[Unit], prediction: Prediction, threshold: float) -> list[Edit]:
-        """At each likely site, the best edit that is allowed. The likeliest site needs less, since one is wanted."""
+        """At each likely site, the best edit that fits. The first needs less, since the sentence is to be turned."""
         chances, edits = prediction.sites.tolist(), list[Edit]()
         for site in sorted(range(len(units)), key=lambda site: -chances[site]):
-            if chances[site] <= (threshold if edits else threshold / 2):
+            needed = threshold if edits else threshold / 2
+            if chances[site] <= needed:
                 break
             if units[site].protected or any(edit.start <= site < edit.end for edit in edits):
                 continue
-            for first, last, words in (self._tags[tag] for tag in prediction.tags[site].tolist()):
-                edit = Edit(site, site + first, site + last, words)
-                if self._allowed(edit, units, edits):
-                    edits.append(edit)
-                    break
+            options = self._options(units, site, prediction, edits)
+            # A site is only as likely as the share of the tagger's choices there that fit.
+            if options and chances[site] * sum(options.values()) / prediction.shares[site].sum() > needed:
+                edits.append(max(options, key=options.__getitem__))
         return edits
 
-    def _allowed(self, edit: Edit, units: list[Unit], others: list[Edit]) -> bool:
-        if edit.start < 0 or edit.end > len(units) or any(map(edit.clashes, others)):
-            return False
+    def _options(self, units: list[Unit], site: int, prediction: Prediction, made: list[Edit]) -> dict[Edit, float]:
+        """The allowed edits at a site, each with its probability, lowered where it would leave a bad seam."""
+        words, options = [unit.word for unit in units], {}
+        for tag, share in zip(prediction.tags[site].tolist(), prediction.shares[site].tolist(), strict=True):
+            if (edit := self._tags[tag].at(site, words)) and self._allowed(edit, units, made):
+                start = shifted(edit.start, made)
+                indices = [END, *self.vocabulary.encode(apply_edits(words, [*made, edit]))]
+                options[edit] = share * self.seams.plausibility(indices[start : start + len(edit.words) + 2])
+        return options
+
+    def _allowed(self, edit: Edit, units: list[Unit], made: list[Edit]) -> bool:
         old = units[edit.start : edit.end]
         if any(unit.protected or unit.word not in self.vocabulary or not is_plain_word(unit.word) for unit in old):
             return False
-        if splits_a_fact(units, edit):
-            return False
-        removed = sum(other.end - other.start - len(other.words) for other in [edit, *others])
-        return edit.words != tuple(unit.word for unit in old) and removed < sum(
-            unit.word[0].isalnum() for unit in units
-        )
+        removed = sum(other.end - other.start - len(other.words) for other in [edit, *made])
+        leaves_a_word = removed < sum(unit.word[0].isalnum() for unit in units)
+        return leaves_a_word and not splits_a_fact(units, edit) and not any(map(edit.clashes, made))

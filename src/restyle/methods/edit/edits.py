@@ -37,6 +37,11 @@ def apply_edits(words: Sequence[str], edits: Iterable[Edit]) -> list[str]:
     return result
 
 
+def shifted(place: int, edits: Sequence[Edit]) -> int:
+    """Where a place that the edits did not replace is now."""
+    return place + sum(len(edit.words) - (edit.end - edit.start) for edit in edits if edit.end <= place)
+
+
 def changes_to_text(text: str, units: Sequence[Unit], edits: Iterable[Edit]) -> list[Change]:
     """The edits as changes to `text`, in order. New words take the case and spacing of their place."""
     merged: list[Edit] = []

@@ -7,6 +7,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from restyle.methods.edit.editor import EditDescription, Editor, Prediction
+from restyle.methods.edit.seams import Seams
 from restyle.store.model_folder import open_model_folder, reading
 
 KIND = "edit"
@@ -19,11 +20,12 @@ def load_editor(path: Path, threads: int = 1) -> Editor:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     with reading(path, Exception):  # ONNX Runtime's errors have no base class of their own.
-        if len(vocabulary) != description.words:
+        seams = Seams.load(path)
+        if len(vocabulary) != len(seams.counts):
             raise ValueError("vocabulary.txt does not match the network")
         session = onnxruntime.InferenceSession((path / NETWORK_FILE).read_bytes(), options, ["CPUExecutionProvider"])
 
     def predict(tokens: NDArray[np.int64], styles: NDArray[np.int64]) -> Prediction:
         return Prediction(*session.run(None, {"tokens": tokens, "styles": styles}))
 
-    return Editor(description, vocabulary, predict)
+    return Editor(description, vocabulary, seams, predict)

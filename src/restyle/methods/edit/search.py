@@ -3,17 +3,18 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from restyle.methods.edit.edits import Edit, apply_edits
+from restyle.methods.edit.edits import Edit, apply_edits, shifted
 from restyle.methods.edit.evidence import Evidence, Reading
 from restyle.methods.edit.fillers import Fillers, fillers_between
 from restyle.methods.edit.settings import SearchSettings
 from restyle.methods.edit.units import is_plain_word, uncontracted
 
-SPANS = [(0, 1), (-1, 1), (0, 2), (-1, 2), (-2, 1), (0, 0), (-1, -1), (1, 1)]
+SPANS = [(0, 1), (-1, 1), (0, 2), (-1, 2), (-2, 1), (0, 0), (-1, -1)]
 """What an edit may replace, relative to its site. An empty span is an insertion."""
 _NEAR_WORDS = 10
 
@@ -46,36 +47,54 @@ class Search:
     def edits(self, words: Sequence[str], protected: Sequence[bool]) -> list[Edit]:
         """Visit each piece of evidence for the source style, strongest first, and make the best edit that pays."""
         limits, reading = self.settings.evidence, self.evidence.read(words)
-        chosen: list[Edit] = []
+        fixed = [flag or not is_plain_word(word) for word, flag in zip(words, protected, strict=True)]
         sites = sorted(
-            (place for place in reading.against if not protected[place]), key=lambda place: -reading.against[place]
+            (place for place in reading.against if not fixed[place]), key=lambda place: -reading.against[place]
         )
-        if not sites or reading.against[sites[0]] < limits.required:
-            return chosen
+        if not sites or reading.against[sites[0]] - reading.margin < limits.required:
+            return []
+        chosen: list[Edit] = []
         current, now = list(words), reading
         for site in sites:
-            if len(chosen) == self.settings.max_edits or reading.against[site] < limits.weakest:
+            least = limits.weakest if chosen else min(limits.weakest, limits.required)
+            if len(chosen) == self.settings.max_edits or reading.against[site] < least:
                 break
-            if any(edit.start <= site < edit.end for edit in chosen):
+            strength = now.against.get(shifted(site, chosen), 0.0)
+            if strength < least or any(edit.start <= site < edit.end for edit in chosen):
                 continue
-            if now.against.get(_shifted(site, chosen), 0.0) < limits.weakest:
-                continue
-            base = self._value(current, now)
-            best, best_score = None, 0.0
-            for edit, start, end in self._candidates(
-                words, protected, chosen, current, self._anchors(words, site, reading)
-            ):
-                result = [*current[:start], *edit.words, *current[end:]]
-                after = self.evidence.read(result)
-                if result and after.margin >= now.margin + limits.weakest:
-                    score = self._value(result, after) - base - self._cost(words[edit.start : edit.end], edit.words)
-                    if score > best_score:
-                        best, best_score = edit, score
-            if best:
+            # Once the sentence leans the right way, free edits at weak words would only flatter the classifier.
+            if chosen and now.margin > 0 and strength < limits.strong:
+                candidates = self._swaps(words, site, chosen)
+            else:
+                candidates = self._candidates(words, fixed, chosen, current, self._anchors(words, site, reading))
+            if best := self._best(candidates, chosen, current, now):
                 chosen.append(best)
                 current = apply_edits(words, chosen)
                 now = self.evidence.read(current)
         return sorted(chosen)
+
+    def _best(self, candidates: Iterator[Edit], chosen: list[Edit], current: list[str], now: Reading) -> Edit | None:
+        """The candidate of the highest score, if any scores above 0 and moves the sentence toward the target."""
+        best, best_value = None, self._value(current, now)
+        for edit in candidates:
+            start = shifted(edit.start, chosen)
+            end = start + edit.end - edit.start
+            result = [*current[:start], *edit.words, *current[end:]]
+            after = self.evidence.read(result)
+            if result and after.margin >= now.margin + self.settings.evidence.weakest:
+                value = self._value(result, after) - self._cost(current[start:end], edit.words)
+                if value > best_value:
+                    best, best_value = edit, value
+        return best
+
+    def _swaps(self, words: Sequence[str], site: int, chosen: list[Edit]) -> Iterator[Edit]:
+        """The word's replacement by one that is much like it."""
+        for word in self._near(words[site]):
+            edit = Edit(site, site, site + 1, (word,))
+            if self._cosine(words[site], word) >= self.settings.evidence.likeness and not any(
+                map(edit.clashes, chosen)
+            ):
+                yield edit
 
     def _anchors(self, words: Sequence[str], site: int, reading: Reading) -> list[int]:
         """A reversed phrase can be turned at its reverser, or at its most polar word."""
@@ -86,31 +105,29 @@ class Search:
         return [site, strongest]
 
     def _candidates(
-        self,
-        words: Sequence[str],
-        protected: Sequence[bool],
-        chosen: list[Edit],
-        current: list[str],
-        anchors: list[int],
-    ) -> Iterator[tuple[Edit, int, int]]:
-        """Each edit, with its span in `current`."""
+        self, words: Sequence[str], fixed: Sequence[bool], chosen: list[Edit], current: list[str], anchors: list[int]
+    ) -> Iterator[Edit]:
+        """Replacements, deletions and insertions around each anchor."""
         padded = ["^", *current, "$"]
-        for site in anchors:
-            for first, last in SPANS:
-                span = Edit(site, site + first, site + last, ())
-                if span.start < 0 or span.end > len(words) or any(map(span.clashes, chosen)):
-                    continue
-                old = words[span.start : span.end]
-                if any(protected[span.start : span.end]) or not all(map(is_plain_word, old)):
-                    continue
-                start = _shifted(span.start, chosen)
-                end = start + len(old)
-                phrases = [*fillers_between(self.fillers, padded[start], padded[end + 1]), *self._suggestions(old)]
-                for phrase in dict.fromkeys(phrases):
-                    new = tuple(phrase.split())
-                    # An edit that keeps a word at its edge is a shorter edit, which is tried anyway.
-                    if not (old and new and (old[0] == new[0] or old[-1] == new[-1])):
-                        yield span._replace(words=new), start, end
+        for site, (first, last) in product(anchors, SPANS):
+            span = Edit(site, site + first, site + last, ())
+            if (
+                span.start < 0
+                or span.end > len(words)
+                or any(fixed[span.start : span.end])
+                or any(map(span.clashes, chosen))
+            ):
+                continue
+            old, start = words[span.start : span.end], shifted(span.start, chosen)
+            phrases = [
+                *fillers_between(self.fillers, padded[start], padded[start + len(old) + 1]),
+                *self._suggestions(old),
+            ]
+            for phrase in dict.fromkeys(phrases):
+                new = tuple(phrase.split())
+                # An edit that keeps a word at its edge is a shorter edit, which is tried anyway.
+                if not (old and new and (old[0] == new[0] or old[-1] == new[-1])):
+                    yield span._replace(words=new)
 
     def _suggestions(self, old: Sequence[str]) -> list[str]:
         if not old:
@@ -155,8 +172,3 @@ class Search:
     def _find_cosine(self, first: str, second: str) -> float:
         known = first in self.vectors and second in self.vectors
         return float(self.vectors[first] @ self.vectors[second]) if known else 0.0
-
-
-def _shifted(place: int, edits: Sequence[Edit]) -> int:
-    """Where a place that the edits did not replace is now."""
-    return place + sum(len(edit.words) - (edit.end - edit.start) for edit in edits if edit.end <= place)

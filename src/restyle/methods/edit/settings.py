@@ -16,14 +16,16 @@ class EvidenceSettings(Schema):
     """Evidence is a word's weight in the logistic classifier, in nats of log odds."""
 
     regularisation: PositiveFloat
-    topic_discount: NonNegativeFloat
-    """How fast evidence fades with a word's tie to one subject. 0 trusts the classifier as it is."""
-    required: NonNegativeFloat
-    """A sentence with no word this strong for its own style has no style to change."""
+    negatable: NonNegativeFloat
+    """A word's evidence counts in full only where it is negated this readily. 0 trusts the classifier as it is."""
+    required: float
+    """A sentence has no style to change unless its log odds and its strongest word add up to this."""
     strong: NonNegativeFloat
     """A word this strong is a style word: it is offered in place of words like it, and is not neutral."""
     weakest: PositiveFloat
     """No weaker word is edited, or written as the point of an edit."""
+    likeness: Probability
+    """The least cosine between a weak word and its replacement, in a sentence that has turned already."""
     safe_margin: float
     """The log odds of the target style at which the sentence has turned."""
 

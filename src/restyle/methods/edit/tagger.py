@@ -12,8 +12,8 @@ from restyle.methods.edit.settings import TaggerSettings
 from restyle.nn.layers import Attention, feed_forward
 from restyle.text.vocabulary import PAD
 
-_CHOICES = 5
-"""Edits offered at each site, in case the best would touch something protected."""
+_CHOICES = 12
+"""Edits offered at each site, since the best may not fit."""
 
 
 class _Block(nn.Module):
@@ -57,11 +57,11 @@ class Tagger(nn.Module):
         states = self.norm(states)
         return states, self.status(states.masked_fill(~real[..., None], -torch.inf).amax(1))
 
-    def forward(self, tokens: Tensor, styles: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, tokens: Tensor, styles: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The fields of a `Prediction`."""
         states, status = self.read(tokens, styles)
-        tags = self.tag(states).topk(min(_CHOICES, self.tag.out_features)).indices
-        return status.softmax(-1), self.site(states)[..., 0].sigmoid(), tags
+        shares, tags = self.tag(states).softmax(-1).topk(min(_CHOICES, self.tag.out_features))
+        return status.softmax(-1), self.site(states)[..., 0].sigmoid(), tags, shares
 
 
 def export(network: Tagger, path: Path) -> None:

@@ -1,6 +1,5 @@
 """The search teacher, `edit-search`: what it learns from the training text, and its model folder."""
 
-import math
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
@@ -11,7 +10,7 @@ from safetensors.numpy import load_file, save
 
 from restyle.core.errors import style_index
 from restyle.core.schema import Schema, parse
-from restyle.methods.edit.cooccurrence import substitution_vectors, topicality
+from restyle.methods.edit.cooccurrence import negatability, substitution_vectors
 from restyle.methods.edit.edits import Edit, rewrite
 from restyle.methods.edit.evidence import Evidence
 from restyle.methods.edit.fillers import collect_fillers
@@ -42,11 +41,9 @@ def fit_teacher(corpus: Corpus, settings: SearchSettings, path: Path) -> None:
         sentences, VocabularySettings(size=10_000, min_count=5 if len(sentences) > 1000 else 1)
     )
     lexicon = learn_lexicon(styles, settings.evidence.regularisation)
-    arrays = {
-        "vectors": substitution_vectors(sentences, vocabulary.words),
-        "topicality": topicality(sentences, vocabulary.words),
-    }
-    trust = _trust(vocabulary, arrays["topicality"].tolist(), settings)
+    vectors = substitution_vectors(sentences, vocabulary.words)
+    arrays = {"vectors": vectors, "negatability": negatability(sentences, vocabulary.words, vectors, lexicon.reversers)}
+    trust = _trust(vocabulary, arrays["negatability"].tolist(), lexicon, settings)
 
     with create_model_folder(path, KIND, _Description(corpus=corpus.info, settings=settings), vocabulary) as draft:
         (draft / "weights.safetensors").write_bytes(save(arrays))
@@ -75,8 +72,8 @@ class Teacher:
         with reading(path, SafetensorError, KeyError, ValueError, OSError):
             arrays = load_file(path / "weights.safetensors")
             self._vectors = dict(zip(vocabulary.words, arrays["vectors"], strict=True))
-            self._trust = _trust(vocabulary, arrays["topicality"].tolist(), self.settings)
             self._lexicon = parse(Lexicon, read_json(path / "lexicon.json"), str(path / "lexicon.json"))
+            self._trust = _trust(vocabulary, arrays["negatability"].tolist(), self._lexicon, self.settings)
             self._fillers = [read_json(path / f"fillers-{style}.json") for style in styles]
             self._languages = [load_arpa(path / f"language-{style}.arpa") for style in styles]
         self._search = cache(self._new_search)
@@ -98,10 +95,9 @@ class Teacher:
         return Search(self.settings, evidence, self._languages[target].score, self._fillers[target], self._vectors)
 
 
-def _trust(vocabulary: Vocabulary, distances: list[float], settings: SearchSettings) -> dict[str, float]:
-    """How much of each word's weight counts as style. The key "" is for the words too rare to judge."""
-    discount = settings.evidence.topic_discount
-    trust = {
-        word: math.exp(-discount * distance**2) for word, distance in zip(vocabulary.words, distances, strict=True)
-    }
-    return trust | {"^": 1.0, "$": 1.0, "": math.exp(-discount)}
+def _trust(vocabulary: Vocabulary, rates: list[float], lexicon: Lexicon, settings: SearchSettings) -> dict[str, float]:
+    """How much of each word's weight counts as style. The key "" is for every word that is not listed."""
+    if not (needed := settings.evidence.negatable):
+        return {"": 1.0}
+    trust = {word: min(1.0, rate / needed) for word, rate in zip(vocabulary.words, rates, strict=True)}
+    return trust | dict.fromkeys(lexicon.reversers, 1.0) | {"": 0.0}

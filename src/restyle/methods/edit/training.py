@@ -13,11 +13,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from restyle.core.errors import RestyleError
-from restyle.methods.edit.editor import STRENGTHS, EditDescription, Editor, Prediction, Status, tag_of
+from restyle.methods.edit.editor import STRENGTHS, EditDescription, Editor, Prediction, Status
 from restyle.methods.edit.lessons import Lesson
 from restyle.methods.edit.model import KIND, NETWORK_FILE
+from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.settings import EditSettings
 from restyle.methods.edit.tagger import Tagger, export
+from restyle.methods.edit.tags import Tag
 from restyle.methods.edit.units import unit_words
 from restyle.nn.batching import LengthBatches, pad, to_device
 from restyle.nn.classifier import Classifier
@@ -37,24 +39,25 @@ class EditTask:
         self, corpus: Corpus, lessons: Sequence[Lesson], selector: Classifier, settings: EditSettings, seed: int
     ) -> None:
         self.lessons, self.settings, self.styles = lessons, settings, corpus.info.styles
-        counts = Counter(tag_of(edit) for lesson in lessons if lesson.status == Status.CHANGED for edit in lesson.edits)
+        turned = [lesson for lesson in lessons if lesson.status == Status.CHANGED]
+        counts = Counter(Tag.of(edit, lesson.words) for lesson in turned for edit in lesson.edits)
         if not counts:
             raise RestyleError(
                 "The teacher turned no sentence, so there is nothing to learn. Check that the styles differ in their "
                 "words, or lower search.evidence.required."
             )
         self.tags = {tag: index for index, (tag, _) in enumerate(counts.most_common(settings.tags))}
-        sentences = (unit_words(line, corpus.info.tokenizer) for line in chain(*corpus.train.values()))
+        sentences = [unit_words(line, corpus.info.tokenizer) for line in chain(*corpus.train.values())]
         vocabulary = Vocabulary.build(sentences, settings.vocabulary)
         self.network = Tagger(settings.network, len(vocabulary), len(self.styles), len(self.tags))
         description = EditDescription(
             corpus=corpus.info,
-            tags=list(self.tags),
+            tags=list(map(str, self.tags)),
             strength=0.5,
-            words=len(vocabulary),
             unknown_limit=settings.unknown_limit,
         )
-        self.editor = Editor(description, vocabulary, self._predict)
+        seams = Seams.count(map(vocabulary.encode, sentences), len(vocabulary))
+        self.editor = Editor(description, vocabulary, seams, self._predict)
         self.batches = LengthBatches([len(lesson.words) for lesson in lessons], settings.train.batch_size, seed)
         self.selection = DevSelection(selector, corpus.dev_examples, settings.selection)
 
@@ -65,7 +68,7 @@ class EditTask:
         sites = pad([_site_targets(lesson) for lesson in lessons], device, _IGNORED)
         facts = pad([[self.styles.index(lesson.to), _STATUSES.index(lesson.status)] for lesson in lessons], device)
         edits = [
-            [row, edit.site, self.tags.get(tag_of(edit), _IGNORED)]
+            [row, edit.site, self.tags.get(Tag.of(edit, lesson.words), _IGNORED)]
             for row, lesson in enumerate(lessons)
             if lesson.status == Status.CHANGED
             for edit in lesson.edits
@@ -131,5 +134,6 @@ def train_edit(
     strength = task.best_strength(STRENGTHS[1:-1])["strength"]
     description = task.editor.description.model_copy(update={"strength": strength})
     with create_model_folder(path, KIND, description, task.editor.vocabulary) as draft:
+        task.editor.seams.save(draft)
         export(task.network, draft / NETWORK_FILE)
     return curve

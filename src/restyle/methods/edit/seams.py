@@ -1,0 +1,47 @@
+"""A check of the seams that an edit leaves: pairs of words that the training text never has, such as `an poor`."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from restyle.text.vocabulary import END, UNK
+
+
+class Seams:
+    """`pairs` [2, pairs] are the indices of words seen side by side, and `counts` says how often each word was seen."""
+
+    def __init__(self, pairs: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
+        self.pairs, self.counts = pairs, counts
+        self._seen = set(zip(*pairs.tolist(), strict=True))
+        self._counts, self._total = counts.tolist(), int(counts.sum())
+
+    @classmethod
+    def count(cls, rows: Iterable[Sequence[int]], words: int) -> "Seams":
+        """From sentences as word indices. The END of each is also the start of the next."""
+        text = np.fromiter(chain([END], *rows), np.int64)
+        counts = np.bincount(text, minlength=words)
+        keys, seen = np.unique(text[:-1] * words + text[1:], return_counts=True)
+        first, second = np.divmod(keys, words)
+        expected = counts[first] * counts[second] / len(text)
+        # A pair far rarer than chance is a slip. One that chance would hardly produce costs nothing when missing.
+        kept = (seen > expected / 20) & (expected > 0.05)
+        return cls(np.stack([first[kept], second[kept]]).astype(np.int32), counts.astype(np.int32))
+
+    def plausibility(self, indices: Sequence[int]) -> float:
+        """1 where every pair was seen. An unseen one counts for less, the more often chance would have made it."""
+        result = 1.0
+        for pair in pairwise(indices):
+            if UNK not in pair and pair not in self._seen:
+                result /= 1 + 2 * self._counts[pair[0]] * self._counts[pair[1]] / self._total
+        return result
+
+    def save(self, folder: Path) -> None:
+        np.savez_compressed(folder / "seams.npz", pairs=self.pairs, counts=self.counts)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Seams":
+        with np.load(folder / "seams.npz", allow_pickle=False) as arrays:
+            return cls(arrays["pairs"], arrays["counts"])
