@@ -102,7 +102,7 @@ pretrained:
   similarity: {model: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
   fluency: {model: distilbert/distilgpt2, revision: 2290a62682d06624634c1f46a6ad5be0f47f38aa}
 
-yardsticks: {append_words: 2, delete_ratio: 5.0, smoothing: 5.0}
+yardsticks: {append_words: 2, delete_ratio: 5.0, smoothing: 1.0}
 
 corpora:
   demo:
@@ -139,8 +139,10 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
-    search: {}
-    edit: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {agreement: 0.0}}
   amazon-small:
     data: {source: amazon-small}
     outside:
@@ -148,14 +150,18 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
-    search: {}
-    edit: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
     nar: {reconstruction_steps: 1000, train: {steps: 2000}}
-    search: {}
-    edit: {}
+    search:
+      evidence: {required: 0.0, strong: 1.0, weakest: 0.6, safe_margin: 1.0}
+      weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
+    edit: {lessons: {agreement: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, train: {steps: 1200, evaluate_every: 600}}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null

@@ -68,6 +68,7 @@ def test_public_corpora_are_whole_and_free_of_leaks(real, name, lines, reference
 
 def test_paradetox_styles_do_not_differ_in_case_or_spacing(real):
     for lines in real("paradetox").corpus.train.values():
+        assert not any("n ' t " in line for line in lines)
         assert not any(
             line != line.lower() or line.endswith(("a.", "e.", "s!")) for line in lines if "." not in line[:-1]
         )

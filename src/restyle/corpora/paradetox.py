@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
@@ -11,6 +12,7 @@ from restyle.store.corpus import CorpusInfo, Example
 from restyle.text.tokens import Tokenizer
 
 FILE = "s-nlp/paradetox/paradetox/paradetox.tsv"
+_SPACED_APOSTROPHE = re.compile(r"(?<=\w) ?['’] ?(?=(?:t|s|m|d|re|ve|ll)\b)", re.IGNORECASE)
 
 
 def read_paradetox(folder: Path, settings: ParadetoxData) -> RawCorpus:
@@ -20,11 +22,15 @@ def read_paradetox(folder: Path, settings: ParadetoxData) -> RawCorpus:
     )
     with (folder / FILE).open(encoding="utf-8", newline="") as stream:
         _header, *table = csv.reader(stream, delimiter="\t")
+
+    def normalize(text: str) -> str:
+        return info.tokenizer.normalize(_SPACED_APOSTROPHE.sub("'", text))
+
     rows = []
     for toxic, *cells in table:
         # Only the toxic side comes tokenised and in lower case. Left so, spacing alone would tell the styles apart.
-        if references := [info.tokenizer.normalize(cell) for cell in cells if cell.strip()]:
-            rows.append(Example(info.tokenizer.normalize(toxic), "toxic", "neutral", references))
+        if references := [normalize(cell) for cell in cells if cell.strip()]:
+            rows.append(Example(normalize(toxic), "toxic", "neutral", references))
     held = settings.held_out
     if len(rows) < 2 * held + 2:
         raise RestyleError(

@@ -104,7 +104,7 @@ def _change(text: str, units: Sequence[Unit], edit: Edit) -> Change:
         return Change(start, after.start if after else end, "")
     if before and before.end == start and (_wordlike(text, before) or text[start - 1] in ",;:.!?"):
         new = " " + new
-    if after and after.start == end and (start == end or _wordlike(text, after)):
+    if after and after.start == end and (_wordlike(text, after) or (start == end and not before)):
         new += " "
         if opens and start == end and not after.protected and _pronoun_case(after.word) == after.word:
             return Change(start, end + 1, new + text[end].lower())

@@ -17,7 +17,7 @@ class Tag(NamedTuple):
 
     @classmethod
     def of(cls, edit: Edit, words: Sequence[str]) -> "Tag":
-        """A replacement suits any word at its site. What else an edit removes is spelt out, so nothing goes by mistake."""
+        """A replacement suits any word at its site. Whatever else goes is spelt out, so none goes by mistake."""
         old = tuple(
             _ANY if place == edit.site and edit.words else words[place] for place in range(edit.start, edit.end)
         )
