@@ -1,0 +1,58 @@
+"""Model folders of every format version go on opening, and go on giving what they gave."""
+
+import json
+import shutil
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from restyle.core.errors import RestyleError
+from restyle.methods.edit.model import load_editor
+from restyle.methods.edit.teacher import Teacher
+from restyle.methods.nar.model import NarModel
+from restyle.metrics.gru import GruLanguageModel
+from restyle.metrics.wmd import WordVectors
+from restyle.nn.classifier import Classifier
+from restyle.store.model_folder import FORMAT_VERSION
+
+FORMATS = Path(__file__).parent / "formats"
+TEXTS = ["the cat ran quietly .", "the old man sang quickly ."]
+USES = {
+    "ar": lambda path: NarModel.load(path).transfer(TEXTS, "loud"),
+    "nar": lambda path: NarModel.load(path).transfer(TEXTS, "loud"),
+    "edit": lambda path: load_editor(path).transfer(TEXTS, "loud"),
+    "edit-search": lambda path: Teacher(path).transfer(TEXTS, "loud"),
+    "textcnn": lambda path: Classifier.load(path).probabilities(TEXTS)[0],
+    "gru": lambda path: GruLanguageModel.load(path).perplexity([text.split() for text in TEXTS]),
+    "vectors": lambda path: WordVectors.load(path).distance(*(text.split() for text in TEXTS)),
+}
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("name", USES)
+def test_a_stored_model_gives_what_it_gave(version, name):
+    expected = json.loads((FORMATS / f"v{version}/expected.json").read_text())[name]
+    if name in ("textcnn", "gru", "vectors"):
+        expected = pytest.approx(expected, abs=1e-4)
+    assert USES[name](FORMATS / f"v{version}" / name) == expected
+
+
+@pytest.mark.parametrize("name", USES)
+def test_a_missing_or_cut_file_is_reported(tmp_path, name):
+    folder = shutil.copytree(FORMATS / "v1" / name, tmp_path / "model")
+    for file in list(folder.iterdir()):
+        whole = file.read_bytes()
+        for damage in (partial(file.write_bytes, whole[: len(whole) // 2]), file.unlink):
+            damage()
+            with pytest.raises(RestyleError, match=r"damaged|not a model folder"):
+                USES[name](folder)
+        file.write_bytes(whole)
+
+
+def test_a_newer_version_and_another_kind_are_refused(tmp_path):
+    with pytest.raises(RestyleError, match="holds a 'gru' model"):
+        NarModel.load(FORMATS / "v1/gru")
+    (tmp_path / "model.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
+    with pytest.raises(RestyleError, match="Upgrade restyle"):
+        NarModel.load(tmp_path)
