@@ -14,7 +14,7 @@ runtime:
 
 # A variant is its method's section with a few switches.
 variants:
-  ar: {method: nar, autoregressive: true}
+  ar: {method: nar, autoregressive: true, selection: {accuracy: 90}}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
   edit-search: {method: search}

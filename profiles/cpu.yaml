@@ -5,6 +5,8 @@ grid:
     amazon-small: [edit-search, edit]
     paradetox: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
+variants:
+  ar: {selection: {accuracy: 93}}
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}
@@ -23,7 +25,9 @@ guide: &classifier
   train: {steps: 4000, evaluate_every: 500}
 selector: *classifier
 judges:
-  textcnn: *classifier
+  textcnn:
+    <<: *classifier
+    train: {steps: 8500, evaluate_every: 500}
   fasttext: {buckets: 1000000}
   gru:
     vocabulary: {size: 5000}

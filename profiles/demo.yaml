@@ -3,6 +3,8 @@ grid:
   corpora:
     demo: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
+variants:
+  ar: {selection: {accuracy: 90}}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, tie_output: true}

@@ -5,6 +5,8 @@ grid:
     amazon: [edit-search, edit]
     gyafc: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
+variants:
+  ar: {selection: {accuracy: 90}}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 128, hidden: 128, tie_output: false}
