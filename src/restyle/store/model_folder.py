@@ -41,7 +41,7 @@ def open_model_folder(path: Path, kind: str, schema: type[S]) -> tuple[S, Vocabu
 @contextmanager
 def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Report a missing file, or any of `errors`, as damage to the model folder at `path`."""
-    damage = (FileNotFoundError, *errors)
+    damage: tuple[type[Exception], ...] = (FileNotFoundError, *errors)
     try:
         yield
     except damage as error:
