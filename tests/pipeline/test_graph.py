@@ -77,7 +77,7 @@ def test_both_tools_plan_the_same_graph(project, tmp_path, profile, corpora, gya
     if gyafc:
         edit(project / "params.yaml", "folder: null", f"folder: {write_gyafc(tmp_path)}")
     sync(project, profile)
-    by_dvc = set(re.findall(r"Running stage '(.+)':", run("dvc", "repro", "--dry", cwd=project).stdout))
+    by_dvc = set(re.findall(r"Running stage '(.+)':", run("dvc", "repro", "--dry", "--force", cwd=project).stdout))
     plan = run("snakemake", "--dry-run", "--printshellcmds", cwd=project)
     assert set(re.findall(r"--single-item '?([^' ]+)", plan.stdout + plan.stderr)) == by_dvc
     expected = corpora | ({"gyafc"} if gyafc and profile == "paper" else set())
