@@ -35,6 +35,10 @@ def test_an_empty_output_line_is_scored(score):
     assert (result["sentences"], result["bleu"]) == (2, pytest.approx(100 / math.e))
 
 
+def test_spare_blank_lines_at_the_end_are_ignored(score):
+    assert score([*GOOD, "", " "]).stdout == score(GOOD).stdout
+
+
 def test_typed_text_gets_a_warning_and_tokenize_mends_it(score):
     typed = ["The soup was very good.", "The staff were all kind."]
     assert "--tokenize" in score(typed).stderr

@@ -6,7 +6,7 @@ from restyle.files.lines import read_lines
 
 @pytest.mark.parametrize(
     "text",
-    ["a é\n\nb c\n", "a é\n\nb c", "\ufeffa é\r\n\r\nb c\r\n", "a é\r\rb c\r", " a\u00a0é \n \nb\u2028\x0cc\n"],
+    ["a é\n\nb c\n", "a e\u0301\n\nb c", "\ufeffa é\r\n\r\nb c\r\n", "a é\r\rb c\r", " a\u00a0é \n \nb\u2028\x0cc\n"],
 )
 def test_files_as_people_save_them(tmp_path, text):
     (tmp_path / "a.txt").write_bytes(text.encode())

@@ -1,5 +1,6 @@
 """Text files with one sentence a line."""
 
+import unicodedata
 from collections.abc import Mapping, Sized
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def read_lines(path: Path, encoding: str = "utf-8-sig") -> list[str]:
         raise RestyleError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if "\0" in text:
         raise RestyleError(f"{path} holds NUL bytes, as UTF-16 and binary files do. Save the file as UTF-8.")
+    text = unicodedata.normalize("NFC", text)  # An accent is the same however it was saved.
     # str.splitlines would also split at form feeds and U+2028, and so put parallel files out of step.
     return [" ".join(line.split()) for line in text.removesuffix("\n").split("\n")] if text else []
 

@@ -33,6 +33,9 @@ def score_file(
         raise RestyleError("--judges and --to go together: the judges need to know which style was wanted.")
     paths = [source, output, *references]
     files = {path: read_lines(path) for path in [*paths, *filter(None, [raw_reference])]}
+    # Blank lines after the last text of every file are only how an editor saved it.
+    end = max((row + 1 for lines in files.values() for row, line in enumerate(lines) if line), default=0)
+    files = {path: lines[:end] for path, lines in files.items()}
     require_same_length(files)
     if not files[source]:
         raise RestyleError(f"{source} is empty, so there is nothing to score.")
