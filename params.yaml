@@ -4,7 +4,7 @@ profile: demo
 # What to build. Run `restyle sync` after a change.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd, edit-search, edit]
+    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
   seeds: [1]
 
 runtime:
@@ -14,9 +14,15 @@ runtime:
 
 # A variant is its method's section with a few switches.
 variants:
-  ar: {method: nar, autoregressive: true, selection: {accuracy: 90}}
+  ar: {method: nar, autoregressive: true, reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
+  nar-cl: {method: nar, contrastive: true}
+  nar-id: {method: nar, iterative: true}
+  nar-kd-cl: {method: nar, distillation: true, contrastive: true}
+  nar-kd-id: {method: nar, distillation: true, iterative: true}
+  nar-cl-id: {method: nar, contrastive: true, iterative: true}
+  nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
   edit-search: {method: search}
   edit: {method: edit}
 
@@ -24,15 +30,22 @@ variants:
 nar:
   autoregressive: false
   distillation: false
+  contrastive: false
+  iterative: false
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, heads: 4, layers: 2, tie_output: true}
   noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
-  decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5}
+  decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
   reconstruction_steps: 300
   style_weight: 0.1
   temperature: 0.5
+  contrast: {share: 0.3, margin: 1.0, score: mean, anchor_weight: 0.5}
+  remask: 0.5
   train: {steps: 600, batch_size: 32, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.98, clip_norm: 2.0, evaluate_every: 100}
   selection: {accuracy: 90, sentences: 200}
+
+# Decode the test sources with other values than `nar.decoding`, without retraining. null keeps the model's own.
+inference: {length_radius: null, length_score: null, length_cost: null, iterations: null}
 
 distill:
   teacher: ar  # or edit-search
@@ -176,10 +189,16 @@ jobs:
   nar:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
+    demo-demo-nar-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl, seed: 1}
+    demo-demo-nar-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-id, seed: 1}
+    demo-demo-nar-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl-id, seed: 1}
   distill:
     demo-demo-s1: {corpus: demo, dir: data/demo/demo, seed: 1}
   nar_kd:
     demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+    demo-demo-nar-kd-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl, seed: 1}
+    demo-demo-nar-kd-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-id, seed: 1}
+    demo-demo-nar-kd-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl-id, seed: 1}
   search:
     demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
   edit:
@@ -188,6 +207,12 @@ jobs:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
     demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+    demo-demo-nar-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl, seed: 1}
+    demo-demo-nar-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-id, seed: 1}
+    demo-demo-nar-kd-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl, seed: 1}
+    demo-demo-nar-kd-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-id, seed: 1}
+    demo-demo-nar-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl-id, seed: 1}
+    demo-demo-nar-kd-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl-id, seed: 1}
     demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
     demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
   evaluate:

@@ -1,19 +1,19 @@
 # Real results on a laptop, from less text and far fewer steps than the papers used.
 grid:
   corpora:
-    yelp-small: [ar, nar, nar-kd, edit-search, edit]
+    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
     amazon-small: [edit-search, edit]
     paradetox: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
 variants:
-  ar: {selection: {accuracy: 93}}
+  ar: {reconstruction_steps: 2000, train: {steps: 3800}, selection: {accuracy: 93}}
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}
   noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
-  decoding: {length_cost: 0.2}
-  reconstruction_steps: 2000
-  train: {steps: 3800, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
+  decoding: {length_cost: 0.05}
+  reconstruction_steps: 1800
+  train: {steps: 2800, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
   selection: {accuracy: 89, sentences: 1000}
 edit:
   lessons: {sentences: 40000}

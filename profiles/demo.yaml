@@ -1,10 +1,10 @@
 # Every stage on a small synthetic corpus, in minutes. Its scores say nothing about real text.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd, edit-search, edit]
+    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
   seeds: [1]
 variants:
-  ar: {selection: {accuracy: 90}}
+  ar: {reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, tie_output: true}

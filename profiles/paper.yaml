@@ -1,12 +1,12 @@
 # The papers' training text, sizes and steps. It needs a GPU.
 grid:
   corpora:
-    yelp: [ar, nar, nar-kd, edit-search, edit]
+    yelp: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
     amazon: [edit-search, edit]
-    gyafc: [ar, nar, nar-kd, edit-search, edit]
+    gyafc: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
   seeds: [1]
 variants:
-  ar: {selection: {accuracy: 90}}
+  ar: {reconstruction_steps: 0, train: {steps: 100000}, selection: {accuracy: 90}}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 128, hidden: 128, tie_output: false}

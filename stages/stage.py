@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -41,13 +42,21 @@ class Stage:
 
     def checkpoint(self, inputs: list[Path]) -> Path:
         """A path that only a run with these arguments, parameters read so far, inputs and code would choose."""
-        digest = hashlib.sha256(json.dumps([sys.argv, self.params.used], sort_keys=True).encode())
-        code = [Path(str(module.__file__)) for name, module in sys.modules.items() if name.startswith("restyle.")]
-        for file in [Path(sys.argv[0]), *sorted(code), *(file for path in inputs for file in sorted(path.rglob("*")))]:
-            if file.is_file():
-                digest.update(hashlib.sha256(file.read_bytes()).digest())
-        self.checkpoints.append(Path("data", "_checkpoints", f"{digest.hexdigest()[:20]}.pt"))
+        self.checkpoints.append(Path("data", "_checkpoints", _name([sys.argv, self.params.used], inputs)))
         return self.checkpoints[-1]
+
+    def shared_checkpoint(self, values: Any, inputs: list[Path]) -> Path:
+        """A path that every run with these values, inputs and code chooses. It outlives the stage."""
+        return Path("data", "_cache", "starts", _name(values, inputs))
+
+
+def _name(values: Any, inputs: list[Path]) -> str:
+    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
+    code = [Path(str(module.__file__)) for name, module in sys.modules.items() if name.startswith("restyle.")]
+    for file in [Path(sys.argv[0]), *sorted(code), *(file for path in inputs for file in sorted(path.rglob("*")))]:
+        if file.is_file():
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return f"{digest.hexdigest()[:20]}.pt"
 
 
 @contextmanager

@@ -5,6 +5,8 @@ import csv
 import math
 import sys
 import time
+import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -49,6 +51,8 @@ class Session:
     """Resumed where it exists. The caller names it so that no other run can share it, and removes it."""
     checkpoint_seconds: float = 60
     label: str = "training"
+    shared: Mapping[int, Path] = field(default_factory=dict)
+    """By step, checkpoints of runs that equal this one up to there. The latest is resumed, and the rest are written."""
 
 
 @dataclass
@@ -72,8 +76,11 @@ def learning_rate(settings: TrainSettings, step: int) -> float:
 
 
 @flushing_denormals()
-def train(task: Task, settings: TrainSettings, seed: int, session: Session) -> Curve:
-    """Train `task.network`, and leave it in evaluation mode with the weights that did best on dev."""
+def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, choose_after: int = 0) -> Curve:
+    """Train `task.network`, and leave it in evaluation mode with the weights that did best on dev.
+
+    Only weights from later than the step `choose_after` can be chosen.
+    """
     network = task.network
     optimizer = torch.optim.Adam(network.parameters(), betas=(0.9, settings.beta2), fused=True)
     progress = _resume(session, network, optimizer)
@@ -92,16 +99,18 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session) -> C
             bar.update()
 
             evaluate = progress.step % settings.evaluate_every == 0 or progress.step == settings.steps
-            if not evaluate and progress.step % _CHECK_EVERY:
+            if not evaluate and progress.step % _CHECK_EVERY and progress.step not in session.shared:
                 continue
             means = _finite_means(progress, session.label)
             if evaluate:
-                bar.set_postfix(_evaluate(task, progress, means), refresh=False)
+                bar.set_postfix(_evaluate(task, progress, means, choose_after), refresh=False)
+            if progress.step in session.shared:
+                # Under a name of its own first, since a run beside this one may be writing the same checkpoint.
+                own = session.shared[progress.step].with_suffix(f".{uuid.uuid4().hex}")
+                _save(own, network, optimizer, progress)
+                own.replace(session.shared[progress.step])
             if session.checkpoint and time.monotonic() - saved_at >= session.checkpoint_seconds:
-                state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), **vars(progress)}
-                # Through a Python stream, a full disk is an OSError that says so.
-                with whole_file(session.checkpoint) as draft, draft.open("wb") as stream:
-                    torch.save(state, stream)
+                _save(session.checkpoint, network, optimizer, progress)
                 saved_at = time.monotonic()
     network.load_state_dict(progress.best_weights)
     network.eval()
@@ -130,10 +139,19 @@ def write_curve(path: Path, curve: Curve) -> None:
         writer.writerows({name: round(value, 4) for name, value in row.items()} for row in curve)
 
 
+def _save(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, progress: _Progress) -> None:
+    state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), **vars(progress)}
+    # Through a Python stream, a full disk is an OSError that says so.
+    with whole_file(path) as draft, draft.open("wb") as stream:
+        torch.save(state, stream)
+
+
 def _resume(session: Session, network: nn.Module, optimizer: torch.optim.Optimizer) -> _Progress:
-    if not (session.checkpoint and session.checkpoint.exists()):
+    paths = [path for path in (session.checkpoint, *session.shared.values()) if path and path.exists()]
+    if not paths:
         return _Progress()
-    state = torch.load(session.checkpoint, map_location=session.device, weights_only=True)
+    states = (torch.load(path, map_location=session.device, weights_only=True) for path in paths)
+    state = max(states, key=lambda state: state["step"])
     network.load_state_dict(state.pop("network"))
     optimizer.load_state_dict(state.pop("optimizer"))
     print(f"{session.label}: resuming after step {state['step']}", file=sys.stderr)
@@ -151,12 +169,12 @@ def _finite_means(progress: _Progress, label: str) -> dict[str, float]:
     return means
 
 
-def _evaluate(task: Task, progress: _Progress, means: dict[str, float]) -> dict[str, float]:
+def _evaluate(task: Task, progress: _Progress, means: dict[str, float], choose_after: int) -> dict[str, float]:
     task.network.eval()
     with torch.no_grad():
         measured = task.evaluate()
     task.network.train()
-    if not progress.best_weights or measured["score"] >= progress.best_score:
+    if progress.step > choose_after and (not progress.best_weights or measured["score"] >= progress.best_score):
         progress.best_score, progress.best_weights = measured["score"], copy.deepcopy(task.network.state_dict())
     loss = sum(mean for name, mean in means.items() if name.endswith("_loss"))
     dev = {f"dev_{name}": value for name, value in measured.items()}

@@ -10,7 +10,7 @@ from restyle.core.params import Params
 from restyle.core.schema import Name, Schema, Seed, parse
 from restyle.corpora.settings import Data, GyafcData
 from restyle.methods.edit.settings import TEACHER, EditSettings, SearchSettings
-from restyle.methods.nar.settings import DistillSettings, NarSettings
+from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings
 from restyle.metrics.settings import (
     FastTextSettings,
     GruSettings,
@@ -66,6 +66,7 @@ class PipelineSettings(Schema):
     corpora: dict[Name, CorpusEntry]
     variants: dict[Name, Variant]
     nar: NarSettings
+    inference: InferenceSettings = InferenceSettings()
     distill: DistillSettings
     search: SearchSettings
     edit: EditSettings
@@ -105,8 +106,8 @@ def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
 
     variants = {name: params.variant(_METHODS[entry.method], name) for name, entry in settings.variants.items()}
     for corpus, entry in settings.corpora.items():
-        if "distillation" in entry.nar:
-            raise RestyleError(f"{where}: corpora.{corpus}.nar.distillation is a variant's switch. Remove it.")
+        for switch in {"distillation", "contrastive", "iterative"} & set(entry.nar):
+            raise RestyleError(f"{where}: corpora.{corpus}.nar.{switch} is a variant's switch. Remove it.")
         for name, variant in variants.items():
             params.variant(type(variant), name, corpus)
     require_distinct(settings.grid.seeds, "grid.seeds")

@@ -49,11 +49,48 @@ def decode_autoregressive(
 @torch.no_grad()
 def parallel_tokens(logits: Tensor, source: Encoded, lengths: Tensor) -> Tensor:
     """The likeliest word at each position of NAR logits [batch, length, vocabulary], with END forced last."""
+    return close_rows(likeliest_words(logits, source), lengths)
+
+
+@torch.no_grad()
+def likeliest_words(logits: Tensor, source: Encoded) -> Tensor:
+    """From [batch, length, vocabulary] to [batch, length], with no END, padding or mask."""
     logits = logits.clone()
     _forbid_specials(logits, source)
     logits[..., END] = -torch.inf
-    width = logits.shape[1]
-    return _best(logits).masked_fill(~within(lengths - 1, width), END).masked_fill(~within(lengths, width), PAD)
+    return _best(logits)
+
+
+def close_rows(tokens: Tensor, lengths: Tensor) -> Tensor:
+    """[batch, width] with END as the last of each row's `lengths` tokens, and padding after it."""
+    width = tokens.shape[1]
+    return tokens.masked_fill(~within(lengths - 1, width), END).masked_fill(~within(lengths, width), PAD)
+
+
+@torch.no_grad()
+def mask_predict(
+    network: StyleTransformer, source: Encoded, style: int, lengths: Tensor, longest: int, iterations: int
+) -> tuple[Tensor, Tensor]:
+    """Eq. 8: tokens [batch, longest] and their log-probabilities, which are 0 for END and padding.
+
+    Pass k of K predicts the ⌊T·(K−k)/K⌋ least likely of a row's T words again. END is never masked.
+    """
+    tokens = close_rows(lengths.new_full((len(lengths), longest), MASK), lengths)
+    words, scores = tokens == MASK, torch.zeros(tokens.shape, device=tokens.device)
+    for remaining in range(iterations, 0, -1):
+        if not (most := (longest - 1) * remaining // iterations):
+            break
+        # The same number of slots from each row, so that no shape depends on the data. `again` marks those that count.
+        slots = scores.masked_fill(~words, torch.inf).argsort(dim=1, stable=True)[:, :most]
+        again = within((lengths - 1) * remaining // iterations, most)
+        kept = tokens.gather(1, slots)
+        states = network.decode_slots(source, style, tokens.scatter(1, slots, kept.masked_fill(again, MASK)))
+        logits = network.logits(states.take_along_dim(slots[..., None], 1), style)
+        best = likeliest_words(logits, source)
+        likelihood = logits.float().log_softmax(-1).gather(-1, best[..., None])[..., 0]
+        tokens = tokens.scatter(1, slots, best.where(again, kept))
+        scores = scores.scatter(1, slots, likelihood.where(again, scores.gather(1, slots)))
+    return tokens, scores
 
 
 def shifted_lengths(source: Encoded, offset: Tensor | int) -> Tensor:
@@ -63,19 +100,22 @@ def shifted_lengths(source: Encoded, offset: Tensor | int) -> Tensor:
 
 @torch.no_grad()
 def decode_length_candidates(
-    network: StyleTransformer, source: Encoded, style: int, settings: DecodingSettings
+    network: StyleTransformer, source: Encoded, style: int, settings: DecodingSettings, *, iterative: bool = False
 ) -> Tensor:
     """Appendix C.3: decode all 2B+1 lengths as one batch, and keep each source's likeliest."""
     radius = settings.length_radius
     rows, candidates = len(source.tokens), 2 * radius + 1
     offsets = torch.arange(-radius, radius + 1, device=source.tokens.device).repeat(rows)
     source = source.repeat(candidates)
-    lengths = shifted_lengths(source, offsets)
-    states = network.decode_parallel(source, style, lengths, max(2, source.tokens.shape[1] + radius))
-    logits = network.logits(states, style)
-    tokens = parallel_tokens(logits, source, lengths)
-    scores = logits.log_softmax(-1).gather(-1, tokens[..., None])[..., 0].masked_fill(tokens == PAD, 0).sum(1)
+    lengths, longest = shifted_lengths(source, offsets), max(2, source.tokens.shape[1] + radius)
+    if iterative:
+        tokens, scores = mask_predict(network, source, style, lengths, longest, settings.iterations)
+    else:
+        logits = network.logits(network.decode_parallel(source, style, lengths, longest), style)
+        tokens = parallel_tokens(logits, source, lengths)
+        scores = logits.log_softmax(-1).gather(-1, tokens[..., None])[..., 0].masked_fill(tokens == PAD, 0)
+    scores = scores.sum(1)
     if settings.length_score == "mean":
-        scores = scores / lengths
+        scores = scores / (lengths - 1 if iterative else lengths)  # Mask-predict is given END, and has no score for it.
     best = (scores - settings.length_cost * offsets.abs()).view(rows, candidates).argmax(1)
     return tokens.view(rows, candidates, -1)[torch.arange(rows, device=best.device), best]

@@ -58,7 +58,13 @@ class Guide:
         rows = [PAD, UNK, END, UNK, *map(classifier.vocabulary.index, vocabulary.words)]
         self.embeddings = self.network.embedding.weight[rows]
 
-    def style_loss(self, distributions: Tensor, real: Tensor, style: int) -> Tensor:
-        """Eq. 4: -log p_ψ(style | y), with y as distributions [batch, length, vocabulary], padded where not `real`."""
-        logits = self.network.read_embeddings(distributions @ self.embeddings, real)
+    def style_loss(self, distributions: Tensor, real: Tensor, style: int, observed: Tensor | None = None) -> Tensor:
+        """Eq. 4: -log p_ψ(style | y), with y as distributions [batch, length, vocabulary], padded where not `real`.
+
+        Given `observed` [batch, length], y has those tokens, and the distributions only where they are MASK.
+        """
+        embeddings = distributions @ self.embeddings
+        if observed is not None:
+            embeddings = embeddings.where((observed == MASK)[..., None], self.embeddings[observed])
+        logits = self.network.read_embeddings(embeddings, real)
         return -logits.float().log_softmax(-1)[:, style].mean()

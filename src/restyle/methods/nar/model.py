@@ -10,7 +10,7 @@ from restyle.core.errors import style_index
 from restyle.core.schema import Schema
 from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates
 from restyle.methods.nar.network import StyleTransformer
-from restyle.methods.nar.settings import NarSettings
+from restyle.methods.nar.settings import InferenceSettings, NarSettings
 from restyle.nn.batching import map_by_length
 from restyle.nn.devices import CPU, device_of
 from restyle.nn.weights import load_weights, save_weights
@@ -43,7 +43,9 @@ class NarModel:
             source = self.network.encode(tokens)
             if self.settings.autoregressive:
                 return decode_autoregressive(self.network, source, style, decoding.extra_tokens, sample=sample).tolist()
-            return decode_length_candidates(self.network, source, style, decoding).tolist()
+            return decode_length_candidates(
+                self.network, source, style, decoding, iterative=self.settings.iterative
+            ).tolist()
 
         sentences = [self.corpus.tokenizer.words(text) for text in texts]
         rows = [self.vocabulary.encode(words) for words in sentences]
@@ -53,6 +55,17 @@ class NarModel:
             " ".join(spell(output[: output.index(END)], words, self.vocabulary)) if words else ""
             for output, words in zip(outputs, sentences, strict=True)
         ]
+
+    def decode_with(self, inference: InferenceSettings) -> None:
+        """Change K, B or the choice of length. The weights serve any."""
+        decoding = self.settings.decoding.model_copy(update=inference.model_dump(exclude_none=True))
+        self.settings = self.settings.model_copy(update={"decoding": decoding})
+
+    def passes(self, output: str) -> int:
+        """How many runs of the decoder, one after another, it takes to write `output`."""
+        if self.settings.autoregressive:
+            return len(output.split()) + 1
+        return self.settings.decoding.iterations if self.settings.iterative else 1
 
     def save(self, path: Path) -> None:
         description = _Description(corpus=self.corpus, settings=self.settings)

@@ -74,6 +74,12 @@ def copy_positions(source_lengths: Tensor, target_lengths: Tensor, width: int) -
     return torch.minimum((2 * steps * last_source + last_target) // (2 * last_target), last_source)
 
 
+def copy_source(source: Encoded, lengths: Tensor, width: int) -> Tensor:
+    """The source stretched or squeezed to `lengths`, as [batch, width]."""
+    copied = source.tokens.gather(1, copy_positions(lengths_of(source.tokens), lengths, width))
+    return copied.masked_fill(~within(lengths, width), PAD)
+
+
 class StyleTransformer(nn.Module):
     """p(y | x, s). The encoder sees no style. The decoder has it at position 0, and in its output bias."""
 
@@ -126,9 +132,13 @@ class StyleTransformer(nn.Module):
 
     def decode_parallel(self, source: Encoded, style: int, lengths: Tensor, longest: int) -> Tensor:
         """Eq. 1: the NAR states [batch, longest, width] for outputs of the given `lengths`, END included."""
-        copied = source.tokens.gather(1, copy_positions(lengths_of(source.tokens), lengths, longest))
+        return self.decode_slots(source, style, copy_source(source, lengths, longest))
+
+    def decode_slots(self, source: Encoded, style: int, inputs: Tensor) -> Tensor:
+        """The NAR states for `inputs` [batch, length]: a copy of the source, or a target with some words masked."""
+        lengths, longest = lengths_of(inputs), inputs.shape[1]
         positions = self.positions(longest + 1)[None]
-        states = self._after_style(style, copied) + positions
+        states = self._after_style(style, inputs) + positions
         # No position attends to itself, except the style's.
         slots = torch.arange(longest + 1, device=lengths.device)
         allowed = ((slots[:, None] != slots) | (slots == 0)) & within(lengths + 1, longest + 1)[:, None, None, :]

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from restyle.core.schema import Dropout, Schema
+from restyle.core.schema import Dropout, Probability, Schema
 from restyle.nn.settings import SelectionSettings, TrainSettings
 from restyle.text.vocabulary import VocabularySettings
 
@@ -40,11 +40,36 @@ class DecodingSettings(Schema):
     """Taken from a candidate's score for each token that it is longer or shorter than its source. The paper has 0."""
     extra_tokens: NonNegativeInt
     """How much longer than its source an AR output may be."""
+    iterations: PositiveInt = 4
+    """The paper's K: the passes of mask-predict."""
+
+
+class InferenceSettings(Schema):
+    """Values that replace those of `DecodingSettings` in a model that is trained already. None keeps the model's."""
+
+    length_radius: NonNegativeInt | None = None
+    length_score: Literal["mean", "sum"] | None = None
+    length_cost: NonNegativeFloat | None = None
+    iterations: PositiveInt | None = None
+
+
+class ContrastSettings(Schema):
+    """Eq. 6. As printed, it has `score` sum and `anchor_weight` 1."""
+
+    share: Probability = 0.3
+    """The last part of training, which has the term. Every NAR variant's weights are chosen within this part."""
+    margin: NonNegativeFloat = 1.0
+    """The paper's η."""
+    score: Literal["mean", "sum"] = "mean"
+    anchor_weight: NonNegativeFloat = 0.5
+    """The weight of the second term, which keeps the negative's probability from falling without end."""
 
 
 class NarSettings(Schema):
     autoregressive: bool
     distillation: bool
+    contrastive: bool = False
+    iterative: bool = False
     vocabulary: VocabularySettings
     network: NetworkSettings
     noise: NoiseSettings
@@ -54,6 +79,9 @@ class NarSettings(Schema):
     style_weight: NonNegativeFloat
     """The paper's α."""
     temperature: PositiveFloat
+    contrast: ContrastSettings = ContrastSettings()
+    remask: Probability = 0.5
+    """With iterative decoding, the chance that a word of a transfer is predicted again for the style loss."""
     train: TrainSettings
     selection: SelectionSettings
 
@@ -64,6 +92,28 @@ class NarSettings(Schema):
                 f"reconstruction_steps ({self.reconstruction_steps}) must be below train.steps ({self.train.steps})"
             )
         return self
+
+    @model_validator(mode="after")
+    def _switches_fit(self) -> Self:
+        if self.autoregressive and (self.contrastive or self.iterative):
+            raise ValueError(
+                "contrastive and iterative are switches of the NAR decoder, so autoregressive must be false"
+            )
+        if self.contrastive and self.contrast_start == self.train.steps:
+            raise ValueError(f"contrast.share ({self.contrast.share}) leaves no step for contrastive learning")
+        return self
+
+    @property
+    def contrast_start(self) -> int:
+        """The first step of the last `contrast.share` of training."""
+        return max(self.reconstruction_steps, self.train.steps - round(self.contrast.share * self.train.steps))
+
+    def forks(self) -> dict[int, "NarSettings"]:
+        """The steps at which variants part, each with these settings less the switches that have not acted by then."""
+        before_contrast = self.model_copy(update={"contrastive": False})
+        before_transfer = before_contrast.model_copy(update={"distillation": False})
+        forks = {self.contrast_start: before_contrast, self.reconstruction_steps: before_transfer}
+        return {} if self.autoregressive else {step: shared for step, shared in forks.items() if step}
 
 
 class DistillSettings(Schema):

@@ -5,20 +5,22 @@ from itertools import chain
 import torch
 from torch import Tensor
 
-from restyle.methods.nar.decoding import decode_autoregressive, parallel_tokens, shifted_lengths
+from restyle.methods.nar.contrast import contrastive_loss
+from restyle.methods.nar.decoding import decode_autoregressive, mask_predict, parallel_tokens, shifted_lengths
 from restyle.methods.nar.distillation import Distilled
 from restyle.methods.nar.losses import Guide, add_noise, foreign_words, reconstruction_loss
+from restyle.methods.nar.masking import mask_each, mask_some, slot_likelihoods
 from restyle.methods.nar.model import NarModel
-from restyle.methods.nar.network import Encoded
+from restyle.methods.nar.network import Encoded, copy_source
 from restyle.methods.nar.settings import NarSettings
 from restyle.nn.batching import LengthBatches, pad
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import device_of, reseed
-from restyle.nn.layers import within
+from restyle.nn.layers import lengths_of, within
 from restyle.nn.loop import Curve, Session, train
 from restyle.nn.selection import DevSelection
 from restyle.store.corpus import Corpus
-from restyle.text.vocabulary import PAD, Vocabulary
+from restyle.text.vocabulary import MASK, PAD, Vocabulary
 
 
 class NarTask:
@@ -39,7 +41,7 @@ class NarTask:
         ]
 
     def losses(self, step: int) -> dict[str, Tensor]:
-        """L_self + L_cycle + α·L_style, or with distillation L_kd + α·L_style (appendix C.3)."""
+        """L_self + L_cycle + α·L_style, or with distillation L_kd + α·L_style; late in training, + R (appendix C)."""
         network, settings = self.network, self.settings
         turn, style = divmod(step, len(self.styles))
         to = (style + 1 + turn % (len(self.styles) - 1)) % len(self.styles)
@@ -50,34 +52,60 @@ class NarTask:
         reconstruction_only = step < settings.reconstruction_steps
         if reconstruction_only or not settings.distillation:
             noisy = network.encode(add_noise(tokens, settings.noise, self.foreign[style]))
-            losses["self"] = reconstruction_loss(network, noisy, style, tokens)
+            losses |= self._reconstruct("self", noisy, style, tokens)
         if reconstruction_only:
             return losses
 
         source = network.encode(tokens)
-        logits, real, transferred = self._transfer(source, to)
-        losses["style"] = settings.style_weight * self.guide.style_loss(logits.softmax(-1), real, to)
+        style_loss, transferred = self._transfer(source, to)
+        losses["style"] = settings.style_weight * style_loss
+        contrast = settings.contrastive and step >= settings.contrast_start
         if settings.distillation:
             target = self._tokens(self.distilled[self.styles[style], self.styles[to]], batch)
-            losses["kd"] = reconstruction_loss(network, source, to, target)
-        else:
-            losses["cycle"] = reconstruction_loss(network, network.encode(transferred), style, tokens)
-        return losses
+            return losses | self._reconstruct("kd", source, to, target, contrast=contrast)
+        return losses | self._reconstruct("cycle", network.encode(transferred), style, tokens, contrast=contrast)
 
     def evaluate(self) -> dict[str, float]:
         return self.selection.measure(self.model.transfer)
 
-    def _transfer(self, source: Encoded, to: int) -> tuple[Tensor, Tensor, Tensor]:
-        """The tempered logits of a greedy transfer, where they are not padding, and its tokens."""
-        network, radius = self.network, self.settings.decoding.length_radius
+    def _reconstruct(
+        self, name: str, source: Encoded, style: int, target: Tensor, *, contrast: bool = False
+    ) -> dict[str, Tensor]:
+        """-log p(target | source, style) under `name`, in its CMLM form (Eq. 7) for an iterative variant, and Eq. 6."""
+        network = self.network
+        if network.autoregressive:
+            return {name: reconstruction_loss(network, source, style, target)}
+        if self.settings.iterative:
+            inputs = mask_some(target)
+            predicted = inputs == MASK
+        else:
+            inputs, predicted = copy_source(source, lengths_of(target), target.shape[1]), target != PAD
+        logits = network.logits(network.decode_slots(source, style, inputs), style)
+        positive = slot_likelihoods(logits, target, predicted)
+        losses = {name: -positive.mean.mean()}
+        if contrast:
+            losses["contrast"] = contrastive_loss(
+                network, source, style, inputs, predicted, positive, self.settings.contrast
+            )
+        return losses
+
+    def _transfer(self, source: Encoded, to: int) -> tuple[Tensor, Tensor]:
+        """The style loss of a greedy transfer, and its tokens."""
+        network, settings, radius = self.network, self.settings, self.settings.decoding.length_radius
         if network.autoregressive:
             tokens = decode_autoregressive(network, source, to, extra_tokens=radius)
-            states = network.read_target(source, to, tokens)
-            return network.logits(states, to, self.settings.temperature), tokens != PAD, tokens
+            logits = network.logits(network.read_target(source, to, tokens), to, settings.temperature)
+            return self.guide.style_loss(logits.softmax(-1), tokens != PAD, to), tokens
         offset = int(torch.randint(-radius, radius + 1, ()))  # Drawn on the host.
         lengths, longest = shifted_lengths(source, offset), max(2, source.tokens.shape[1] + offset)
-        logits = network.logits(network.decode_parallel(source, to, lengths, longest), to, self.settings.temperature)
-        return logits, within(lengths, longest), parallel_tokens(logits, source, lengths)
+        if settings.iterative:
+            tokens, _ = mask_predict(network, source, to, lengths, longest, settings.decoding.iterations)
+            observed = mask_each(tokens, settings.remask)
+            logits = network.logits(network.decode_slots(source, to, observed), to, settings.temperature)
+            return self.guide.style_loss(logits.softmax(-1), tokens != PAD, to, observed), tokens
+        logits = network.logits(network.decode_parallel(source, to, lengths, longest), to, settings.temperature)
+        style_loss = self.guide.style_loss(logits.softmax(-1), within(lengths, longest), to)
+        return style_loss, parallel_tokens(logits, source, lengths)
 
     def _tokens(self, lines: list[str], batch: list[int]) -> Tensor:
         return pad([self.model.vocabulary.encode(lines[row].split()) for row in batch], device_of(self.network))
@@ -99,4 +127,7 @@ def train_nar(
     reseed(session.device, seed)
     model = NarModel(corpus.info, settings, Vocabulary.build(chain(*corpus.words()), settings.vocabulary))
     model.network.to(session.device)
-    return model, train(NarTask(model, corpus, guide, selector, seed, distilled or {}), settings.train, seed, session)
+    task = NarTask(model, corpus, guide, selector, seed, distilled or {})
+    # Weights from before contrastive learning would be another variant's. The others get no wider a choice.
+    choose_after = 0 if settings.autoregressive else min(settings.contrast_start, settings.train.steps - 1)
+    return model, train(task, settings.train, seed, session, choose_after=choose_after)
