@@ -1,0 +1,67 @@
+"""Moving latents down a classifier's gradient. No row's path depends on another row."""
+
+from collections.abc import Callable, Iterator
+
+import torch
+from torch import Tensor
+
+from restyle.methods.latent.settings import EditingSettings, FgimSettings
+
+Gradient = Callable[[Tensor], Tensor]
+"""From latents [batch, size] to the gradient of each row's own loss."""
+
+
+def gradient_of(losses: Callable[[Tensor], Tensor], latents: Tensor) -> Tensor:
+    """The losses are summed: a mean would shrink each row's gradient by the size of its batch."""
+    with torch.enable_grad():
+        latents = latents.detach().requires_grad_()
+        return torch.autograd.grad(losses(latents).sum(), latents)[0]
+
+
+def adam_path(start: Tensor, gradient: Gradient, rate: float) -> Iterator[Tensor]:
+    """Eq. 15 with Adam: the latents after each step, without end."""
+    latents = start.clone()
+    optimizer = torch.optim.Adam([latents], lr=rate)
+    while True:
+        latents.grad = gradient(latents)
+        optimizer.step()
+        yield latents.clone()
+
+
+def fgim_path(start: Tensor, gradient: Gradient, rate: float, settings: FgimSettings) -> Iterator[Tensor]:
+    """Eq. 3, as Wang et al.'s FGIM takes it: each weight starts again from `start`, and decays with each step."""
+    for weight in settings.weights:
+        latents = start
+        for step in range(settings.steps):
+            latents = latents - rate * weight * settings.decay**step * gradient(latents)
+            yield latents
+
+
+def edit_latents(
+    start: Tensor,
+    losses: Callable[[Tensor], Tensor],
+    arrived: Callable[[Tensor, Tensor], Tensor],
+    settings: EditingSettings,
+    rate: float,
+) -> Iterator[Tensor]:
+    """The latents after 0, 1, 2... steps, without end.
+
+    A row stays where it is from the moment that `arrived(latents, rows)`, which is asked about the numbered `rows`
+    that are still moving, is true of it.
+    """
+    moving = torch.arange(len(start), device=start.device)
+
+    def gradient(latents: Tensor) -> Tensor:
+        return torch.zeros_like(latents).index_copy(0, moving, gradient_of(losses, latents[moving]))
+
+    if settings.optimizer == "adam":
+        path = adam_path(start, gradient, rate)
+    else:
+        path = fgim_path(start, gradient, rate, settings.fgim)
+    latents = start
+    while True:
+        yield latents
+        if len(moving):
+            moving = moving[~arrived(latents[moving], moving)]
+        if len(moving):
+            latents = latents.index_copy(0, moving, next(path, latents)[moving])

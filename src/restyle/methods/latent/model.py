@@ -1,0 +1,145 @@
+"""A trained model of Fan et al.: text in, text out."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, product
+from math import log
+from pathlib import Path
+from typing import Annotated
+
+import torch
+from pydantic import Field, NonNegativeFloat, NonNegativeInt
+from torch import Tensor, nn
+
+from restyle.core.errors import RestyleError, style_index
+from restyle.core.schema import Probability, Schema
+from restyle.methods.latent.autoencoder import Autoencoder, Sentences
+from restyle.methods.latent.classifiers import LatentClassifier, build_classifier
+from restyle.methods.latent.editing import edit_latents
+from restyle.methods.latent.losses import log_odds
+from restyle.methods.latent.settings import LatentSettings
+from restyle.nn.devices import CPU
+from restyle.nn.weights import load_weights, save_weights
+from restyle.store.corpus import CorpusInfo, Example
+from restyle.store.model_folder import create_model_folder, open_model_folder
+
+KIND = "latent"
+Way = tuple[float, int]
+"""A rate, and a limit on the steps."""
+_BATCH = 1024
+
+
+class Point(Schema):
+    """A way of editing, and what it gave on dev."""
+
+    rate: NonNegativeFloat
+    steps: NonNegativeInt
+    acc: float
+    self_bleu: float
+
+
+class Tuning(Schema):
+    curve: Annotated[list[Point], Field(min_length=1)]
+    """From no edit to the highest accuracy. The points are evenly spaced in strength."""
+    strength: Probability
+    """The default."""
+
+    def point(self, strength: float | None = None) -> Point:
+        """The point nearest to `strength`."""
+        strength = self.strength if strength is None else strength
+        if not 0 <= strength <= 1:
+            raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
+        return self.curve[round(strength * (len(self.curve) - 1))]
+
+    def strengths(self) -> list[float]:
+        """The strength of each point."""
+        return [index / max(1, len(self.curve) - 1) for index in range(len(self.curve))]
+
+
+class LatentEditor:
+    """An auto-encoder and its classifier, which rewrite at any rate and for any number of steps."""
+
+    def __init__(self, settings: LatentSettings, autoencoder: Autoencoder, classifier: LatentClassifier) -> None:
+        self.settings, self.autoencoder, self.classifier = settings, autoencoder, classifier
+        self.corpus = autoencoder.corpus
+        self.network = nn.ModuleDict({"autoencoder": autoencoder.network, "classifier": classifier}).eval()
+
+    @torch.no_grad()
+    def rewrite(self, texts: Sequence[str], to: str, rate: float, limits: Sequence[int]) -> dict[int, list[str]]:
+        """For each limit on the steps, the rewrite of each text. One path serves all the limits."""
+        style = style_index(self.corpus.styles, to)
+        outputs: dict[int, list[str]] = {limit: [] for limit in limits}
+        for first in range(0, len(texts), _BATCH):
+            sentences = [self.corpus.tokenizer.words(text) for text in texts[first : first + _BATCH]]
+            for limit, latents in self.path(sentences, style, rate, limits):
+                outputs[limit] += map(" ".join, self.autoencoder.decode(latents, sentences))
+        return outputs
+
+    def rewrite_at(self, examples: Sequence[Example], ways: Sequence[Way]) -> dict[Way, list[str]]:
+        """For each rate and limit, the rewrite of each example."""
+        outputs = {way: [""] * len(examples) for way in ways}
+        for to, rate in product({example.to for example in examples}, {rate for rate, _ in ways}):
+            rows = [row for row, example in enumerate(examples) if example.to == to]
+            limits = [limit for its_rate, limit in ways if its_rate == rate]
+            for limit, lines in self.rewrite([examples[row].source for row in rows], to, rate, limits).items():
+                for row, line in zip(rows, lines, strict=True):
+                    outputs[rate, limit][row] = line
+        return outputs
+
+    def path(
+        self, sentences: Sentences, style: int, rate: float, limits: Sequence[int], *, stop: bool = True
+    ) -> Iterator[tuple[int, Tensor]]:
+        """Each limit, from the lowest, with the latents after at most that many steps toward `style`."""
+        editing = self.settings.editing
+
+        def arrived(latents: Tensor, rows: Tensor) -> Tensor:
+            if not stop or editing.stop == "never":
+                return torch.zeros_like(rows, dtype=torch.bool)
+            sure = self._sure(latents, style)
+            if editing.stop == "output" and sure.any():
+                outputs = self.autoencoder.decode(latents[sure], [sentences[row] for row in rows[sure].tolist()])
+                return sure.masked_scatter(sure, self._sure(self.autoencoder.encode(outputs), style))
+            return sure
+
+        losses = partial(self.classifier.editing_losses, style=style)
+        path = edit_latents(self.autoencoder.encode(sentences), losses, arrived, editing, rate)
+        return ((step, latents) for step, latents in enumerate(islice(path, max(limits) + 1)) if step in limits)
+
+    def _sure(self, latents: Tensor, style: int) -> Tensor:
+        confidence = self.settings.editing.confidence
+        styles = torch.full((len(latents),), style, device=latents.device)
+        return log_odds(self.classifier(latents), styles) >= log(confidence / (1 - confidence))
+
+
+class _Description(Schema):
+    corpus: CorpusInfo
+    settings: LatentSettings
+    tuning: Tuning
+
+
+class LatentModel:
+    """Any of the four variants, with the rates and steps that were chosen for it on dev."""
+
+    def __init__(self, editor: LatentEditor, tuning: Tuning) -> None:
+        self.editor, self.tuning = editor, tuning
+        self.corpus, self.settings = editor.corpus, editor.settings
+
+    def transfer(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[str]:
+        """Rewrite each sentence in the style `to`, as lower-case tokens. At `strength` 0 it is only reconstructed."""
+        point = self.tuning.point(strength)
+        return self.editor.rewrite(texts, to, point.rate, [point.steps])[point.steps]
+
+    def save(self, path: Path) -> None:
+        description = _Description(corpus=self.corpus, settings=self.settings, tuning=self.tuning)
+        with create_model_folder(path, KIND, description, self.editor.autoencoder.vocabulary) as draft:
+            save_weights(self.editor.network, draft)
+
+    @classmethod
+    def load(cls, path: Path, device: torch.device = CPU) -> "LatentModel":
+        description, vocabulary = open_model_folder(path, KIND, _Description)
+        corpus, settings = description.corpus, description.settings
+        classifier = build_classifier(settings.classifier, settings.autoencoder.network.latent_size, len(corpus.styles))
+        editor = LatentEditor(settings, Autoencoder(corpus, settings.autoencoder, vocabulary), classifier)
+        load_weights(editor.network, path)
+        editor.network.to(device)
+        return cls(editor, description.tuning)

@@ -1,0 +1,156 @@
+"""Parameters of Fan et al.'s models: the `latent` section, overlaid with a variant's and a corpus's own values."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from restyle.core.schema import Dropout, Schema, Seed
+from restyle.nn.settings import SelectionSettings, TrainSettings
+from restyle.text.vocabulary import VocabularySettings
+
+Sizes = Annotated[list[PositiveInt], Field(min_length=1)]
+
+
+class EmbeddingSettings(Schema):
+    model: str
+    """A sentence-transformers model: a name on huggingface.co, or a local folder."""
+    revision: str | None
+    sentences: PositiveInt | None
+    """How many training sentences of each style to retrieve among. None takes them all."""
+    seed: Seed
+
+
+class PairSettings(Schema):
+    threshold: Annotated[float, Field(ge=-1, lt=1)]
+    """The paper's β: a pair is kept if its cosine is above this."""
+    exact_up_to: NonNegativeInt
+    """A search among more sentences than this is approximate."""
+    probes: PositiveInt
+    """How many of the approximate index's cells a query visits."""
+    recall_queries: PositiveInt
+    """How many queries of each style are also answered exactly, to measure the approximate index."""
+
+
+class RetrievalSettings(Schema):
+    embedding: EmbeddingSettings
+    pairs: PairSettings
+
+
+class NetworkSettings(Schema):
+    width: PositiveInt
+    hidden: PositiveInt
+    heads: PositiveInt
+    encoder_layers: PositiveInt
+    decoder_layers: PositiveInt
+    encoder_dropout: Dropout
+    decoder_dropout: Dropout
+    latent_size: PositiveInt
+    """The size of z. Where it is not `width`, a linear layer precedes the sigmoid."""
+    centre: bool
+    """Sum sigmoid − 1/2, so that the direction of z does not mostly tell the sentence's length."""
+    tie_output: bool
+    """Use the embeddings as the output layer's weights."""
+
+    @model_validator(mode="after")
+    def _width_divides(self) -> Self:
+        if self.width % self.heads or self.width % 2:
+            raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
+        return self
+
+
+class ContrastSettings(Schema):
+    weight: NonNegativeFloat
+    """The paper's λ."""
+    temperature: PositiveFloat
+    batch_size: Annotated[int, Field(ge=2)]
+    """The paper's N: pairs in a batch of each contrastive term."""
+    reduction: Literal["mean", "sum"]
+
+
+class AutoencoderSettings(Schema):
+    contrastive: bool
+    vocabulary: VocabularySettings
+    network: NetworkSettings
+    label_smoothing: Dropout
+    contrast: ContrastSettings
+    extra_tokens: NonNegativeInt
+    """How much longer than its source an output may be."""
+    dev_sentences: PositiveInt
+    """How many dev sentences to reconstruct at each evaluation."""
+    train: TrainSettings
+
+    @model_validator(mode="after")
+    def _views_differ(self) -> Self:
+        if self.contrastive and not self.network.encoder_dropout:
+            raise ValueError("a contrastive auto-encoder needs network.encoder_dropout above 0, for its dropout pairs")
+        return self
+
+
+class MlpSettings(Schema):
+    hidden: Sizes
+    train: TrainSettings
+
+
+class SiameseSettings(Schema):
+    extractor: Sizes
+    """The sizes of f's layers. The last is the size of e."""
+    predictor: PositiveInt
+    """The size of h's hidden layer."""
+    dropout: Dropout
+    temperature: PositiveFloat
+    positives: PositiveInt
+    """The paper's n."""
+    negatives: PositiveInt
+    """The paper's m."""
+    train: TrainSettings
+
+    @model_validator(mode="after")
+    def _batch_has_statistics(self) -> Self:
+        if self.train.batch_size < 2:
+            raise ValueError("train.batch_size must be 2 or more, for batch normalisation")
+        return self
+
+
+class LatentClassifierSettings(Schema):
+    kind: Literal["mlp", "siamese"]
+    sentences: PositiveInt | None
+    """How many training sentences of each style to learn from. None takes them all."""
+    noise: NonNegativeFloat
+    """Gaussian noise on the training latents, in standard deviations of each of their dimensions."""
+    mlp: MlpSettings
+    siamese: SiameseSettings
+
+
+class FgimSettings(Schema):
+    weights: Annotated[list[PositiveFloat], Field(min_length=1)]
+    steps: PositiveInt
+    """For each weight."""
+    decay: Annotated[float, Field(gt=0, le=1)]
+
+
+class EditingSettings(Schema):
+    optimizer: Literal["adam", "fgim"]
+    stop: Literal["latent", "output", "never"]
+    """What the classifier must put in the target style for a sentence to stop: z, or z's decoded sentence."""
+    confidence: Annotated[float, Field(gt=0, lt=1)]
+    """The probability that it must give that style."""
+    rates: Annotated[list[PositiveFloat], Field(min_length=1)]
+    """Adam's rates, or factors of FGIM's weights, to try on dev."""
+    steps: Sizes
+    """The limits on a sentence's steps to try on dev."""
+    fgim: FgimSettings
+
+
+class RobustnessSettings(Schema):
+    rate: PositiveFloat
+    steps: Sizes
+    """The numbers of steps after which to count attacks. No sentence stops early."""
+
+
+class LatentSettings(Schema):
+    retrieval: RetrievalSettings
+    autoencoder: AutoencoderSettings
+    classifier: LatentClassifierSettings
+    editing: EditingSettings
+    selection: SelectionSettings
+    robustness: RobustnessSettings
