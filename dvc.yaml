@@ -356,6 +356,7 @@ stages:
         - src/restyle/methods/edit
         - ${item.dir}/text
         - ${item.dir}/selector
+        - ${item.dir}/models/edit-search-s${item.seed}
         - ${item.dir}/lessons/${item.variant}-s${item.seed}
       params:
         - edit

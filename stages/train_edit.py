@@ -2,7 +2,7 @@
 
 from compute import session
 from restyle.methods.edit.lessons import load_lessons
-from restyle.methods.edit.settings import EditSettings
+from restyle.methods.edit.settings import TEACHER, EditSettings
 from restyle.methods.edit.training import train_edit
 from restyle.nn.classifier import Classifier
 from restyle.nn.loop import write_curve
@@ -14,10 +14,18 @@ def main(corpus: str, variant: str, seed: int) -> None:
     with running(corpus) as stage:
         settings, output = stage.params.variant(EditSettings, variant, corpus), stage.model(variant, seed)
         lessons, selector = stage.folder / "lessons" / output.name, stage.folder / "selector"
-        run = session(stage, output, [stage.text, lessons, selector])
+        teacher = stage.model(TEACHER, seed)
+        run = session(stage, output, [stage.text, lessons, selector, teacher])
         text, classifier = Corpus.load(stage.text), Classifier.load(selector, run.device)
         curve = train_edit(
-            text, load_lessons(lessons), settings, selector=classifier, seed=seed, session=run, path=output
+            text,
+            load_lessons(lessons),
+            settings,
+            selector=classifier,
+            seed=seed,
+            session=run,
+            path=output,
+            teacher=teacher,
         )
         write_curve(stage.curve(output), curve)
 

@@ -27,20 +27,25 @@ USES = {
     "gru": lambda path: GruLanguageModel.load(path).perplexity([text.split() for text in TEXTS]),
     "vectors": lambda path: WordVectors.load(path).distance(*(text.split() for text in TEXTS)),
 }
+# A version has a sample of each kind of model that it added or changed.
+SAMPLES = {
+    (version, name): expected
+    for version in range(1, FORMAT_VERSION + 1)
+    for name, expected in json.loads((FORMATS / f"v{version}/expected.json").read_text()).items()
+}
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize("name", USES)
+@pytest.mark.parametrize(("version", "name"), SAMPLES)
 def test_a_stored_model_gives_what_it_gave(version, name):
-    expected = json.loads((FORMATS / f"v{version}/expected.json").read_text())[name]
+    expected = SAMPLES[version, name]
     if name in ("textcnn", "gru", "vectors"):
         expected = pytest.approx(expected, abs=1e-4)
     assert USES[name](FORMATS / f"v{version}" / name) == expected
 
 
-@pytest.mark.parametrize("name", USES)
-def test_a_missing_or_cut_file_is_reported(tmp_path, name):
-    folder = shutil.copytree(FORMATS / "v1" / name, tmp_path / "model")
+@pytest.mark.parametrize(("version", "name"), SAMPLES)
+def test_a_missing_or_cut_file_is_reported(tmp_path, version, name):
+    folder = shutil.copytree(FORMATS / f"v{version}" / name, tmp_path / "model")
     for file in list(folder.iterdir()):
         whole = file.read_bytes()
         for damage in (partial(file.write_bytes, whole[: len(whole) // 2]), file.unlink):

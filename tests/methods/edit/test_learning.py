@@ -64,9 +64,9 @@ def lessons(corpus, teacher, guide):
 
 
 @pytest.fixture(scope="module")
-def student(corpus, lessons, guide, tmp_path_factory):
+def student(corpus, teacher, lessons, guide, tmp_path_factory):
     path = tmp_path_factory.mktemp("student") / "model"
-    train_edit(corpus, lessons, SETTINGS, selector=guide, seed=1, session=Session(CPU), path=path)
+    train_edit(corpus, lessons, SETTINGS, selector=guide, seed=1, session=Session(CPU), path=path, teacher=teacher)
     return path
 
 
@@ -144,6 +144,7 @@ def test_onnx_on_single_sentences_gives_what_torch_gives_on_a_padded_batch(tmp_p
 
     torch.manual_seed(0)
     network, rows = Tagger(SETTINGS.network, words=9, styles=2, tags=7), [[4, 2], [5, 6, 7, 8, 4, 2]]
+    network.embedding.half().float()  # As it is stored.
     export(network, tmp_path / "tagger.onnx")
     assert b"tagger.py" not in (tmp_path / "tagger.onnx").read_bytes()
     session = onnxruntime.InferenceSession(tmp_path / "tagger.onnx")

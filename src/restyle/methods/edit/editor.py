@@ -1,21 +1,24 @@
 """From the tagger's predictions to rewritten text. The same code serves torch in training and ONNX Runtime after."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from restyle.core.errors import RestyleError, style_index
 from restyle.core.schema import Probability, Schema
-from restyle.methods.edit.edits import Change, Edit, apply_changes, apply_edits, changes_to_text, shifted, splits_a_fact
+from restyle.methods.edit.check import Check, softplus
+from restyle.methods.edit.choice import ChoiceSettings, Chooser, Prediction
+from restyle.methods.edit.edits import Change, apply_changes, changes_to_text
 from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.tags import Tag
-from restyle.methods.edit.units import Unit, is_plain_word, split_units
+from restyle.methods.edit.units import Unit, protect_quantities, split_units
 from restyle.store.corpus import CorpusInfo
-from restyle.text.vocabulary import END, Vocabulary
+from restyle.text.vocabulary import Vocabulary
 
 STRENGTHS = [step / 20 for step in range(21)]
 """Those tried on dev, and drawn in the trade-off plot."""
@@ -43,19 +46,6 @@ class Rewrite:
     """By character offsets into `source`."""
 
 
-class Prediction(NamedTuple):
-    """The tagger's outputs, for a batch or, without the first axis, for one sentence."""
-
-    status: NDArray[np.float32]
-    """[batch, statuses]: probabilities."""
-    sites: NDArray[np.float32]
-    """[batch, length]: the probability that a unit is the site of an edit."""
-    tags: NDArray[np.int64]
-    """[batch, length, choices]: the likeliest edits at each unit, best first."""
-    shares: NDArray[np.float32]
-    """[batch, length, choices]: their probabilities."""
-
-
 class EditDescription(Schema):
     corpus: CorpusInfo
     tags: list[str]
@@ -63,6 +53,11 @@ class EditDescription(Schema):
     strength: Probability
     """The default, chosen on dev."""
     unknown_limit: Probability
+    choice: ChoiceSettings = ChoiceSettings()
+    measures: list[str] = Field(default_factory=list)
+    """The words, such as `minutes`, that belong to a number before them."""
+    checked: bool = False
+    """Whether the folder holds a `Check`."""
 
 
 Predict = Callable[[NDArray[np.int64], NDArray[np.int64]], Prediction]
@@ -72,9 +67,17 @@ Predict = Callable[[NDArray[np.int64], NDArray[np.int64]], Prediction]
 class Editor:
     """Rewrites sentences in one pass. Whatever it does not edit comes back exactly as typed."""
 
-    def __init__(self, description: EditDescription, vocabulary: Vocabulary, seams: Seams, predict: Predict) -> None:
+    def __init__(
+        self,
+        description: EditDescription,
+        vocabulary: Vocabulary,
+        seams: Seams,
+        predict: Predict,
+        check: Check | None = None,
+    ) -> None:
         self.description, self.corpus, self.vocabulary, self.seams = description, description.corpus, vocabulary, seams
-        self._predict, self._tags = predict, [Tag.parse(tag) for tag in description.tags]
+        self._predict, self._measures = predict, frozenset(description.measures)
+        self.chooser = Chooser(description.choice, list(map(Tag.parse, description.tags)), vocabulary, seams, check)
 
     def transfer(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[str]:
         """Each sentence in the style `to`. `strength` runs from 0, which changes nothing, to 1."""
@@ -88,7 +91,9 @@ class Editor:
         if isinstance(texts, str):
             raise RestyleError("Pass a list of sentences, not one string.")
         style = style_index(self.corpus.styles, to)
-        sentences = [split_units(text, self.corpus.tokenizer) for text in texts]
+        sentences = [
+            protect_quantities(text, split_units(text, self.corpus.tokenizer), self._measures) for text in texts
+        ]
         results = [Rewrite(text, text, Status.NOT_TRANSFERRED, 0.0, []) for text in texts]
 
         by_length: dict[int, list[int]] = {}
@@ -104,7 +109,7 @@ class Editor:
                 for row, *parts in zip(
                     batch, *self._predict(tokens, np.full(len(batch), style, np.int64)), strict=True
                 ):
-                    results[row] = self._decide(texts[row], sentences[row], Prediction(*parts), 1 - strength)
+                    results[row] = self._decide(texts[row], sentences[row], Prediction(*parts), style, 1 - strength)
         return results
 
     def _in_domain(self, units: list[Unit]) -> bool:
@@ -112,44 +117,12 @@ class Editor:
         familiar = bool(known) and known.count(False) <= self.description.unknown_limit * len(known)
         return familiar and len(units) <= MAX_UNITS
 
-    def _decide(self, text: str, units: list[Unit], prediction: Prediction, threshold: float) -> Rewrite:
+    def _decide(self, text: str, units: list[Unit], prediction: Prediction, style: int, threshold: float) -> Rewrite:
         turns, in_style, stays = prediction.status.tolist()
-        if turns > threshold and (edits := self._edits(units, prediction, threshold)):
-            changes = changes_to_text(text, units, edits)
-            return Rewrite(text, apply_changes(text, changes), Status.CHANGED, min(1.0, turns + in_style), changes)
+        if turns > threshold and (choice := self.chooser.choose(units, prediction, style, threshold)).edits:
+            changes = changes_to_text(text, units, choice.edits)
+            confidence = min(1.0, turns + in_style) if choice.margin is None else math.exp(-softplus(-choice.margin))
+            return Rewrite(text, apply_changes(text, changes), Status.CHANGED, confidence, changes)
         return Rewrite(
             text, text, Status.IN_STYLE if in_style > turns + stays else Status.NOT_TRANSFERRED, in_style, []
         )
-
-    def _edits(self, units: list[Unit], prediction: Prediction, threshold: float) -> list[Edit]:
-        """At each likely site, the best edit that fits. The first needs less, since the sentence is to be turned."""
-        chances, edits = prediction.sites.tolist(), list[Edit]()
-        for site in sorted(range(len(units)), key=lambda site: -chances[site]):
-            needed = threshold if edits else threshold / 2
-            if chances[site] <= needed:
-                break
-            if units[site].protected or any(edit.start <= site < edit.end for edit in edits):
-                continue
-            options = self._options(units, site, prediction, edits)
-            # A site is only as likely as the share of the tagger's choices there that fit.
-            if options and chances[site] * sum(options.values()) / prediction.shares[site].sum() > needed:
-                edits.append(max(options, key=options.__getitem__))
-        return edits
-
-    def _options(self, units: list[Unit], site: int, prediction: Prediction, made: list[Edit]) -> dict[Edit, float]:
-        """The allowed edits at a site, each with its probability, lowered where it would leave a bad seam."""
-        words, options = [unit.word for unit in units], {}
-        for tag, share in zip(prediction.tags[site].tolist(), prediction.shares[site].tolist(), strict=True):
-            if (edit := self._tags[tag].at(site, words)) and self._allowed(edit, units, made):
-                start = shifted(edit.start, made)
-                indices = [END, *self.vocabulary.encode(apply_edits(words, [*made, edit]))]
-                options[edit] = share * self.seams.plausibility(indices[start : start + len(edit.words) + 2])
-        return options
-
-    def _allowed(self, edit: Edit, units: list[Unit], made: list[Edit]) -> bool:
-        old = units[edit.start : edit.end]
-        if any(unit.protected or unit.word not in self.vocabulary or not is_plain_word(unit.word) for unit in old):
-            return False
-        removed = sum(other.end - other.start - len(other.words) for other in [edit, *made])
-        leaves_a_word = removed < sum(unit.word[0].isalnum() for unit in units)
-        return leaves_a_word and not splits_a_fact(units, edit) and not any(map(edit.clashes, made))

@@ -1,9 +1,51 @@
 """Where in a sentence the evidence for its style lies, for one direction of transfer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from restyle.methods.edit.lexicon import REVERSED, Lexicon, governors, pair_features
+from restyle.core.schema import Schema
+
+REVERSED = "¬"
+"""Marks the feature of a word that a reverser governs."""
+REACH = 4
+
+
+class Lexicon(Schema):
+    polar: list[str]
+    """The words that, alone, say most about a style."""
+    reversers: list[str]
+    """Words, such as `never`, after which a polar word stands for another style."""
+    weights: dict[str, list[float]]
+    """For each word, reversed word and pair of words, a weight for each style."""
+    bias: list[float]
+
+
+def governors(words: Sequence[str], reversers: Collection[str], polar: Collection[str]) -> list[int]:
+    """For each word, the place of the reverser that reaches it, or -1. A polar word or a mark ends its reach."""
+    result, governor = [], -1
+    for place, word in enumerate(words):
+        if word in reversers:
+            result.append(-1)
+            governor = place
+        elif governor < 0 or place - governor > REACH or not word[0].isalnum():
+            result.append(-1)
+            governor = -1
+        else:
+            result.append(governor)
+            if word in polar:
+                governor = -1
+    return result
+
+
+def pair_features(words: Sequence[str]) -> list[str]:
+    """The feature before each word, and the one after the last."""
+    return list(map(" ".join, pairwise(["^", *words, "$"])))
+
+
+def trusted(feature: str, trust: Mapping[str, float]) -> float:
+    """How much of a feature's weight counts as style. The key "" is for every word that `trust` does not list."""
+    return min(trust.get(word, trust[""]) for word in feature.removeprefix(REVERSED).split())
 
 
 class Reading(NamedTuple):
@@ -21,8 +63,7 @@ class Evidence:
         self.reversers, self._polar = frozenset(lexicon.reversers), frozenset(lexicon.polar)
         self._bias = lexicon.bias[target] - lexicon.bias[source]
         self._weights = {
-            name: (weights[target] - weights[source])
-            * min(trust.get(word, trust[""]) for word in name.removeprefix(REVERSED).split())
+            name: (weights[target] - weights[source]) * trusted(name, trust)
             for name, weights in lexicon.weights.items()
         }
 

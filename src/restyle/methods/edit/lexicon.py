@@ -1,56 +1,21 @@
 """A logistic style classifier that knows about negation. It is learnt from the labelled text, with no word lists."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import chain, pairwise
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from restyle.core.schema import Schema
 from restyle.methods.edit.cooccurrence import Sentences, count_matrix
+from restyle.methods.edit.evidence import REACH, REVERSED, Lexicon, governors, pair_features
 from restyle.methods.edit.units import is_contracted_negation
 
-REVERSED = "¬"
-"""Marks the feature of a word that a reverser governs."""
-_REACH = 4
 _POLAR_WORDS = 300
 _ENOUGH = 20
 """How often a word must precede the polar words of every style, to be judged a reverser or not."""
-
-
-class Lexicon(Schema):
-    polar: list[str]
-    """The words that, alone, say most about a style."""
-    reversers: list[str]
-    """Words, such as `never`, after which a polar word stands for another style."""
-    weights: dict[str, list[float]]
-    """For each word, reversed word and pair of words, a weight for each style."""
-    bias: list[float]
-
-
-def governors(words: Sequence[str], reversers: Collection[str], polar: Collection[str]) -> list[int]:
-    """For each word, the place of the reverser that reaches it, or -1. A polar word or a mark ends its reach."""
-    result, governor = [], -1
-    for place, word in enumerate(words):
-        if word in reversers:
-            result.append(-1)
-            governor = place
-        elif governor < 0 or place - governor > _REACH or not word[0].isalnum():
-            result.append(-1)
-            governor = -1
-        else:
-            result.append(governor)
-            if word in polar:
-                governor = -1
-    return result
-
-
-def pair_features(words: Sequence[str]) -> list[str]:
-    """The feature before each word, and the one after the last."""
-    return list(map(" ".join, pairwise(["^", *words, "$"])))
 
 
 def learn_lexicon(styles: Sequence[Sentences], regularisation: float) -> Lexicon:
@@ -113,7 +78,7 @@ def _find_reversers(sentences: Sentences, labels: NDArray[np.int64], leaning: di
         for place, word in enumerate(words):
             if word not in leaning:
                 continue
-            for earlier in reversed(words[max(0, place - _REACH + 1) : place]):
+            for earlier in reversed(words[max(0, place - REACH + 1) : place]):
                 if not earlier[0].isalpha():
                     break
                 tables.setdefault(earlier, np.zeros((styles, styles)))[leaning[word], label] += 1

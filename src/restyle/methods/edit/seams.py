@@ -1,5 +1,6 @@
 """A check of the seams that an edit leaves: pairs of words that the training text never has, such as `an poor`."""
 
+import heapq
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from restyle.text.vocabulary import END, UNK
 
+_EVERYDAY_WORDS = 100
+
 
 class Seams:
     """`pairs` [2, pairs] are the indices of words seen side by side, and `counts` says how often each word was seen."""
@@ -17,6 +20,9 @@ class Seams:
         self.pairs, self.counts = pairs, counts
         self._seen = set(zip(*pairs.tolist(), strict=True))
         self._counts, self._total = counts.tolist(), int(counts.sum())
+        left, right = (np.bincount(side, minlength=len(counts)) + 1 for side in pairs)
+        self._versatility: list[float] = (np.log(left * right) / 2).tolist()
+        self._everyday = min(heapq.nlargest(min(_EVERYDAY_WORDS, len(counts) // 10 + 1), self._versatility))
 
     @classmethod
     def count(cls, rows: Iterable[Sequence[int]], words: int) -> "Seams":
@@ -37,6 +43,13 @@ class Seams:
             if UNK not in pair and pair not in self._seen:
                 result /= 1 + 2 * self._counts[pair[0]] * self._counts[pair[1]] / self._total
         return result
+
+    def versatility(self, indices: Sequence[int]) -> float:
+        """The log of how many neighbours the least versatile word has had, up to those of an everyday word.
+
+        Without that limit, `not` would win everywhere.
+        """
+        return min([self._everyday, *(self._versatility[index] for index in indices)])
 
     def save(self, folder: Path) -> None:
         np.savez_compressed(folder / "seams.npz", pairs=self.pairs, counts=self.counts)

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from restyle.core.schema import Dropout, Probability, Schema
+from restyle.methods.edit.choice import ChoiceSettings
 from restyle.nn.settings import SelectionSettings, TrainSettings
 from restyle.text.vocabulary import VocabularySettings
 
@@ -81,5 +82,6 @@ class EditSettings(Schema):
     word_dropout: Dropout
     unknown_limit: Probability
     """A sentence with a greater share of unknown words is outside the model's domain."""
+    choice: ChoiceSettings = ChoiceSettings()
     train: TrainSettings
     selection: SelectionSettings

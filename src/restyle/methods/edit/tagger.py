@@ -1,5 +1,6 @@
 """The network of the edit model, and its export to ONNX."""
 
+import copy
 import logging
 import warnings
 from pathlib import Path
@@ -51,7 +52,10 @@ class Tagger(nn.Module):
     def read(self, tokens: Tensor, styles: Tensor) -> tuple[Tensor, Tensor]:
         """The states [batch, length, width] of tokens [batch, length], and status logits [batch, statuses]."""
         real = tokens != PAD
-        states = self.projection(self.embedding(tokens)) + self.style_embedding(styles)[:, None]
+        states = (
+            self.projection(self.embedding(tokens).type_as(self.projection.weight))
+            + self.style_embedding(styles)[:, None]
+        )
         for block in self.blocks:
             states = block(states, real)
         states = self.norm(states)
@@ -66,12 +70,14 @@ class Tagger(nn.Module):
 
 def export(network: Tagger, path: Path) -> None:
     """Write the network as one ONNX file, for any batch size and length."""
+    network = copy.deepcopy(network).cpu().eval()
+    network.embedding.half()  # Over half of the weights, and only looked up.
     batch, length = torch.export.Dim("batch"), torch.export.Dim("length", max=MAX_UNITS + 1)
     example = (torch.ones(2, 3, dtype=torch.int64), torch.zeros(2, dtype=torch.int64))
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            network.cpu().eval(),
+            network,
             example,
             input_names=["tokens", "styles"],
             output_names=list(Prediction._fields),

@@ -10,11 +10,12 @@ from safetensors.numpy import load_file, save
 
 from restyle.core.errors import style_index
 from restyle.core.schema import Schema, parse
+from restyle.methods.edit.check import Check, Limits
 from restyle.methods.edit.cooccurrence import negatability, substitution_vectors
 from restyle.methods.edit.edits import Edit, rewrite
-from restyle.methods.edit.evidence import Evidence
+from restyle.methods.edit.evidence import Evidence, Lexicon, trusted
 from restyle.methods.edit.fillers import collect_fillers
-from restyle.methods.edit.lexicon import Lexicon, learn_lexicon
+from restyle.methods.edit.lexicon import learn_lexicon
 from restyle.methods.edit.search import Search
 from restyle.methods.edit.settings import SearchSettings
 from restyle.methods.edit.units import Unit, is_plain_word, split_units, unit_words
@@ -26,6 +27,8 @@ from restyle.store.model_folder import create_model_folder, open_model_folder, r
 from restyle.text.vocabulary import Vocabulary, VocabularySettings
 
 KIND = "edit-search"
+_NEGLIGIBLE = 0.05
+"""Nats. Five features in six weigh less, and a student does without them."""
 
 
 class _Description(Schema):
@@ -89,6 +92,17 @@ class Teacher:
         """Rewrite each sentence. What is not edited comes back as typed."""
         sentences = [(text, split_units(text, self.corpus.tokenizer)) for text in texts]
         return [rewrite(text, units, self.edits(units, to)) for text, units in sentences]
+
+    def check(self, caution: float) -> Check:
+        """What a student keeps of the lexicon and its limits. It asks for `caution` more evidence than the teacher."""
+        weights = {
+            name: [round(weight * trusted(name, self._trust), 3) for weight in row]
+            for name, row in self._lexicon.weights.items()
+        }
+        kept = {name: row for name, row in weights.items() if max(row) - min(row) > _NEGLIGIBLE}
+        ours = self.settings.evidence
+        limits = Limits(required=ours.required + caution, weakest=ours.weakest, safe_margin=ours.safe_margin)
+        return Check(limits, self._lexicon.model_copy(update={"weights": kept}))
 
     def _new_search(self, source: int, target: int) -> Search:
         evidence = Evidence(self._lexicon, self._trust, source, target)

@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from restyle.core.errors import RestyleError
+from restyle.methods.edit.check import Check
 from restyle.methods.edit.editor import STRENGTHS, EditDescription, Editor, Prediction, Status
 from restyle.methods.edit.lessons import Lesson
 from restyle.methods.edit.model import KIND, NETWORK_FILE
@@ -20,7 +21,8 @@ from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.settings import EditSettings
 from restyle.methods.edit.tagger import Tagger, export
 from restyle.methods.edit.tags import Tag
-from restyle.methods.edit.units import unit_words
+from restyle.methods.edit.teacher import Teacher
+from restyle.methods.edit.units import find_measures, unit_words
 from restyle.nn.batching import LengthBatches, pad, to_device
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import device_of, reseed
@@ -36,7 +38,13 @@ _STATUSES = list(Status)
 
 class EditTask:
     def __init__(
-        self, corpus: Corpus, lessons: Sequence[Lesson], selector: Classifier, settings: EditSettings, seed: int
+        self,
+        corpus: Corpus,
+        lessons: Sequence[Lesson],
+        selector: Classifier,
+        settings: EditSettings,
+        seed: int,
+        check: Check | None = None,
     ) -> None:
         self.lessons, self.settings, self.styles = lessons, settings, corpus.info.styles
         turned = [lesson for lesson in lessons if lesson.status == Status.CHANGED]
@@ -55,9 +63,12 @@ class EditTask:
             tags=list(map(str, self.tags)),
             strength=0.5,
             unknown_limit=settings.unknown_limit,
+            choice=settings.choice,
+            measures=find_measures(sentences),
+            checked=check is not None,
         )
         seams = Seams.count(map(vocabulary.encode, sentences), len(vocabulary))
-        self.editor = Editor(description, vocabulary, seams, self._predict)
+        self.editor = Editor(description, vocabulary, seams, self._predict, check)
         self.batches = LengthBatches([len(lesson.words) for lesson in lessons], settings.train.batch_size, seed)
         self.selection = DevSelection(selector, corpus.dev_examples, settings.selection)
 
@@ -124,10 +135,15 @@ def train_edit(
     seed: int,
     session: Session,
     path: Path,
+    teacher: Path | None = None,
 ) -> Curve:
-    """Train the tagger, and save it at `path` with the strength that does best on dev."""
+    """Train the tagger, and save it at `path` with the strength that does best on dev.
+
+    Given the folder of the `teacher`, the model checks its edits against that lexicon.
+    """
+    check = Teacher(teacher).check(settings.choice.caution) if teacher else None
     reseed(session.device, seed)
-    task = EditTask(corpus, lessons, selector, settings, seed)
+    task = EditTask(corpus, lessons, selector, settings, seed, check)
     task.network.to(session.device)
     curve = train(task, settings.train, seed, session)
     # At 1 every unit is a site, which is never a good default.
@@ -135,5 +151,7 @@ def train_edit(
     description = task.editor.description.model_copy(update={"strength": strength})
     with create_model_folder(path, KIND, description, task.editor.vocabulary) as draft:
         task.editor.seams.save(draft)
+        if check:
+            check.save(draft)
         export(task.network, draft / NETWORK_FILE)
     return curve

@@ -1,5 +1,8 @@
 """The units that edits work on, and which of them must not be touched."""
 
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -36,6 +39,27 @@ def split_units(text: str, tokenizer: Tokenizer) -> list[Unit]:
     if text != text.lower():
         for index in _names(text, units):
             units[index] = units[index]._replace(word=OPAQUE, protected=True)
+    return units
+
+
+def find_measures(sentences: Iterable[Sequence[str]]) -> list[str]:
+    """The words that follow a number in at least a tenth of their uses, and more than once."""
+    seen, counted = Counter[str](), Counter[str]()
+    for words in sentences:
+        seen.update(words)
+        counted.update(word for before, word in pairwise(words) if is_fact(before))
+    return sorted(word for word, count in counted.items() if count >= max(2, seen[word] / 10) and is_plain_word(word))
+
+
+def protect_quantities(text: str, units: list[Unit], measures: Collection[str]) -> list[Unit]:
+    """Also protect the measure after a number, or else a capitalised word that the number labels, as in `Gate 12`."""
+    units = list(units)
+    for place in [place for place, unit in enumerate(units) if unit.protected and is_fact(unit.word)]:
+        if place + 1 < len(units) and units[place + 1].word in measures:
+            units[place + 1] = units[place + 1]._replace(protected=True)
+        elif place and text[units[place].start : units[place].end].isdigit():
+            before = units[place - 1]
+            units[place - 1] = before._replace(protected=before.protected or text[before.start : before.end].istitle())
     return units
 
 
