@@ -431,8 +431,11 @@ stages:
         - ${item.dir}/text
         - ${item.dir}/test
         - ${item.dir}/models/${item.variant}-s${item.seed}
+      params:
+        - inference
       outs:
         - ${item.dir}/outputs/${item.variant}-s${item.seed}.txt
+        - ${item.dir}/outputs/${item.variant}-s${item.seed}.json
 
   evaluate_baselines:
     foreach: ${jobs.corpora}

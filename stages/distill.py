@@ -16,7 +16,7 @@ def main(corpus: str, seed: int) -> None:
             stage.model(settings.teacher, seed), text.info, where, sample=settings.targets == "sampled"
         )
         reseed(where, seed)
-        save_distilled(distill(text, teacher), stage.distilled(seed))
+        save_distilled(distill(text, teacher.transfer), stage.distilled(seed))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from compute import device
 from restyle.metrics.judges import Judges
-from restyle.store.atomic import read_stored_lines, write_json
+from restyle.store.atomic import read_json, read_stored_lines, write_json
 from restyle.store.corpus import Benchmark
 from stage import launch, running
 
@@ -12,7 +12,11 @@ def main(corpus: str) -> None:
         examples, judges = Benchmark.load(stage.test).examples, Judges(stage.judges, device(stage), stage.judge_cache)
         seeds = stage.params.value("grid.seeds")
         scores = {
-            variant: [judges.score(read_stored_lines(stage.outputs(variant, seed)), examples) for seed in seeds]
+            variant: [
+                judges.score(read_stored_lines(stage.outputs(variant, seed)), examples)
+                | read_json(stage.decoding(variant, seed))
+                for seed in seeds
+            ]
             for variant in stage.params.value(f"grid.corpora.{corpus}")
         }
         write_json(stage.scores(corpus, "trained"), scores)

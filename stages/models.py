@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 
@@ -10,20 +11,37 @@ from restyle.methods.edit import model as edit
 from restyle.methods.edit import teacher
 from restyle.methods.edit.workers import transfer_all
 from restyle.methods.nar.model import NarModel
+from restyle.methods.nar.settings import InferenceSettings
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import model_kind
 
+Transfer = Callable[[list[str], str], list[str]]
+
+
+class OpenModel(NamedTuple):
+    transfer: Transfer
+    """From texts and a style, to outputs in the corpus's own tokens."""
+    passes: Callable[[str], int] | None
+    """How many runs of a decoder, one after another, an output took. The search has no decoder."""
+
 
 def open_model(
-    path: Path, corpus: CorpusInfo, device: torch.device, *, sample: bool = False
-) -> Callable[[list[str], str], list[str]]:
-    """`transfer(texts, to)`, with outputs in the corpus's own tokens."""
-    transfer: Callable[[list[str], str], list[str]]
+    path: Path,
+    corpus: CorpusInfo,
+    device: torch.device,
+    *,
+    sample: bool = False,
+    inference: InferenceSettings | None = None,
+) -> OpenModel:
+    def as_tokens(transfer: Transfer) -> Transfer:
+        return lambda texts, to: [corpus.tokenizer.normalize(output) for output in transfer(texts, to)]
+
     match model_kind(path):
         case edit.KIND:
-            transfer = edit.load_editor(path).transfer
+            return OpenModel(as_tokens(edit.load_editor(path).transfer), lambda _: 1)
         case teacher.KIND:
-            transfer = partial(transfer_all, path, corpus)
+            return OpenModel(as_tokens(partial(transfer_all, path, corpus)), None)
         case _:
-            return partial(NarModel.load(path, device).transfer, sample=sample)
-    return lambda texts, to: [corpus.tokenizer.normalize(output) for output in transfer(texts, to)]
+            model = NarModel.load(path, device)
+            model.decode_with(inference or InferenceSettings())
+            return OpenModel(partial(model.transfer, sample=sample), model.passes)

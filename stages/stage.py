@@ -31,6 +31,10 @@ class Stage:
     def outputs(self, variant: str, seed: int) -> Path:
         return self.folder / "outputs" / f"{variant}-s{seed}.txt"
 
+    def decoding(self, variant: str, seed: int) -> Path:
+        """What it took to write `outputs`."""
+        return self.outputs(variant, seed).with_suffix(".json")
+
     def distilled(self, seed: int) -> Path:
         return self.folder / "distilled" / f"s{seed}"
 

@@ -6,17 +6,25 @@ import subprocess
 import sys
 from pathlib import Path
 
+import torch
+from hypothesis import strategies as st
+
 from restyle.core.schema import overlay, read_yaml
 from restyle.corpora.gyafc import FILES
+from restyle.methods.nar.network import StyleTransformer
 from restyle.methods.nar.settings import NarSettings
 from restyle.nn.settings import ClassifierSettings, TrainSettings
 from restyle.pipeline.profiles import sync
 from restyle.store.corpus import Corpus, CorpusInfo, Example
 from restyle.text.tokens import Tokenizer
+from restyle.text.vocabulary import END
 
 ROOT = Path(__file__).parent.parent
 PARAMS = read_yaml(ROOT / "params.yaml")
 DEMO = overlay(PARAMS, read_yaml(ROOT / "profiles/demo.yaml"))
+SENTENCES = st.lists(
+    st.lists(st.integers(4, 11), min_size=1, max_size=7).map(lambda row: [*row, END]), min_size=1, max_size=4
+)
 
 
 def train_settings(**changes):
@@ -35,6 +43,12 @@ def nar_settings(**changes):
         "selection": {"sentences": 10},
     }
     return NarSettings(**overlay(DEMO["nar"], tiny, changes))
+
+
+def nar_network(autoregressive, tie_output=False):
+    torch.manual_seed(0)
+    settings = nar_settings(network={"tie_output": tie_output}).network
+    return StyleTransformer(settings, words=12, styles=3, autoregressive=autoregressive).double().eval()
 
 
 def three_style_corpus():

@@ -37,6 +37,12 @@ def test_the_weights_of_the_best_dev_score_are_kept_and_the_curve_has_every_eval
     assert [(row["step"], row["dev_score"]) for row in rows] == [("10", "1"), ("20", "5"), ("25", "3")]
 
 
+def test_no_weights_are_chosen_from_before_the_step_given():
+    task = Line([9, 5, 3])
+    train(task, train_settings(steps=25, evaluate_every=10), 0, Session(CPU), choose_after=10)
+    assert task.network.weight.item() == task.seen[1]
+
+
 def test_a_non_finite_loss_stops_training_and_reaches_no_checkpoint(tmp_path):
     session = Session(CPU, tmp_path / "checkpoint.pt", checkpoint_seconds=0)
     with pytest.raises(RestyleError, match=r"fit_loss became nan by step 50.*learning_rate"):

@@ -13,7 +13,7 @@ from restyle.metrics.judges import Judges
 from restyle.store.atomic import read_stored_lines, write_lines
 from restyle.store.corpus import Benchmark, Example
 from restyle.text.tokens import Tokenizer
-from support import DEMO, copy_project, run
+from support import DEMO, copy_project, edit, run
 
 pytestmark = pytest.mark.grid
 VARIANTS = DEMO["grid"]["corpora"]["demo"]
@@ -53,6 +53,21 @@ def test_the_table_has_every_system_and_column(table):
 def test_each_variant_learns_to_transfer(table, variant):
     assert table.loc[variant, "acc"] > 70 > 10 > table.loc["copy", "acc"]
     assert table.loc[variant, "self_bleu"] > 35
+
+
+def test_the_table_counts_decoding_passes(table):
+    passes = table["passes"]
+    assert passes[["nar", "nar-kd-cl", "edit", "nar-id", "nar-kd-cl-id"]].tolist() == [1, 1, 1, 4, 4]
+    assert passes["ar"] > 5
+    assert passes[["edit-search", "copy"]].isna().all()
+
+
+def test_other_values_of_k_and_b_decode_again_and_train_nothing(built, tmp_path):
+    project = shutil.copytree(built, tmp_path / "project")
+    edit(project / "params.yaml", "iterations: null", "iterations: 2")
+    log = run("dvc", "repro", "transfer@demo-demo-nar-id-s1", cwd=project).stdout
+    assert re.findall(r"Running stage '(.+)':", log) == ["transfer@demo-demo-nar-id-s1"]
+    assert json.loads((project / "data/demo/demo/outputs/nar-id-s1.json").read_text()) == {"passes": 2}
 
 
 def test_the_judges_prefer_real_rewrites_to_tricks(table):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from restyle.metrics.slips import omits, repeats
 from restyle.store.corpus import Example
 from restyle.text.bleu import SIGNATURE, corpus_bleu, self_bleu
 
@@ -21,6 +22,8 @@ COLUMNS = (
     "fluent",
     "joint",
     "unchanged",
+    "omitted",
+    "repeated",
 )
 
 Scores = dict[str, float | None]
@@ -44,7 +47,7 @@ def human_pairs(outputs: Sequence[str], examples: Sequence[Example]) -> list[tup
 
 
 def overlap_scores(outputs: Sequence[str], examples: Sequence[Example]) -> Scores:
-    """Every column, with the BLEU columns and `unchanged` filled in."""
+    """Every column, with those that compare words filled in."""
     directions: dict[tuple[str, str], list[tuple[str, list[str]]]] = {}
     for output, example in zip(outputs, examples, strict=True):
         if example.references:
@@ -57,6 +60,8 @@ def overlap_scores(outputs: Sequence[str], examples: Sequence[Example]) -> Score
         "human_bleu": _bleu(human) if human else None,
         "self_bleu": self_bleu(outputs, sources),
         "unchanged": percent(output.split() == source.split() for output, source in zip(outputs, sources, strict=True)),
+        "omitted": percent(map(omits, outputs, sources, (example.references for example in examples))),
+        "repeated": percent(map(repeats, outputs, sources)),
     }
 
 
@@ -70,6 +75,8 @@ def overlap_signatures(examples: Sequence[Example]) -> dict[str, str]:
         "human_bleu": f"refs:{human}|directions:pooled|{SIGNATURE}",
         "self_bleu": f"refs:source|directions:pooled|{SIGNATURE}",
         "unchanged": "tokens:equal",
+        "omitted": f"refs:{references}|align:difflib|kept-by:half",
+        "repeated": "words:adjacent",
     }
 
 

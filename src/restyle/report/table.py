@@ -12,6 +12,8 @@ from restyle.report.quoted import quoted_rows
 from restyle.store.atomic import whole_file, write_json, write_lines
 
 HEADLINE = ("acc", "bleu", "self_bleu", "acc_outside", "similarity", "fluent", "joint")
+_FIGURES = (*COLUMNS, "passes")
+"""Only a model that was run here has `passes`: it cannot be told from outputs."""
 _LEGEND = (
     "`trained` rows were trained here, on the text named above the table. `released` rows are other authors' outputs, "
     "from models that they trained on their own, usually larger, text, and are scored here. `quoted` rows are copied "
@@ -36,9 +38,9 @@ class CorpusResults:
 def results_table(corpora: Sequence[CorpusResults]) -> pd.DataFrame:
     """A row for each corpus and system. A variant's row is the mean over its seeds."""
     rows = [{"corpus": corpus.name, **row} for corpus in corpora for row in _rows(corpus)]
-    table = pd.DataFrame(rows, columns=["corpus", "system", "origin", *COLUMNS, "seeds", "training_text"])
-    table = table.astype({"seeds": "Int64", **dict.fromkeys(COLUMNS, float)})
-    return table.round({column: 3 if column.endswith("wmd") else 2 for column in COLUMNS})
+    table = pd.DataFrame(rows, columns=["corpus", "system", "origin", *_FIGURES, "seeds", "training_text"])
+    table = table.astype({"seeds": "Int64", **dict.fromkeys(_FIGURES, float)})
+    return table.round({column: 3 if column.endswith("wmd") else 2 for column in _FIGURES})
 
 
 def _rows(corpus: CorpusResults) -> list[dict[str, Any]]:
@@ -56,7 +58,7 @@ def _rows(corpus: CorpusResults) -> list[dict[str, Any]]:
     return rows + quoted_rows(corpus.source)
 
 
-def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = COLUMNS) -> str:
+def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = _FIGURES) -> str:
     """One corpus's rows, with blanks left blank."""
     rows = table.loc[table["corpus"] == corpus, ["system", "origin", *columns]].astype(object)
     formats = ["", "", *(".3f" if column.endswith("wmd") else ".1f" for column in columns)]

@@ -1,25 +1,14 @@
 import pytest
 import torch
 from hypothesis import given
-from hypothesis import strategies as st
 
 from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates, parallel_tokens
 from restyle.methods.nar.model import spell
-from restyle.methods.nar.network import StyleTransformer, copy_positions
+from restyle.methods.nar.network import copy_positions
 from restyle.nn.batching import pad
 from restyle.nn.devices import CPU
 from restyle.text.vocabulary import END, MASK, PAD, UNK, Vocabulary
-from support import nar_settings
-
-SENTENCES = st.lists(
-    st.lists(st.integers(4, 11), min_size=1, max_size=7).map(lambda row: [*row, END]), min_size=1, max_size=4
-)
-
-
-def network(autoregressive, tie_output=False):
-    torch.manual_seed(0)
-    settings = nar_settings(network={"tie_output": tie_output}).network
-    return StyleTransformer(settings, words=12, styles=3, autoregressive=autoregressive).double().eval()
+from support import SENTENCES, nar_network, nar_settings
 
 
 def decode(model, rows):
@@ -35,7 +24,7 @@ def decode(model, rows):
 @pytest.mark.parametrize("autoregressive", [True, False])
 @given(rows=SENTENCES)
 def test_a_padded_batch_gives_what_single_sentences_give(autoregressive, rows):
-    model = network(autoregressive)
+    model = nar_network(autoregressive)
     outputs = decode(model, rows)
     assert outputs == [decode(model, [row])[0] for row in rows]
     for row, output in zip(rows, outputs, strict=True):
@@ -46,7 +35,7 @@ def test_a_padded_batch_gives_what_single_sentences_give(autoregressive, rows):
 
 @given(SENTENCES)
 def test_cached_decoding_equals_uncached(rows):
-    model, target = network(True), pad(rows[::-1], CPU)
+    model, target = nar_network(True), pad(rows[::-1], CPU)
     source, cache = model.encode(pad(rows, CPU)), {}
     steps = [
         model.decode_step(source, 2, target[:, step - 1] if step else None, position, cache)
@@ -56,7 +45,7 @@ def test_cached_decoding_equals_uncached(rows):
 
 
 def test_the_nar_decoder_sees_only_the_length_of_its_target_and_the_style():
-    model = network(False)
+    model = nar_network(False)
     source = model.encode(torch.tensor([[4, 5, 6, END]]))
     first, second = torch.tensor([[7, 8, END]]), torch.tensor([[9, 4, END]])
     assert torch.equal(model.read_target(source, 0, first), model.read_target(source, 0, second))
@@ -64,7 +53,7 @@ def test_the_nar_decoder_sees_only_the_length_of_its_target_and_the_style():
 
 
 def test_no_nar_position_attends_to_itself_but_the_styles():
-    model, masks = network(False), []
+    model, masks = nar_network(False), []
     for attention in (model.decoder[0].own, model.decoder[0].positional):
         attention.register_forward_hook(lambda _module, inputs, _output: masks.append(inputs[2][0, 0].int().tolist()))
     model.decode_parallel(model.encode(torch.tensor([[4, END]])), 0, torch.tensor([2]), 3)
@@ -78,7 +67,7 @@ def test_copy_positions_run_from_the_first_word_to_the_end_token():
 
 @pytest.mark.parametrize(("length_score", "length_cost"), [("mean", 0), ("sum", 0), ("sum", 50)])
 def test_the_likeliest_length_is_chosen(length_score, length_cost):
-    model = network(False, tie_output=True)
+    model = nar_network(False, tie_output=True)
     source, scores = model.encode(torch.tensor([[4, 9, 6, 7, 5, END]])), {}
     for length in range(4, 9):
         logits = model.logits(model.decode_parallel(source, 0, torch.tensor([length]), length), 0)

@@ -1,5 +1,6 @@
 import copy
 import math
+import re
 
 import pytest
 import torch
@@ -7,10 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.core.schema import overlay, read_yaml
 from restyle.methods.nar.distillation import distill, load_distilled, save_distilled
 from restyle.methods.nar.losses import Guide, add_noise, foreign_words
 from restyle.methods.nar.model import NarModel
-from restyle.methods.nar.settings import NoiseSettings
+from restyle.methods.nar.settings import NarSettings, NoiseSettings
 from restyle.methods.nar.training import NarTask, train_nar
 from restyle.nn.batching import pad
 from restyle.nn.classifier import train_classifier
@@ -18,9 +22,13 @@ from restyle.nn.devices import CPU
 from restyle.nn.layers import sentence_losses
 from restyle.nn.loop import Session, update
 from restyle.text.vocabulary import END, MASK, PAD, Vocabulary
-from support import classifier_settings, nar_settings, three_style_corpus
+from support import DEMO, ROOT, classifier_settings, nar_settings, three_style_corpus
 
-VARIANTS = {"ar": {"autoregressive": True}, "nar": {}, "nar-kd": {"distillation": True}}
+VARIANTS = {
+    name: {switch: True for switch, value in variant.items() if value is True}
+    for name, variant in DEMO["variants"].items()
+    if variant["method"] == "nar"
+}
 
 
 def task_for(demo, classifier, device=CPU, **changes):
@@ -30,6 +38,13 @@ def task_for(demo, classifier, device=CPU, **changes):
     model.network.to(device)
     guide.network.to(device)
     return NarTask(model, demo.corpus, guide, classifier, 0, distill(demo.corpus, lambda texts, _: texts))
+
+
+def train_on_demo(demo, classifier, settings, session):
+    copies = distill(demo.corpus, lambda texts, _: texts)
+    return train_nar(
+        demo.corpus, settings, guide=classifier, selector=classifier, seed=1, session=session, distilled=copies
+    )
 
 
 def test_a_loss_is_a_mean_over_each_sentences_own_tokens():
@@ -71,17 +86,65 @@ def test_on_one_hot_input_the_style_loss_is_the_classifiers_own(classifier):
     assert loss.item() == pytest.approx(-math.log(classifier.probabilities(["waiter was unseen rude"])[0][1]), rel=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("variant", "terms"),
-    [("ar", {"self", "cycle", "style"}), ("nar", {"self", "cycle", "style"}), ("nar-kd", {"kd", "style"})],
-)
-def test_each_variant_has_the_papers_terms_after_the_same_start(demo, classifier, variant, terms):
-    task = task_for(demo, classifier, **VARIANTS[variant])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_variant_has_the_papers_terms_and_contrast_in_the_last_three_steps_of_ten(demo, classifier, variant):
+    task = task_for(demo, classifier, train={"steps": 10}, **VARIANTS[variant])
+    terms = {"kd", "style"} if "kd" in variant else {"self", "cycle", "style"}
     assert set(task.losses(1)) == {"self"}
-    assert set(task.losses(2)) == terms
+    assert set(task.losses(2)) == set(task.losses(6)) == terms
+    assert set(task.losses(7)) == terms | ({"contrast"} if "cl" in variant else set())
 
 
-@pytest.mark.parametrize("variant", ["ar", "nar"])
+@pytest.mark.parametrize("variant", ["nar-cl", "nar-cl-id", "nar-kd-cl", "nar-kd-cl-id"])
+def test_contrast_goes_with_distillation_or_else_with_the_cycle(demo, classifier, variant):
+    task = task_for(demo, classifier, **VARIANTS[variant])  # Step 6 goes from style 0 to style 1.
+    (gradient,) = torch.autograd.grad(task.losses(6)["contrast"], task.network.style_embedding.weight)
+    assert gradient.any(1).tolist() == ([False, True] if "kd" in variant else [True, False])
+
+
+@pytest.mark.parametrize("switch", ["contrastive", "iterative"])
+def test_the_ar_decoder_refuses_the_nar_switches(switch):
+    with pytest.raises(RestyleError, match=r"variants.ar: .*autoregressive must be false"):
+        Params(overlay(DEMO, {"variants": {"ar": {switch: True}}})).variant(NarSettings, "ar")
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_paper_profile_has_the_papers_values_and_trains(demo, classifier, variant):
+    paper = overlay(DEMO, read_yaml(ROOT / "profiles/paper.yaml"))
+    full, gyafc = (Params(paper).variant(NarSettings, variant, corpus) for corpus in ("yelp", "gyafc"))
+    assert (full.train.steps, full.train.batch_size, gyafc.train.batch_size) == (100_000, 64, 32)
+    assert (full.style_weight, full.contrast.margin, full.contrast_start) == (0.1, 1, 70_000)
+    assert (full.decoding.iterations, full.decoding.length_radius, full.vocabulary.size) == (4, 2, None)
+    assert (full.reconstruction_steps, full.noise.swap, full.decoding.length_cost) == (0, 0, 0)
+
+    short = NarSettings(**overlay(full.model_dump(), {"train": {"steps": 3}, "selection": {"sentences": 4}}))
+    model, curve = train_on_demo(demo, classifier, short, Session(CPU))
+    assert model.network.width == 128
+    assert ("contrast_loss" in curve[-1]) == ("cl" in variant)
+    assert math.isfinite(curve[-1]["loss"])
+
+
+def test_a_start_shared_with_other_variants_gives_the_weights_of_a_run_alone(demo, classifier, tmp_path, capsys):
+    paths = {}
+
+    def run(variant, share):
+        settings = nar_settings(**VARIANTS[variant])
+        forks = settings.forks().items() if share else []
+        shared = {
+            step: paths.setdefault((step, common.model_dump_json()), tmp_path / f"{len(paths)}.pt")
+            for step, common in forks
+        }
+        model, curve = train_on_demo(demo, classifier, settings, Session(CPU, shared=shared))
+        return torch.nn.utils.parameters_to_vector(model.network.parameters()).tolist(), curve
+
+    run("nar-id", share=True)
+    for variant, step in (("nar-cl-id", 6), ("nar-kd-id", 2), ("nar", None)):
+        capsys.readouterr()
+        assert run(variant, share=True) == run(variant, share=False)
+        assert re.findall(r"resuming after step (\d+)", capsys.readouterr().err) == ([str(step)] if step else [])
+
+
+@pytest.mark.parametrize("variant", ["ar", "nar", "nar-id"])
 def test_only_the_style_loss_reaches_the_target_style_and_none_reaches_the_guide(demo, classifier, variant):
     task = task_for(demo, classifier, **VARIANTS[variant])
     losses, table = task.losses(2), task.network.style_embedding.weight  # Step 2 goes from style 0 to style 1.
@@ -96,7 +159,7 @@ def test_only_the_style_loss_reaches_the_target_style_and_none_reaches_the_guide
 def test_a_step_reads_nothing_back_from_the_device(demo, classifier, variant):
     # Meta tensors have no values, so anything that would wait for a GPU raises.
     task = task_for(demo, classifier, torch.device("meta"), **VARIANTS[variant])
-    logged = update(task, torch.optim.SGD(task.network.parameters()), task.settings.train, 3)
+    logged = update(task, torch.optim.SGD(task.network.parameters()), task.settings.train, 7)
     assert {value.device.type for value in logged.values()} == {"meta"}
 
 
@@ -105,16 +168,17 @@ def test_a_step_reads_nothing_back_from_the_device(demo, classifier, variant):
 def test_a_cuda_step_does_not_synchronise(demo, classifier, variant):
     task = task_for(demo, classifier, torch.device("cuda"), **VARIANTS[variant])
     optimizer = torch.optim.Adam(task.network.parameters(), fused=True)
-    update(task, optimizer, task.settings.train, 3)
+    update(task, optimizer, task.settings.train, 6)
     torch.cuda.set_sync_debug_mode("error")
     try:
-        logged = update(task, optimizer, task.settings.train, 4)
+        logged = update(task, optimizer, task.settings.train, 7)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert all(value.isfinite() for value in logged.values())
 
 
-def test_three_styles_from_teacher_to_saved_student(tmp_path):
+@pytest.mark.parametrize("variant", ["nar-kd", "nar-kd-cl-id"])
+def test_three_styles_from_teacher_to_saved_student(tmp_path, variant):
     corpus, session = three_style_corpus(), Session(CPU)
     guide, _ = train_classifier(corpus, classifier_settings(train={"steps": 60, "learning_rate": 0.02}), session)
     shared = {"guide": guide, "selector": guide, "seed": 1, "session": session}
@@ -125,7 +189,7 @@ def test_three_styles_from_teacher_to_saved_student(tmp_path):
 
     save_distilled(distill(corpus, teacher), tmp_path / "distilled")
     settings = nar_settings(
-        distillation=True,
+        **VARIANTS[variant],
         decoding={"length_radius": 0},
         train={"steps": 240, "learning_rate": 0.01, "evaluate_every": 240},
     )
