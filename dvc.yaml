@@ -256,6 +256,7 @@ stages:
         - src/restyle/ngram
         - src/restyle/methods/nar
         - src/restyle/methods/edit
+        - src/restyle/methods/latent
         - ${item.dir}/text
         - ${item.dir}/models/${distill.teacher}-s${item.seed}
       params:
@@ -411,6 +412,155 @@ stages:
       metrics:
         - ${item.dir}/probes/${item.variant}-s${item.seed}.json
 
+  embed:
+    foreach: ${jobs.retrieval}
+    do:
+      cmd: sh stages/run.sh embed ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/embed.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/latent
+        - ${item.dir}/text
+      params:
+        - latent.retrieval.embedding
+      outs:
+        - ${item.dir}/embeddings
+
+  retrieve:
+    foreach: ${jobs.retrieval}
+    do:
+      cmd: sh stages/run.sh retrieve ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/retrieve.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/latent
+        - ${item.dir}/text
+        - ${item.dir}/embeddings
+      params:
+        - latent.retrieval.pairs
+      outs:
+        - ${item.dir}/pairs
+      metrics:
+        - ${item.dir}/retrieval.json
+
+  autoencoder:
+    foreach: ${jobs.autoencoder}
+    do:
+      cmd: sh stages/run.sh train_autoencoder ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_autoencoder.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/latent
+        - ${item.dir}/text
+      params:
+        - latent.autoencoder
+        - variants.${item.variant}
+        - corpora.${item.corpus}.latent.autoencoder
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/autoencoders/${item.variant}-s${item.seed}
+      plots:
+        - ${item.dir}/curves/autoencoder-${item.variant}-s${item.seed}.csv: {x: step, y: loss}
+
+  autoencoder_cl:
+    foreach: ${jobs.autoencoder_cl}
+    do:
+      cmd: sh stages/run.sh train_autoencoder ${item.corpus} ${item.variant} ${item.seed}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_autoencoder.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/latent
+        - ${item.dir}/text
+        - ${item.dir}/pairs
+      params:
+        - latent.autoencoder
+        - variants.${item.variant}
+        - corpora.${item.corpus}.latent.autoencoder
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/autoencoders/${item.variant}-s${item.seed}
+      plots:
+        - ${item.dir}/curves/autoencoder-${item.variant}-s${item.seed}.csv: {x: step, y: loss}
+
+  train_latent:
+    foreach: ${jobs.latent}
+    do:
+      cmd: sh stages/run.sh train_latent ${item.corpus} ${item.variant} ${item.seed} ${item.owner}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/train_latent.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/latent
+        - ${item.dir}/text
+        - ${item.dir}/selector
+        - ${item.dir}/autoencoders/${item.owner}-s${item.seed}
+      params:
+        - latent
+        - variants.${item.variant}
+        - corpora.${item.corpus}.latent
+        - runtime.device
+        - runtime.deterministic
+      outs:
+        - ${item.dir}/models/${item.variant}-s${item.seed}
+      plots:
+        - ${item.dir}/curves/${item.variant}-s${item.seed}.csv: {x: step, y: loss}
+        - ${item.dir}/tuning/${item.variant}-s${item.seed}.csv: {x: acc, y: self_bleu, template: scatter}
+
+  sweep_latent:
+    foreach: ${jobs.sweep_latent}
+    do:
+      cmd: sh stages/run.sh sweep_latent ${item.corpus} ${item.variants}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/compute.py
+        - stages/sweep_latent.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/nn
+        - src/restyle/methods/latent
+        - src/restyle/metrics
+        - ${item.dir}/test
+        - ${item.dir}/judges/fasttext.bin
+        - ${item.dir}/models
+      params:
+        - grid.seeds
+      plots:
+        - ${item.dir}/figures/self-bleu.csv: {x: acc_fasttext, y: self_bleu, template: stages/by_model.vl.json}
+        - ${item.dir}/figures/human-bleu.csv: {x: acc_fasttext, y: human_bleu, template: stages/by_model.vl.json}
+        - ${item.dir}/figures/robustness.csv: {x: label_change, y: suc, template: stages/by_model.vl.json}
+
   transfer:
     foreach: ${jobs.transfer}
     do:
@@ -428,6 +578,7 @@ stages:
         - src/restyle/ngram
         - src/restyle/methods/nar
         - src/restyle/methods/edit
+        - src/restyle/methods/latent
         - ${item.dir}/text
         - ${item.dir}/test
         - ${item.dir}/models/${item.variant}-s${item.seed}

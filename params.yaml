@@ -4,7 +4,7 @@ profile: demo
 # What to build. Run `restyle sync` after a change.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
+    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
   seeds: [1]
 
 runtime:
@@ -25,6 +25,10 @@ variants:
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
   edit-search: {method: search}
   edit: {method: edit}
+  latent: {method: latent}
+  latent-c: {method: latent, autoencoder: {contrastive: true}}
+  latent-s: {method: latent, classifier: {kind: siamese}}
+  latent-c-s: {method: latent, autoencoder: {contrastive: true}, classifier: {kind: siamese}}
 
 # Ma and Li's models. A variant's switches override these, and a corpus's `nar` overrides both.
 nar:
@@ -68,6 +72,45 @@ edit:
   choice: {leniency: 0.1, sure: 0.5, versatility: 2.5, style: 2.0, echo: 0.05, caution: 0.3}
   train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
   selection: {accuracy: 92, sentences: 2000}
+
+# Fan et al.'s models. docs/latent.md explains them. Variants with the same `autoencoder` switches share one.
+latent:
+  retrieval:
+    embedding: {model: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41, sentences: 200, seed: 107}
+    pairs: {threshold: 0.6, exact_up_to: 50000, probes: 32, recall_queries: 1000}
+  autoencoder:
+    contrastive: false
+    vocabulary: {size: null, min_count: 1}
+    network: {width: 48, hidden: 96, heads: 4, encoder_layers: 1, decoder_layers: 1, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 64, centre: true, tie_output: true}
+    label_smoothing: 0.0
+    contrast: {weight: 0.3, temperature: 0.1, batch_size: 8, reduction: mean}
+    extra_tokens: 5
+    dev_sentences: 100
+    train: {steps: 700, batch_size: 32, learning_rate: 0.01, warmup_steps: 50, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 350}
+  classifier:
+    kind: mlp  # or siamese
+    sentences: 1000
+    noise: 0.3
+    mlp:
+      hidden: [100, 50]
+      train: {steps: 300, batch_size: 128, learning_rate: 0.001, warmup_steps: 0, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 150}
+    siamese:
+      extractor: [64, 64]
+      predictor: 100
+      dropout: 0.2
+      temperature: 0.1
+      positives: 10
+      negatives: 10
+      train: {steps: 150, batch_size: 128, learning_rate: 0.003, warmup_steps: 0, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 75}
+  editing:
+    optimizer: adam  # or fgim
+    stop: output  # latent, output or never
+    confidence: 0.9
+    rates: [0.1, 0.3]
+    steps: [3, 6, 18]
+    fgim: {weights: [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], steps: 5, decay: 0.9}
+  selection: {accuracy: 90, sentences: 100}
+  robustness: {rate: 0.03, steps: [1, 3, 9]}
 
 # Three classifiers that never swap roles: the guide gives gradients, the selector chooses on dev, the judge scores.
 guide:
@@ -128,6 +171,7 @@ corpora:
     nar: {}
     search: {}
     edit: {}
+    latent: {autoencoder: {}}
   yelp:
     data: {source: yelp}
     outside:
@@ -137,6 +181,7 @@ corpora:
     nar: {}
     search: {}
     edit: {}
+    latent: {autoencoder: {}}
   yelp-small:
     data: {source: yelp-small}
     outside:
@@ -146,6 +191,7 @@ corpora:
     nar: {}
     search: {}
     edit: {}
+    latent: {autoencoder: {}}
   amazon:
     data: {source: amazon}
     outside:
@@ -157,6 +203,7 @@ corpora:
       evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
     edit: {lessons: {agreement: 0.0}}
+    latent: {autoencoder: {}}
   amazon-small:
     data: {source: amazon-small}
     outside:
@@ -168,6 +215,7 @@ corpora:
       evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
     edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    latent: {autoencoder: {}}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
@@ -176,12 +224,14 @@ corpora:
       evidence: {required: 0.0, strong: 1.0, weakest: 0.6, safe_margin: 1.0}
       weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
     edit: {lessons: {agreement: 0.0}, choice: {versatility: 0.0, style: 0.0, caution: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, train: {steps: 1200, evaluate_every: 600}}
+    latent: {autoencoder: {}}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null
     nar: {train: {batch_size: 32}}
     search: {}
     edit: {}
+    latent: {autoencoder: {}}
 
 # Written by `restyle sync` from the grid. Do not edit.
 jobs:
@@ -204,6 +254,19 @@ jobs:
     demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
   edit:
     demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
+  retrieval:
+    demo-demo: {corpus: demo, dir: data/demo/demo}
+  autoencoder:
+    demo-demo-latent-s1: {corpus: demo, dir: data/demo/demo, variant: latent, seed: 1}
+  autoencoder_cl:
+    demo-demo-latent-c-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c, seed: 1}
+  latent:
+    demo-demo-latent-s1: {corpus: demo, dir: data/demo/demo, variant: latent, seed: 1, owner: latent}
+    demo-demo-latent-c-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c, seed: 1, owner: latent-c}
+    demo-demo-latent-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-s, seed: 1, owner: latent}
+    demo-demo-latent-c-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c-s, seed: 1, owner: latent-c}
+  sweep_latent:
+    demo-demo: {corpus: demo, dir: data/demo/demo, variants: latent latent-c latent-s latent-c-s}
   transfer:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
@@ -214,6 +277,10 @@ jobs:
     demo-demo-nar-kd-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-id, seed: 1}
     demo-demo-nar-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl-id, seed: 1}
     demo-demo-nar-kd-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl-id, seed: 1}
+    demo-demo-latent-s1: {corpus: demo, dir: data/demo/demo, variant: latent, seed: 1}
+    demo-demo-latent-c-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c, seed: 1}
+    demo-demo-latent-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-s, seed: 1}
+    demo-demo-latent-c-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c-s, seed: 1}
     demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
     demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
   evaluate:

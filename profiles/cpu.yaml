@@ -1,8 +1,8 @@
 # Real results on a laptop, from less text and far fewer steps than the papers used.
 grid:
   corpora:
-    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
-    amazon-small: [edit-search, edit]
+    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
+    amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit]
     paradetox: [ar, nar, nar-kd, edit-search, edit]
   seeds: [1]
 variants:
@@ -19,6 +19,23 @@ edit:
   lessons: {sentences: 40000}
   network: {embedding_size: 64, width: 128, hidden: 128}
   train: {steps: 6000, evaluate_every: 3000}
+latent:
+  retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
+  autoencoder:
+    vocabulary: {size: 2000, min_count: 2}
+    network: {width: 128, hidden: 256, encoder_layers: 1, decoder_layers: 2, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 256, centre: true, tie_output: true}
+    label_smoothing: 0.0
+    contrast: {batch_size: 32}
+    dev_sentences: 1000
+    train: {steps: 7000, batch_size: 48, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
+  classifier:
+    sentences: 30000
+    noise: 0.3
+    mlp: {train: {steps: 2000, evaluate_every: 500}}
+    siamese: {extractor: [256, 256], train: {steps: 1000, evaluate_every: 250}}
+  editing: {stop: output, confidence: 0.9, rates: [0.05, 0.1, 0.2], steps: [2, 4, 6, 9, 12, 18]}
+  selection: {accuracy: 92, sentences: 1000}
+  robustness: {rate: 0.01, steps: [1, 2, 3, 4, 6, 8, 12, 18]}
 guide: &classifier
   embedding_size: 128
   filters: 100

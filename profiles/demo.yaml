@@ -1,7 +1,7 @@
 # Every stage on a small synthetic corpus, in minutes. Its scores say nothing about real text.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
+    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
   seeds: [1]
 variants:
   ar: {reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
@@ -17,6 +17,23 @@ edit:
   lessons: {sentences: 1500}
   network: {embedding_size: 32, width: 64, hidden: 64}
   train: {steps: 500, evaluate_every: 250}
+latent:
+  retrieval: {embedding: {sentences: 200}, pairs: {threshold: 0.6}}
+  autoencoder:
+    vocabulary: {size: null, min_count: 1}
+    network: {width: 48, hidden: 96, encoder_layers: 1, decoder_layers: 1, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 64, centre: true, tie_output: true}
+    label_smoothing: 0.0
+    contrast: {batch_size: 8}
+    dev_sentences: 100
+    train: {steps: 700, batch_size: 32, learning_rate: 0.01, warmup_steps: 50, decay: linear, evaluate_every: 350}
+  classifier:
+    sentences: 1000
+    noise: 0.3
+    mlp: {train: {steps: 300, evaluate_every: 150}}
+    siamese: {extractor: [64, 64], train: {steps: 150, evaluate_every: 75}}
+  editing: {stop: output, confidence: 0.9, rates: [0.1, 0.3], steps: [3, 6, 18]}
+  selection: {accuracy: 90, sentences: 100}
+  robustness: {rate: 0.03, steps: [1, 3, 9]}
 guide: &classifier
   embedding_size: 32
   filters: 24

@@ -1,8 +1,8 @@
 # The papers' training text, sizes and steps. It needs a GPU.
 grid:
   corpora:
-    yelp: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
-    amazon: [edit-search, edit]
+    yelp: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
+    amazon: [latent, latent-c, latent-s, latent-c-s, edit-search, edit]
     gyafc: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
   seeds: [1]
 variants:
@@ -19,6 +19,23 @@ edit:
   lessons: {sentences: 200000}
   network: {embedding_size: 64, width: 128, hidden: 128}
   train: {steps: 40000, evaluate_every: 5000}
+latent:
+  retrieval: {embedding: {sentences: null}, pairs: {threshold: 0.7}}
+  autoencoder:
+    vocabulary: {size: null, min_count: 5}
+    network: {width: 256, hidden: 1024, encoder_layers: 2, decoder_layers: 2, encoder_dropout: 0.1, decoder_dropout: 0.1, latent_size: 256, centre: false, tie_output: false}
+    label_smoothing: 0.1
+    contrast: {batch_size: 128}
+    dev_sentences: 4000
+    train: {steps: 200000, batch_size: 128, learning_rate: 0.0014, warmup_steps: 2000, decay: noam, evaluate_every: 2000}
+  classifier:
+    sentences: null
+    noise: 0.0
+    mlp: {train: {steps: 20000, evaluate_every: 1000}}
+    siamese: {extractor: [512, 512, 256], train: {steps: 20000, evaluate_every: 1000}}
+  editing: {stop: latent, confidence: 0.999, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 6, 9, 12, 18]}
+  selection: {accuracy: 92, sentences: 4000}
+  robustness: {rate: 0.01, steps: [1, 2, 3, 4, 6, 8, 12, 18]}
 guide: &classifier
   embedding_size: 128
   filters: 100

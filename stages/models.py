@@ -10,6 +10,7 @@ import torch
 from restyle.methods.edit import model as edit
 from restyle.methods.edit import teacher
 from restyle.methods.edit.workers import transfer_all
+from restyle.methods.latent import model as latent
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.settings import InferenceSettings
 from restyle.store.corpus import CorpusInfo
@@ -22,7 +23,7 @@ class OpenModel(NamedTuple):
     transfer: Transfer
     """From texts and a style, to outputs in the corpus's own tokens."""
     passes: Callable[[str], int] | None
-    """How many runs of a decoder, one after another, an output took. The search has no decoder."""
+    """How many runs of a decoder, one after another, an output took. None for the search and the latent models."""
 
 
 def open_model(
@@ -41,6 +42,8 @@ def open_model(
             return OpenModel(as_tokens(edit.load_editor(path).transfer), lambda _: 1)
         case teacher.KIND:
             return OpenModel(as_tokens(partial(transfer_all, path, corpus)), None)
+        case latent.KIND:
+            return OpenModel(latent.LatentModel.load(path, device).transfer, None)
         case _:
             model = NarModel.load(path, device)
             model.decode_with(inference or InferenceSettings())

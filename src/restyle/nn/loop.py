@@ -67,11 +67,13 @@ class _Progress:
 
 
 def learning_rate(settings: TrainSettings, step: int) -> float:
-    """The rate of the update numbered `step`, from 0: a linear rise, then constant or a linear fall."""
+    """The rate of the update numbered `step`, from 0: a linear rise to `learning_rate`, and then its decay."""
     if step < settings.warmup_steps:
         return settings.learning_rate * (step + 1) / settings.warmup_steps
     if settings.decay == "none":
         return settings.learning_rate
+    if settings.decay == "noam":
+        return settings.learning_rate * math.sqrt(max(1, settings.warmup_steps) / (step + 1))
     return settings.learning_rate * (settings.steps - step) / (settings.steps - settings.warmup_steps)
 
 

@@ -20,7 +20,7 @@ class TrainSettings(Schema):
     batch_size: PositiveInt
     learning_rate: PositiveFloat
     warmup_steps: NonNegativeInt
-    decay: Literal["none", "linear"]
+    decay: Literal["none", "linear", "noam"]
     beta2: Annotated[float, Field(gt=0, lt=1)]
     clip_norm: PositiveFloat
     evaluate_every: PositiveInt

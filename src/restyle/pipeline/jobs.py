@@ -8,15 +8,28 @@ from restyle.pipeline.schema import PipelineSettings, validate
 
 Jobs = dict[str, dict[str, dict[str, Any]]]
 """By group, then by the name that follows the @ in a stage's name."""
+_GROUPS = (
+    "corpora",
+    "nar",
+    "distill",
+    "nar_kd",
+    "search",
+    "edit",
+    "retrieval",
+    "autoencoder",
+    "autoencoder_cl",
+    "latent",
+    "sweep_latent",
+    "transfer",
+    "evaluate",
+    "tabulate",
+)
 
 
 def expand(settings: PipelineSettings) -> Jobs:
     """Every job that the grid needs. A teacher is trained for its students even where the grid does not list it."""
     profile = settings.profile
-    jobs: Jobs = {
-        group: {}
-        for group in ("corpora", "nar", "distill", "nar_kd", "search", "edit", "transfer", "evaluate", "tabulate")
-    }
+    jobs: Jobs = {group: {} for group in _GROUPS}
     for corpus, variants in settings.active_corpora().items():
         name, place = f"{profile}-{corpus}", {"corpus": corpus, "dir": f"data/{profile}/{corpus}"}
         jobs["corpora"][name] = place
@@ -32,6 +45,15 @@ def expand(settings: PipelineSettings) -> Jobs:
                     jobs["transfer"][f"{name}-{variant}-s{seed}"] = job
                 if group == "nar_kd":
                     jobs["distill"][f"{name}-s{seed}"] = {**place, "seed": seed}
+                if group == "latent":
+                    owner, contrastive = settings.autoencoder(variant)
+                    jobs[group][f"{name}-{variant}-s{seed}"] = {**job, "owner": owner}
+                    shared = jobs["autoencoder_cl" if contrastive else "autoencoder"]
+                    shared[f"{name}-{owner}-s{seed}"] = {**job, "variant": owner}
+                    if contrastive:
+                        jobs["retrieval"][name] = dict(place)
+        if latent := [variant for variant in variants if settings.group(variant) == "latent"]:
+            jobs["sweep_latent"][name] = {**place, "variants": " ".join(latent)}
         if variants:
             jobs["evaluate"][name] = dict(place)
     jobs["tabulate"][profile] = {"corpora": " ".join(settings.active_corpora())}
@@ -41,6 +63,7 @@ def expand(settings: PipelineSettings) -> Jobs:
 def check(values: Any) -> PipelineSettings:
     """Validate params.yaml's values, and refuse jobs that no longer match the grid."""
     settings = validate(values)
-    if settings.jobs != expand(settings):
+    # A file that was written before a group existed is still in step, as long as the grid has no use for that group.
+    if {group: {} for group in _GROUPS} | settings.jobs != expand(settings):
         raise RestyleError("params.yaml: the jobs section no longer matches the grid. Run `restyle sync`.")
     return settings

@@ -10,6 +10,7 @@ from restyle.core.params import Params
 from restyle.core.schema import Name, Schema, Seed, parse
 from restyle.corpora.settings import Data, GyafcData
 from restyle.methods.edit.settings import TEACHER, EditSettings, SearchSettings
+from restyle.methods.latent.settings import LatentSettings
 from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings
 from restyle.metrics.settings import (
     FastTextSettings,
@@ -22,7 +23,12 @@ from restyle.metrics.settings import (
 )
 from restyle.nn.settings import ClassifierSettings, RuntimeSettings
 
-_METHODS: dict[str, type[Schema]] = {"nar": NarSettings, "search": SearchSettings, "edit": EditSettings}
+_METHODS: dict[str, type[Schema]] = {
+    "nar": NarSettings,
+    "search": SearchSettings,
+    "edit": EditSettings,
+    "latent": LatentSettings,
+}
 
 
 class Grid(Schema):
@@ -37,13 +43,14 @@ class CorpusEntry(Schema):
     nar: dict[str, Any]
     search: dict[str, Any]
     edit: dict[str, Any]
+    latent: dict[str, Any] | None = None
 
 
 class Variant(BaseModel):
     """The other keys are switches, which the method's own schema checks."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
-    method: Literal["nar", "search", "edit"]
+    method: Literal["nar", "search", "edit", "latent"]
 
 
 class JudgeSections(Schema):
@@ -70,6 +77,7 @@ class PipelineSettings(Schema):
     distill: DistillSettings
     search: SearchSettings
     edit: EditSettings
+    latent: LatentSettings | None = None
     guide: ClassifierSettings
     selector: ClassifierSettings
     judges: JudgeSections
@@ -82,6 +90,14 @@ class PipelineSettings(Schema):
         method = self.variants[variant].method
         distilled = method == "nar" and getattr(self.variants[variant], "distillation", self.nar.distillation)
         return "nar_kd" if distilled else method
+
+    def autoencoder(self, variant: str) -> tuple[str, bool]:
+        """The first latent variant with the same auto-encoder switches, which trains it, and if it is contrastive."""
+        switches = {
+            name: getattr(entry, "autoencoder", {}) for name, entry in self.variants.items() if entry.method == "latent"
+        }
+        owner = next(name for name in switches if switches[name] == switches[variant])
+        return owner, switches[variant].get("contrastive", self.latent and self.latent.autoencoder.contrastive)
 
     def active_corpora(self) -> dict[str, list[str]]:
         """The grid, less a GYAFC corpus that the user does not have."""
@@ -109,13 +125,15 @@ def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
         for switch in {"distillation", "contrastive", "iterative"} & set(entry.nar):
             raise RestyleError(f"{where}: corpora.{corpus}.nar.{switch} is a variant's switch. Remove it.")
         for name, variant in variants.items():
-            params.variant(type(variant), name, corpus)
+            if entry.latent is not None or not isinstance(variant, LatentSettings):
+                params.variant(type(variant), name, corpus)
     require_distinct(settings.grid.seeds, "grid.seeds")
     for corpus, names in settings.grid.corpora.items():
         require_known("corpus", corpus, settings.corpora, "grid.corpora")
         require_distinct(names, f"grid.corpora.{corpus}")
         for name in names:
             require_known("variant", name, variants, f"grid.corpora.{corpus}")
+    _check_latent(settings, where)
     if not settings.active_corpora():
         raise RestyleError(f"{where}: grid.corpora has only GYAFC, and its data.folder is null. Set it to your copy.")
 
@@ -134,3 +152,19 @@ def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
             f"{where}: guide.seed, selector.seed and judges.textcnn.seed must differ, to train them apart."
         )
     return settings
+
+
+def _check_latent(settings: PipelineSettings, where: str) -> None:
+    """Refuse overrides that the shared stages would never see, and the lack of a key that dvc.yaml names."""
+    variants = {name: entry for name, entry in settings.variants.items() if entry.method == "latent"}
+    layers = {f"variants.{name}": entry.model_dump() for name, entry in variants.items()}
+    for corpus, entry in settings.corpora.items():
+        key = f"corpora.{corpus}.latent"
+        layers[key] = values = entry.latent or {}
+        if "contrastive" in values.get("autoencoder", {}) or "kind" in values.get("classifier", {}):
+            raise RestyleError(f"{where}: {key} sets contrastive or kind, which are a variant's switches. Remove it.")
+        if "autoencoder" not in values and variants.keys() & settings.grid.corpora.get(corpus, []):
+            raise RestyleError(f"{where}: missing key {key}.autoencoder. Write {{}} to change nothing.")
+    for key, values in layers.items():
+        if "retrieval" in values:
+            raise RestyleError(f"{where}: {key}.retrieval cannot be set there. Set latent.retrieval.")

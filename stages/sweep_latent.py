@@ -1,0 +1,61 @@
+"""The data of Fan et al.'s Figures 2 and 3, on test, for a corpus's latent variants. Nothing is chosen by it."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from compute import device
+from restyle.methods.latent.model import LatentModel
+from restyle.methods.latent.robustness import count_cases
+from restyle.metrics.columns import overlap_scores, percent
+from restyle.metrics.fasttext_models import FastTextJudge
+from restyle.store.atomic import whole_file
+from restyle.store.corpus import Benchmark, Example
+from stage import launch, running
+
+Row = dict[str, Any]
+
+
+def trade_off(model: LatentModel, examples: list[Example], judge: FastTextJudge) -> Iterator[Row]:
+    """A row for each point of the model's curve."""
+    outputs = model.editor.rewrite_at(examples, [(point.rate, point.steps) for point in model.tuning.curve])
+    for strength, point in zip(model.tuning.strengths(), model.tuning.curve, strict=True):
+        lines = outputs[point.rate, point.steps]
+        overlap = overlap_scores(lines, examples)
+        hits = judge.hits(list(map(model.corpus.tokenizer.normalize, lines)), [example.to for example in examples])
+        yield {
+            "strength": strength,
+            "rate": point.rate,
+            "steps": point.steps,
+            "default": point == model.tuning.point(),
+            "acc_fasttext": percent(hits),
+            **{column: overlap[column] for column in ("self_bleu", "human_bleu")},
+        }
+
+
+def write_rows(path: Path, rows: list[Row]) -> None:
+    with whole_file(path) as draft:
+        pd.DataFrame(rows).round(4).to_csv(draft, index=False, lineterminator="\n")
+
+
+def main(corpus: str, variants: list[str]) -> None:
+    with running(corpus) as stage:
+        examples, judge = Benchmark.load(stage.test).examples, FastTextJudge(stage.judges / "fasttext.bin")
+        points: list[Row] = []
+        attacks: list[Row] = []
+        for variant, seed in product(variants, stage.params.value("grid.seeds")):
+            path = stage.model(variant, seed)
+            model = LatentModel.load(path, device(stage))
+            points += [{"model": path.name, **row} for row in trade_off(model, examples, judge)]
+            for steps, cases in count_cases(model.editor, examples, model.settings.robustness).items():
+                attacks.append({"model": path.name, "steps": steps, **cases._asdict(), **cases.rates()})
+        # DVC draws one plot from a stage's file, so each panel of Figure 2 has its own.
+        for name, rows in (("self-bleu", points), ("human-bleu", points), ("robustness", attacks)):
+            write_rows(stage.folder / "figures" / f"{name}.csv", rows)
+
+
+if __name__ == "__main__":
+    launch(main)
