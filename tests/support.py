@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from restyle.core.schema import overlay, read_yaml
 from restyle.corpora.gyafc import FILES
+from restyle.methods.latent.settings import LatentSettings
 from restyle.methods.nar.network import StyleTransformer
 from restyle.methods.nar.settings import NarSettings
 from restyle.nn.settings import ClassifierSettings, TrainSettings
@@ -49,6 +50,24 @@ def nar_network(autoregressive, tie_output=False):
     torch.manual_seed(0)
     settings = nar_settings(network={"tie_output": tie_output}).network
     return StyleTransformer(settings, words=12, styles=3, autoregressive=autoregressive).double().eval()
+
+
+def latent_settings(**changes):
+    """Just enough to learn `three_style_corpus`."""
+    head = {"train": {"steps": 100, "batch_size": 24, "learning_rate": 0.01}}
+    tiny = {
+        "autoencoder": {
+            "network": {"width": 24, "hidden": 16, "heads": 2, "latent_size": 48},
+            "train": {"steps": 150, "batch_size": 27, "learning_rate": 0.01, "warmup_steps": 10},
+        },
+        "classifier": {
+            "noise": 0.1,
+            "mlp": {"hidden": [16], **head},
+            "siamese": {"extractor": [16, 8], "predictor": 8, **head},
+        },
+        "editing": {"rates": [0.1, 0.3], "steps": [3, 6, 18]},
+    }
+    return LatentSettings(**overlay(DEMO["latent"], tiny, changes))
 
 
 def three_style_corpus():

@@ -139,6 +139,20 @@ def test_the_edit_model_is_swept_and_probed(built, table):
     assert probe["typed"]["facts"]["passed"] > 90
 
 
+def test_the_latent_figures_agree_with_the_table_and_dvc_draws_them(built, table):
+    variants = [variant for variant in VARIANTS if variant.startswith("latent")]
+    folder, columns = built / "data/demo/demo", ["acc_fasttext", "self_bleu", "human_bleu"]
+    defaults = pd.read_csv(folder / "figures/self-bleu.csv").query("default")
+    assert defaults[columns].to_numpy() == pytest.approx(table.loc[variants, columns].to_numpy(), abs=0.011)
+    cases = pd.read_csv(folder / "figures/robustness.csv")[["keep", "attack", "text_only", "both"]]
+    assert (cases.sum(axis=1) == len(Benchmark.load(folder / "test").examples)).all()
+    plots = json.loads(run("dvc", "plots", "show", "--json", cwd=built).stdout)["data"]
+    for name in ("self-bleu", "human-bleu", "robustness"):
+        values = plots[f"data/demo/demo/figures/{name}.csv"][0]["content"]["data"]["values"]
+        assert {row["model"] for row in values} == {f"{variant}-s1" for variant in variants}
+    assert json.loads((folder / "retrieval.json").read_text())["kept"] > 50
+
+
 def test_one_experiment_distils_the_search_teacher_instead(built, tmp_path):
     project = shutil.copytree(built, tmp_path / "project")
     for command in (

@@ -42,6 +42,10 @@ def test_the_committed_parameters_are_valid_and_in_step():
         ("grid.seeds", [1, 1], "grid.seeds lists an entry twice"),
         ("distill.teacher", "nar-kd", "unknown teacher 'nar-kd'"),
         ("selector.seed", DEMO["guide"]["seed"], "must differ"),
+        ("latent.autoencoder.network.encoder_dropout", 0, "variants.latent-c.autoencoder: a contrastive"),
+        ("corpora.demo.latent.autoencoder.contrastive", True, "a variant's switch"),
+        ("corpora.demo.latent", None, "missing key corpora.demo.latent.autoencoder"),
+        ("variants.latent-c.retrieval.pairs.threshold", 0.5, "Set latent.retrieval"),
         ("profile", "../up", "profile is '../up'"),
     ],
 )
@@ -79,6 +83,31 @@ def test_a_changed_grid_needs_a_sync(project):
 def test_a_teacher_is_trained_but_not_reported_unless_listed():
     jobs = expand(validate({**DEMO, "profile": "p", "grid": {"corpora": {"demo": ["nar-kd"]}, "seeds": [1]}}))
     assert (list(jobs["nar"]), list(jobs["transfer"])) == (["p-demo-ar-s1"], ["p-demo-nar-kd-s1"])
+
+
+def test_latent_variants_share_an_autoencoder_unless_their_switches_differ():
+    values = with_value("variants.wide", {"method": "latent", "autoencoder": {"network": {"width": 96}}})
+
+    def jobs(*variants):
+        found = expand(
+            validate({**values, "profile": "p", "grid": {"corpora": {"demo": list(variants)}, "seeds": [1]}})
+        )
+        return [list(found[group]) for group in ("retrieval", "autoencoder", "autoencoder_cl")]
+
+    assert jobs("latent", "latent-s", "wide") == [[], ["p-demo-latent-s1", "p-demo-wide-s1"], []]
+    assert jobs("latent-c-s") == [["p-demo"], [], ["p-demo-latent-c-s1"]]
+
+
+def test_parameters_with_no_latent_sections_are_valid_and_in_step():
+    def without_latent(values):
+        if isinstance(values, dict):
+            return {key: without_latent(value) for key, value in values.items() if "latent" not in key}
+        return [item for item in values if "latent" not in str(item)] if isinstance(values, list) else values
+
+    values = without_latent(PARAMS)
+    for group in ("retrieval", "autoencoder", "autoencoder_cl"):
+        del values["jobs"][group]
+    assert check(values).latent is None
 
 
 def test_a_profile_leaves_nothing_of_the_one_before_and_keeps_comments(project):

@@ -64,6 +64,7 @@ class LatentEditor:
         self.corpus = autoencoder.corpus
         self.network = nn.ModuleDict({"autoencoder": autoencoder.network, "classifier": classifier}).eval()
 
+    @torch.inference_mode(False)  # Editing needs gradients, whatever the caller has switched off.
     @torch.no_grad()
     def rewrite(self, texts: Sequence[str], to: str, rate: float, limits: Sequence[int]) -> dict[int, list[str]]:
         """For each limit on the steps, the rewrite of each text. One path serves all the limits."""

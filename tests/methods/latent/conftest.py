@@ -1,0 +1,45 @@
+import zlib
+
+import numpy as np
+import pytest
+
+from restyle.methods.latent.autoencoder_training import train_autoencoder
+from restyle.methods.latent.training import finish_latent
+from restyle.nn.classifier import train_classifier
+from restyle.nn.devices import CPU
+from restyle.nn.loop import Session
+from support import classifier_settings, latent_settings, three_style_corpus
+
+
+@pytest.fixture(scope="session")
+def bag_of_words():
+    """A sentence encoder that needs no download."""
+
+    def encode(texts):
+        vectors = np.zeros((len(texts), 256), dtype=np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            vector[[zlib.crc32(word.encode()) % 256 for word in text.split()]] = 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    return encode
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return three_style_corpus()
+
+
+@pytest.fixture(scope="session")
+def toy_selector(toy):
+    return train_classifier(toy, classifier_settings(train={"steps": 60, "learning_rate": 0.02}), Session(CPU))[0]
+
+
+@pytest.fixture(scope="session")
+def toy_autoencoder(toy):
+    return train_autoencoder(toy, latent_settings().autoencoder, seed=1, session=Session(CPU))[0]
+
+
+@pytest.fixture(scope="session", params=["mlp", "siamese"])
+def toy_model(request, toy, toy_selector, toy_autoencoder):
+    settings = latent_settings(classifier={"kind": request.param})
+    return finish_latent(toy, settings, toy_autoencoder, selector=toy_selector, seed=1, session=Session(CPU)).model

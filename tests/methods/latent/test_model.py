@@ -1,0 +1,116 @@
+import shutil
+import sys
+from functools import partial
+
+import pytest
+import torch
+
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.core.schema import overlay, read_yaml
+from restyle.methods.latent.model import LatentModel
+from restyle.methods.latent.settings import LatentSettings
+from restyle.methods.latent.training import train_latent
+from restyle.nn.devices import CPU
+from restyle.nn.loop import Session, learning_rate
+from support import PARAMS, ROOT, latent_settings, run
+
+MARKS = {"calm": "quietly", "loud": "loudly", "fast": "quickly"}
+STORED = ROOT / "tests/store/formats/v1/latent"
+PAPER = Params(overlay(PARAMS, read_yaml(ROOT / "profiles/paper.yaml")))
+
+
+def test_a_saved_model_transfers_between_three_styles(toy_model, tmp_path):
+    toy_model.save(tmp_path / "model")
+    model = LatentModel.load(tmp_path / "model")
+    for to, mark in MARKS.items():
+        assert model.transfer(["The dog sang quietly.", " "], to) == [f"the dog sang {mark} .", ""]
+    assert model.transfer([], "loud") == []
+
+
+def test_each_strength_gives_its_point_of_the_dev_curve(toy, toy_model, toy_selector):
+    accuracies = []
+    for strength in toy_model.tuning.strengths():
+        outputs = [toy_model.transfer([example.source], example.to, strength)[0] for example in toy.dev_examples]
+        accuracies.append(100 * sum(toy_selector.hits(outputs, [example.to for example in toy.dev_examples])) / 6)
+    assert accuracies == [point.acc for point in toy_model.tuning.curve] == sorted(accuracies)
+    assert (accuracies[0], accuracies[-1]) == (0, 100)
+
+
+def test_transfer_works_in_chunks_and_under_inference_mode(toy, toy_model, monkeypatch):
+    expected = toy_model.transfer(toy.train["calm"], "fast")
+    monkeypatch.setattr("restyle.methods.latent.model._BATCH", 4)
+    with torch.inference_mode():
+        assert toy_model.transfer(toy.train["calm"], "fast") == expected
+
+
+@pytest.mark.parametrize(
+    ("to", "strength", "message"),
+    [("sad", None, "Unknown style 'sad'"), ("loud", 1.5, "from 0 to 1"), ("loud", float("nan"), "from 0 to 1")],
+)
+def test_bad_arguments_are_named(to, strength, message):
+    with pytest.raises(RestyleError, match=message):
+        LatentModel.load(STORED).transfer(["the cat ran ."], to, strength)
+
+
+def test_a_stored_model_of_version_1_gives_what_it_gave():
+    outputs = LatentModel.load(STORED).transfer(["the cat ran quietly .", "the old man sang quickly ."], "loud")
+    assert outputs == ["the cat ran loudly .", "the old man sang loudly ."]
+
+
+def test_a_missing_or_cut_file_is_reported(tmp_path):
+    folder = shutil.copytree(STORED, tmp_path / "model")
+    for file in list(folder.iterdir()):
+        whole = file.read_bytes()
+        for damage in (partial(file.write_bytes, whole[: len(whole) // 2]), file.unlink):
+            damage()
+            with pytest.raises(RestyleError, match=r"damaged|not a model folder"):
+                LatentModel.load(folder)
+        file.write_bytes(whole)
+
+
+def test_one_call_trains_a_model_that_depends_on_its_seed_alone(toy, toy_selector, bag_of_words, tmp_path):
+    settings = latent_settings(
+        autoencoder={"contrastive": True, "train": {"steps": 5}},
+        classifier={"kind": "siamese", "siamese": {"train": {"steps": 5}}},
+        editing={"rates": [0.1], "steps": [2]},
+    )
+    weights = []
+    for number, seed in enumerate((1, 1, 2)):
+        session = Session(CPU, tmp_path / f"{number}.pt", checkpoint_seconds=0)
+        model = train_latent(toy, settings, selector=toy_selector, seed=seed, session=session, encoder=bag_of_words)
+        model.save(tmp_path / "model")
+        weights.append((tmp_path / "model/weights.safetensors").read_bytes())
+    assert weights[0] == weights[1] != weights[2]
+
+
+def test_the_paper_profile_has_the_papers_values():
+    settings = PAPER.variant(LatentSettings, "latent-c-s", "yelp")
+    network, contrast, siamese = (
+        settings.autoencoder.network,
+        settings.autoencoder.contrast,
+        settings.classifier.siamese,
+    )
+    assert (network.width, network.latent_size, network.encoder_layers, network.decoder_layers) == (256, 256, 2, 2)
+    assert (contrast.weight, contrast.temperature, siamese.temperature) == (0.3, 0.1, 0.1)
+    assert (siamese.positives, siamese.negatives) == (10, 10)
+    for step in (1, 500, 2000, 2001, 50_000):
+        noam = 256**-0.5 * min(step**-0.5, step * 2000**-1.5)
+        assert learning_rate(settings.autoencoder.train, step - 1) == pytest.approx(noam, rel=0.01)
+
+
+@pytest.mark.parametrize("variant", ["latent", "latent-c-s"])
+def test_the_paper_profile_runs_a_few_steps(toy, toy_selector, bag_of_words, variant):
+    short = {"train": {"steps": 2}}
+    changes = {"autoencoder": short, "classifier": {"mlp": short, "siamese": short}, "editing": {"rates": [0.2]}}
+    settings = LatentSettings(**overlay(PAPER.variant(LatentSettings, variant, "yelp").model_dump(), changes))
+    model = train_latent(toy, settings, selector=toy_selector, seed=1, session=Session(CPU), encoder=bag_of_words)
+    (_, start), (_, end) = model.editor.path([["the", "cat"]], 1, 0.01, [0, 2], stop=False)
+    assert end.shape == (1, 256)
+    assert model.editor.classifier.editing_losses(end, 1) < model.editor.classifier.editing_losses(start, 1)
+
+
+def test_the_training_code_imports_without_the_pipelines_libraries():
+    blocked = "import sys; sys.modules.update(dict.fromkeys(['faiss', 'dvc', 'kenlm', 'sentence_transformers']))"
+    script = f"{blocked}; from restyle.methods.latent.training import train_latent; print(train_latent.__name__)"
+    assert run(sys.executable, "-c", script).stdout == "train_latent\n"
