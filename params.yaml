@@ -215,7 +215,7 @@ corpora:
       evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
     edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
-    latent: {autoencoder: {}}
+    latent: {autoencoder: {train: {steps: 3500}}}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null

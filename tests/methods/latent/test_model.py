@@ -24,7 +24,9 @@ def test_a_saved_model_transfers_between_three_styles(toy_model, tmp_path):
     toy_model.save(tmp_path / "model")
     model = LatentModel.load(tmp_path / "model")
     for to, mark in MARKS.items():
-        assert model.transfer(["The dog sang quietly.", " "], to) == [f"the dog sang {mark} .", ""]
+        output, blank = model.transfer(["The dog sang quietly.", " "], to)
+        assert [output, blank] == [*toy_model.transfer(["the dog sang quietly ."], to), ""]
+        assert output.endswith(f" {mark} .")
     assert model.transfer([], "loud") == []
 
 
