@@ -97,7 +97,7 @@ class PipelineSettings(Schema):
             name: getattr(entry, "autoencoder", {}) for name, entry in self.variants.items() if entry.method == "latent"
         }
         owner = next(name for name in switches if switches[name] == switches[variant])
-        return owner, switches[variant].get("contrastive", self.latent and self.latent.autoencoder.contrastive)
+        return owner, bool(switches[variant].get("contrastive", self.latent and self.latent.autoencoder.contrastive))
 
     def active_corpora(self) -> dict[str, list[str]]:
         """The grid, less a GYAFC corpus that the user does not have."""

@@ -40,6 +40,7 @@ def build_index(vectors: Vectors, settings: PairSettings) -> Any:
     except ImportError:
         raise RestyleError("Retrieving pairs needs FAISS. Install it with `pip install faiss-cpu`.") from None
 
+    index: Any
     if len(vectors) <= settings.exact_up_to:
         index = faiss.IndexFlatIP(vectors.shape[1])
     else:
