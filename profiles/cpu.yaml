@@ -23,11 +23,11 @@ latent:
   retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
   autoencoder:
     vocabulary: {size: 2000, min_count: 2}
-    network: {width: 128, hidden: 256, encoder_layers: 1, decoder_layers: 2, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 256, centre: true, tie_output: true}
+    network: {width: 128, hidden: 256, encoder_layers: 2, decoder_layers: 2, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 256, centre: true, tie_output: true}
     label_smoothing: 0.0
     contrast: {batch_size: 32}
     dev_sentences: 1000
-    train: {steps: 7000, batch_size: 48, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
+    train: {steps: 7000, batch_size: 64, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
   classifier:
     sentences: 30000
     noise: 0.3

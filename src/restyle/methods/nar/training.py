@@ -48,7 +48,7 @@ class NarTask:
         batch = self.batches[style][turn]
         tokens = self._tokens(self.lines[style], batch)
 
-        losses = {}
+        losses: dict[str, Tensor] = {}
         reconstruction_only = step < settings.reconstruction_steps
         if reconstruction_only or not settings.distillation:
             noisy = network.encode(add_noise(tokens, settings.noise, self.foreign[style]))
