@@ -43,7 +43,7 @@ def open_model(
         case teacher.KIND:
             return OpenModel(as_tokens(partial(transfer_all, path, corpus)), None)
         case latent.KIND:
-            return OpenModel(latent.LatentModel.load(path, device).transfer, None)
+            return OpenModel(latent.LatentModel.load(path, device).transfer, lambda output: len(output.split()) + 1)
         case _:
             model = NarModel.load(path, device)
             model.decode_with(inference or InferenceSettings())

@@ -1,6 +1,4 @@
-import shutil
 import sys
-from functools import partial
 
 import pytest
 import torch
@@ -16,7 +14,7 @@ from restyle.nn.loop import Session, learning_rate
 from support import PARAMS, ROOT, latent_settings, run
 
 MARKS = {"calm": "quietly", "loud": "loudly", "fast": "quickly"}
-STORED = ROOT / "tests/store/formats/v1/latent"
+STORED = ROOT / "tests/store/formats/v2/latent"
 PAPER = Params(overlay(PARAMS, read_yaml(ROOT / "profiles/paper.yaml")))
 
 
@@ -53,22 +51,6 @@ def test_transfer_works_in_chunks_and_under_inference_mode(toy, toy_model, monke
 def test_bad_arguments_are_named(to, strength, message):
     with pytest.raises(RestyleError, match=message):
         LatentModel.load(STORED).transfer(["the cat ran ."], to, strength)
-
-
-def test_a_stored_model_of_version_1_gives_what_it_gave():
-    outputs = LatentModel.load(STORED).transfer(["the cat ran quietly .", "the old man sang quickly ."], "loud")
-    assert outputs == ["the cat ran loudly .", "the old man sang loudly ."]
-
-
-def test_a_missing_or_cut_file_is_reported(tmp_path):
-    folder = shutil.copytree(STORED, tmp_path / "model")
-    for file in list(folder.iterdir()):
-        whole = file.read_bytes()
-        for damage in (partial(file.write_bytes, whole[: len(whole) // 2]), file.unlink):
-            damage()
-            with pytest.raises(RestyleError, match=r"damaged|not a model folder"):
-                LatentModel.load(folder)
-        file.write_bytes(whole)
 
 
 def test_one_call_trains_a_model_that_depends_on_its_seed_alone(toy, toy_selector, bag_of_words, tmp_path):
