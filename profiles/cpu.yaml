@@ -18,7 +18,7 @@ nar:
 edit:
   lessons: {sentences: 40000}
   network: {embedding_size: 64, width: 128, hidden: 128}
-  train: {steps: 6000, evaluate_every: 3000}
+  train: {steps: 6000, evaluate_every: 6000}
 latent:
   retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
   autoencoder:

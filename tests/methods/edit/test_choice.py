@@ -17,7 +17,7 @@ from restyle.text.vocabulary import Vocabulary
 
 WEIGHTS = {"awful": -6.0, "slow": -2.0, "asked": -1.0, "minutes": -3.0, "gate": -3.0, "fine": 1.5, "great": 5.0}
 VOCABULARY = Vocabulary([*WEIGHTS, "and", "we", "tea", "_num_"])
-LIMITS = Limits(required=3.0, weakest=0.8, safe_margin=3.0)
+LIMITS = Limits(required=3.0, strong=3.5, weakest=0.8, safe_margin=3.0)
 CHECK = Check(
     LIMITS,
     Lexicon(polar=[], reversers=[], weights={word: [0.0, weight] for word, weight in WEIGHTS.items()}, bias=[0.0, 0.0]),
@@ -39,9 +39,10 @@ def rewrite(text, sites, shares, *, check=CHECK, seen=(), measures=(), **choice)
         choice=ChoiceSettings(**choice),
         measures=list(measures),
     )
-    seams = Seams.count([VOCABULARY.encode(line.split()) for line in seen], len(VOCABULARY))
+    rows = [VOCABULARY.encode(line.split()) for line in seen]
+    seams, skips = (Seams.count(rows, len(VOCABULARY), reach) for reach in (1, 2))
     seams.plausibility = lambda _: 1.0
-    return Editor(description, VOCABULARY, seams, predict, check).rewrite([text], "positive")[0]
+    return Editor(description, VOCABULARY, seams, predict, check, skips).rewrite([text], "positive")[0]
 
 
 def test_a_sentence_with_too_little_style_is_left_alone_however_sure_the_tagger_is():
@@ -54,6 +55,17 @@ def test_a_sentence_with_too_little_style_is_left_alone_however_sure_the_tagger_
 )
 def test_a_doubtful_site_is_edited_only_while_the_sentence_has_not_safely_turned(text, expected):
     assert rewrite(text, [0.9, 0, 0.2], {"great": 1}, sure=0.5).output == expected
+
+
+def test_a_style_word_is_edited_however_far_the_sentence_has_turned():
+    assert rewrite("awful awful and awful", [1, 1, 0, 0.2], {"great": 1}, sure=0.5).output == "great great and great"
+
+
+def test_a_new_word_suits_the_word_two_places_before_it():
+    seen, shares = ["tea and fine", "we and great"] * 20, {"great": 0.8, "fine": 0.2}
+    assert rewrite("tea and awful", [0, 0, 1], shares, seen=seen).output == "tea and great"
+    assert rewrite("tea and awful", [0, 0, 1], shares, seen=seen, fit=2.0).output == "tea and fine"
+    assert rewrite("we and awful", [0, 0, 1], shares, seen=seen, fit=2.0).output == "we and great"
 
 
 def test_a_likely_site_is_edited_even_after_the_sentence_has_turned():

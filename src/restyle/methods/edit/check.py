@@ -16,6 +16,7 @@ class Limits(Schema):
     """In nats, as in the teacher's `EvidenceSettings`."""
 
     required: float
+    strong: float
     weakest: float
     safe_margin: float
 

@@ -11,6 +11,7 @@ from pydantic import NonNegativeFloat
 from restyle.core.schema import Probability, Schema
 from restyle.methods.edit.check import Check
 from restyle.methods.edit.edits import Edit, apply_edits, shifted, splits_a_fact
+from restyle.methods.edit.evidence import Reading
 from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.tags import Tag
 from restyle.methods.edit.units import Unit, is_plain_word
@@ -43,6 +44,8 @@ class ChoiceSettings(Schema):
     """The weight of the log of how many neighbours a new word has had: `bad` suits more nouns than `rude`."""
     style: NonNegativeFloat = 0.0
     """The weight of how far an edit leaves the sentence short of the safe margin, where no likely site is left."""
+    fit: NonNegativeFloat = 0.0
+    """The weight of whether the first new word has been seen two places after the word that stands there."""
     echo: Probability = 1.0
     """What an edit's probability is multiplied by where another has written the same, as in `rude and rude`."""
     caution: float = 0.0
@@ -57,9 +60,16 @@ class Choice(NamedTuple):
 
 class Chooser:
     def __init__(
-        self, settings: ChoiceSettings, tags: Sequence[Tag], vocabulary: Vocabulary, seams: Seams, check: Check | None
+        self,
+        settings: ChoiceSettings,
+        tags: Sequence[Tag],
+        vocabulary: Vocabulary,
+        seams: Seams,
+        check: Check | None,
+        skips: Seams | None,
     ) -> None:
         self.settings, self.tags, self.vocabulary, self.seams, self.check = settings, tags, vocabulary, seams, check
+        self.skips = skips
 
     def choose(self, units: list[Unit], prediction: Prediction, target: int, threshold: float) -> Choice:
         """Visit the sites, likeliest first, and at each make the best edit that fits."""
@@ -68,13 +78,15 @@ class Chooser:
         if check and not evidence:
             return Choice([])
         chances, edits = prediction.sites.tolist(), list[Edit]()
-        margin = evidence.read(words).margin if evidence else math.inf
+        margin, against, _ = evidence.read(words) if evidence else Reading(math.inf, {}, [])
         sites = sorted(range(len(units)), key=lambda site: -chances[site])
         for rank, site in enumerate(sites, 1):
-            turned = edits and not (check and margin <= check.limits.safe_margin)
+            # A style word that still stands is a clause still to turn.
+            unfinished = check and (margin <= check.limits.safe_margin or against.get(site, 0) > check.limits.strong)
+            turned = edits and not unfinished
             needed = max(threshold, settings.sure) if turned else threshold * settings.leniency
             if chances[site] <= needed:
-                break
+                continue
             options = self._options(units, site, prediction, edits)
             # A site is only as likely as the share of the tagger's choices there that fit.
             if chances[site] * sum(options.values()) / prediction.shares[site].sum() <= needed:
@@ -108,15 +120,21 @@ class Chooser:
         """The allowed edits at a site, each with its probability, lowered where it would leave a bad seam."""
         if units[site].protected or any(edit.start <= site < edit.end for edit in made):
             return {}
-        words, options = [unit.word for unit in units], {}
+        words, options, fits = [unit.word for unit in units], {}, dict[Edit, float]()
         for tag, share in zip(prediction.tags[site].tolist(), prediction.shares[site].tolist(), strict=True):
             if (edit := self.tags[tag].at(site, words)) and self._allowed(edit, units, made):
                 start = shifted(edit.start, made)
                 indices = [END, *self.vocabulary.encode(apply_edits(words, [*made, edit]))]
                 share *= self.seams.plausibility(indices[start : start + len(edit.words) + 2])
+                if self.skips and edit.words and start >= 2:
+                    fits[edit] = self.skips.plausibility(indices[start - 1 : start + 2]) ** self.settings.fit
                 echoes = edit.words and any(edit.words == other.words for other in made)
                 options[edit] = share * self.settings.echo if echoes else share
-        return {edit: share for edit, share in options.items() if share}
+        # How well they fit says which edit to make, and not whether to make one.
+        weighted = {edit: share * fits.get(edit, 1.0) for edit, share in options.items()}
+        return {
+            edit: share * sum(options.values()) / sum(weighted.values()) for edit, share in weighted.items() if share
+        }
 
     def _allowed(self, edit: Edit, units: list[Unit], made: list[Edit]) -> bool:
         old = units[edit.start : edit.end]

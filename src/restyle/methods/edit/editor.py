@@ -74,10 +74,13 @@ class Editor:
         seams: Seams,
         predict: Predict,
         check: Check | None = None,
+        skips: Seams | None = None,
     ) -> None:
         self.description, self.corpus, self.vocabulary, self.seams = description, description.corpus, vocabulary, seams
         self._predict, self._measures = predict, frozenset(description.measures)
-        self.chooser = Chooser(description.choice, list(map(Tag.parse, description.tags)), vocabulary, seams, check)
+        self.chooser = Chooser(
+            description.choice, list(map(Tag.parse, description.tags)), vocabulary, seams, check, skips
+        )
 
     def transfer(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[str]:
         """Each sentence in the style `to`. `strength` runs from 0, which changes nothing, to 1."""

@@ -23,6 +23,7 @@ def load_editor(path: Path, threads: int = 1) -> Editor:
     options.intra_op_num_threads = threads
     with reading(path, Exception):  # ONNX Runtime's errors have no base class of their own.
         seams, check = Seams.load(path), Check.load(path) if description.checked else None
+        skips = Seams.load(path, reach=2) if description.choice.fit else None
         if len(vocabulary) != len(seams.counts):
             raise ValueError("vocabulary.txt does not match the network")
         session = onnxruntime.InferenceSession((path / NETWORK_FILE).read_bytes(), options, ["CPUExecutionProvider"])
@@ -30,4 +31,4 @@ def load_editor(path: Path, threads: int = 1) -> Editor:
     def predict(tokens: NDArray[np.int64], styles: NDArray[np.int64]) -> Prediction:
         return Prediction(*session.run(None, {"tokens": tokens, "styles": styles}))
 
-    return Editor(description, vocabulary, seams, predict, check)
+    return Editor(description, vocabulary, seams, predict, check, skips)

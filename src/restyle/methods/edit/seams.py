@@ -1,8 +1,11 @@
-"""A check of the seams that an edit leaves: pairs of words that the training text never has, such as `an poor`."""
+"""A check of the seams that an edit leaves: pairs of words that the training text never has, such as `an poor`.
+
+With a reach of 2, the pairs skip a word, which tells that a `soup` can be `delicious` and a `waiter` cannot.
+"""
 
 import heapq
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +14,14 @@ from numpy.typing import NDArray
 from restyle.text.vocabulary import END, UNK
 
 _EVERYDAY_WORDS = 100
+_FILES = {1: "seams.npz", 2: "skips.npz"}
 
 
 class Seams:
-    """`pairs` [2, pairs] are the indices of words seen side by side, and `counts` says how often each word was seen."""
+    """`pairs` [2, pairs] are the indices of words seen `reach` apart, and `counts` says how often each was seen."""
 
-    def __init__(self, pairs: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
-        self.pairs, self.counts = pairs, counts
+    def __init__(self, pairs: NDArray[np.int32], counts: NDArray[np.int32], reach: int = 1) -> None:
+        self.pairs, self.counts, self.reach = pairs, counts, reach
         self._seen = set(zip(*pairs.tolist(), strict=True))
         self._counts, self._total = counts.tolist(), int(counts.sum())
         left, right = (np.bincount(side, minlength=len(counts)) + 1 for side in pairs)
@@ -25,21 +29,21 @@ class Seams:
         self._everyday = min(heapq.nlargest(min(_EVERYDAY_WORDS, len(counts) // 10 + 1), self._versatility))
 
     @classmethod
-    def count(cls, rows: Iterable[Sequence[int]], words: int) -> "Seams":
+    def count(cls, rows: Iterable[Sequence[int]], words: int, reach: int = 1) -> "Seams":
         """From sentences as word indices. The END of each is also the start of the next."""
         text = np.fromiter(chain([END], *rows), np.int64)
         counts = np.bincount(text, minlength=words)
-        keys, seen = np.unique(text[:-1] * words + text[1:], return_counts=True)
+        keys, seen = np.unique(text[:-reach] * words + text[reach:], return_counts=True)
         first, second = np.divmod(keys, words)
         expected = counts[first] * counts[second] / len(text)
         # A pair far rarer than chance is a slip. One that chance would hardly produce costs nothing when missing.
         kept = (seen > expected / 20) & (expected > 0.05)
-        return cls(np.stack([first[kept], second[kept]]).astype(np.int32), counts.astype(np.int32))
+        return cls(np.stack([first[kept], second[kept]]).astype(np.int32), counts.astype(np.int32), reach)
 
     def plausibility(self, indices: Sequence[int]) -> float:
         """1 where every pair was seen. An unseen one counts for less, the more often chance would have made it."""
         result = 1.0
-        for pair in pairwise(indices):
+        for pair in zip(indices, indices[self.reach :], strict=False):
             if UNK not in pair and pair not in self._seen:
                 result /= 1 + 2 * self._counts[pair[0]] * self._counts[pair[1]] / self._total
         return result
@@ -52,9 +56,9 @@ class Seams:
         return min([self._everyday, *(self._versatility[index] for index in indices)])
 
     def save(self, folder: Path) -> None:
-        np.savez_compressed(folder / "seams.npz", pairs=self.pairs, counts=self.counts)
+        np.savez_compressed(folder / _FILES[self.reach], pairs=self.pairs, counts=self.counts)
 
     @classmethod
-    def load(cls, folder: Path) -> "Seams":
-        with np.load(folder / "seams.npz", allow_pickle=False) as arrays:
-            return cls(arrays["pairs"], arrays["counts"])
+    def load(cls, folder: Path, reach: int = 1) -> "Seams":
+        with np.load(folder / _FILES[reach], allow_pickle=False) as arrays:
+            return cls(arrays["pairs"], arrays["counts"], reach)

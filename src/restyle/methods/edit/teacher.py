@@ -101,7 +101,9 @@ class Teacher:
         }
         kept = {name: row for name, row in weights.items() if max(row) - min(row) > _NEGLIGIBLE}
         ours = self.settings.evidence
-        limits = Limits(required=ours.required + caution, weakest=ours.weakest, safe_margin=ours.safe_margin)
+        limits = Limits(
+            required=ours.required + caution, strong=ours.strong, weakest=ours.weakest, safe_margin=ours.safe_margin
+        )
         return Check(limits, self._lexicon.model_copy(update={"weights": kept}))
 
     def _new_search(self, source: int, target: int) -> Search:

@@ -67,8 +67,10 @@ class EditTask:
             measures=find_measures(sentences),
             checked=check is not None,
         )
-        seams = Seams.count(map(vocabulary.encode, sentences), len(vocabulary))
-        self.editor = Editor(description, vocabulary, seams, self._predict, check)
+        rows = list(map(vocabulary.encode, sentences))
+        seams = Seams.count(rows, len(vocabulary))
+        skips = Seams.count(rows, len(vocabulary), reach=2) if settings.choice.fit else None
+        self.editor = Editor(description, vocabulary, seams, self._predict, check, skips)
         self.batches = LengthBatches([len(lesson.words) for lesson in lessons], settings.train.batch_size, seed)
         self.selection = DevSelection(selector, corpus.dev_examples, settings.selection)
 
@@ -150,8 +152,7 @@ def train_edit(
     strength = task.best_strength(STRENGTHS[1:-1])["strength"]
     description = task.editor.description.model_copy(update={"strength": strength})
     with create_model_folder(path, KIND, description, task.editor.vocabulary) as draft:
-        task.editor.seams.save(draft)
-        if check:
-            check.save(draft)
+        for part in filter(None, (task.editor.seams, task.editor.chooser.skips, check)):
+            part.save(draft)
         export(task.network, draft / NETWORK_FILE)
     return curve
