@@ -69,7 +69,7 @@ edit:
   network: {embedding_size: 32, width: 64, hidden: 64, heads: 4, layers: 2}
   word_dropout: 0.07
   unknown_limit: 0.4
-  choice: {leniency: 0.1, sure: 0.4, versatility: 2.5, fit: 5.0, style: 2.0, echo: 0.01, caution: 0.3}
+  choice: {leniency: 0.1, sure: 0.4, versatility: 2.5, fit: 5.0, style: 2.0, echo: 0.01, deletion: 0.0, give_up: 3.0, caution: 0.3}
   train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
   selection: {accuracy: 92, sentences: 2000}
 
@@ -221,9 +221,10 @@ corpora:
     outside: null
     nar: {reconstruction_steps: 1000, train: {steps: 2000}}
     search:
-      evidence: {required: 0.0, strong: 1.0, weakest: 0.6, safe_margin: 1.0}
+      evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
       weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
-    edit: {lessons: {agreement: 0.0}, choice: {versatility: 0.0, fit: 0.0, style: 0.0, caution: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, train: {steps: 1200, evaluate_every: 600}}
+    edit: {lessons: {agreement: 0.0}, choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, 
+        train: {steps: 1200, evaluate_every: 600}}
     latent: {autoencoder: {}}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus

@@ -88,6 +88,11 @@ def test_edits_that_leave_the_sentence_deep_in_its_old_style_are_withdrawn():
     assert (result.output, result.status) == ("awful awful tea", Status.NOT_TRANSFERRED)
 
 
+def test_a_word_can_be_deleted_without_a_tag_for_it():
+    assert rewrite("slow tea", [1, 0], {"awful": 1}).output == "slow tea"
+    assert rewrite("slow tea", [1, 0], {"awful": 1}, deletion=0.3).output == "tea"
+
+
 def test_the_confidence_is_the_checks_probability_for_the_output():
     assert rewrite("awful tea", [1, 0], {"fine": 1}).confidence == pytest.approx(1 / (1 + math.exp(-1.5)))
 

@@ -48,6 +48,10 @@ class ChoiceSettings(Schema):
     """The weight of whether the first new word has been seen two places after the word that stands there."""
     echo: Probability = 1.0
     """What an edit's probability is multiplied by where another has written the same, as in `rude and rude`."""
+    deletion: Probability = 0.0
+    """The least probability of just deleting a site's word, since a rare word has no tag that deletes it."""
+    give_up: float = 3.0
+    """Edits are withdrawn where they leave the old style's log odds above this."""
     caution: float = 0.0
     """Added to the teacher's `evidence.required`."""
 
@@ -111,7 +115,7 @@ class Chooser:
         if not check:
             return Choice(edits)
         # Edits that leave the sentence well within its old style are more likely nonsense than progress.
-        return Choice(edits, margin) if margin > -check.limits.safe_margin else Choice([])
+        return Choice(edits, margin) if margin > -settings.give_up else Choice([])
 
     def _versatility(self, edit: Edit) -> float:
         return self.seams.versatility([self.vocabulary.index(word) for word in edit.words])
@@ -121,8 +125,13 @@ class Chooser:
         if units[site].protected or any(edit.start <= site < edit.end for edit in made):
             return {}
         words, options, fits = [unit.word for unit in units], {}, dict[Edit, float]()
-        for tag, share in zip(prediction.tags[site].tolist(), prediction.shares[site].tolist(), strict=True):
-            if (edit := self.tags[tag].at(site, words)) and self._allowed(edit, units, made):
+        tags = zip(prediction.tags[site].tolist(), prediction.shares[site].tolist(), strict=True)
+        offers = {self.tags[tag].at(site, words): share for tag, share in tags}
+        if self.settings.deletion:
+            deletion = Edit(site, site, site + 1, ())
+            offers[deletion] = max(offers.get(deletion, 0.0), self.settings.deletion)
+        for edit, share in offers.items():
+            if edit and self._allowed(edit, units, made):
                 start = shifted(edit.start, made)
                 indices = [END, *self.vocabulary.encode(apply_edits(words, [*made, edit]))]
                 share *= self.seams.plausibility(indices[start : start + len(edit.words) + 2])
