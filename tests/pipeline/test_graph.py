@@ -15,7 +15,8 @@ LAYERS = [
     {"corpora", "nn", "ngram"},
     {"methods", "metrics"},
     {"api", "report", "pipeline"},
-    {"cli", "__main__"},
+    {"training"},
+    {"cli", "__init__", "__main__"},
 ]
 
 

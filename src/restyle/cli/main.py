@@ -1,30 +1,39 @@
 """The entry point. Each command imports what it needs when it runs, so that --help is quick."""
 
+import io
+import sys
+
 import typer
 
+from restyle.cli.init import init
 from restyle.cli.params import check, profile, sync
 from restyle.cli.score import score
-from restyle.core.errors import RestyleError, exit_on_error
+from restyle.cli.train import train
+from restyle.cli.transfer import transfer
+from restyle.core.errors import exit_on_error
+from restyle.core.extras import needing_pipeline
+from restyle.core.terminal import tell
 
-_PIPELINE_MODULES = {"fasttext", "huggingface_hub", "kenlm", "ot", "safetensors", "torch", "tqdm", "transformers"}
+_HELP = """Unsupervised text style transfer.
 
-app = typer.Typer(
-    help="Unsupervised text style transfer.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (score, profile, sync, check):
+\b
+Examples:
+  restyle transfer "The waiter was rude." --to positive
+  restyle train reviews.csv --out my-model
+  restyle transfer --help
+"""
+
+app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (transfer, train, score, init, profile, sync, check):
     app.command()(command)
 
 
 def main() -> None:
-    with exit_on_error():
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    with exit_on_error(), needing_pipeline():
         try:
-            app(prog_name="restyle")
-        except ModuleNotFoundError as error:
-            if str(error.name).partition(".")[0] not in _PIPELINE_MODULES:
-                raise
-            advice = "Install the extra that brings it: pip install '.[pipeline]' in restyle's folder."
-            raise RestyleError(f"This needs {error.name}, which the base install leaves out. {advice}") from None
+            sys.exit(app(sys.argv[1:] or ["--help"], prog_name="restyle", standalone_mode=False))
+        except typer.TyperException as error:
+            tell(f"error: {' '.join(error.format_message().split())} Add --help for the options.")
+            sys.exit(error.exit_code)

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from restyle.core.terminal import printable
+
 
 class RestyleError(Exception):
     """Bad input or a bad set-up. The message names the cause and says what to do."""
@@ -15,7 +17,7 @@ def exit_on_error() -> Iterator[None]:
     try:
         yield
     except (RestyleError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {printable(str(error))}")
 
 
 def style_index(styles: Sequence[str], style: str) -> int:

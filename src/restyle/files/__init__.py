@@ -1,1 +1,1 @@
-"""Reading users' files."""
+"""Reading users' files, and rewriting a cell of a table."""

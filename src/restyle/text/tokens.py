@@ -1,5 +1,7 @@
 """Lower-cased tokens with character offsets, in the conventions of a corpus."""
 
+import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import regex
@@ -22,6 +24,11 @@ _TOKEN = regex.compile(
 )
 _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 _SPACE_TO_DROP = regex.compile(rf" (?={_CLITIC}|[.,!?;:%)\]]+(?: |$))|(?<=(?:^| )[$(\[#]) ")
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+"""A character of a script that puts no spaces between words."""
+_CHARACTER = regex.compile(rf"(?={UNSPACED})\X")
+_WIDE = rf"(?:{UNSPACED}|[、-〕！-／：-？])"
+_SPACE_TO_DROP_BY_CHARACTER = regex.compile(rf"{_SPACE_TO_DROP.pattern}| (?={_WIDE})|(?<={_WIDE}) ")
 _LOST_APOSTROPHE = regex.compile(r"(?<=\w) (?=(?:s|m|d|re|ve|ll)(?: |$))|(?<=\wn) (?=t(?: |$))")
 
 
@@ -40,12 +47,14 @@ class Tokenizer(Schema):
     """What the corpus writes in place of a number, such as `_num_`."""
     apostrophes: bool = True
     """False where the corpus writes `wasn t` for `wasn't`."""
+    characters: bool = False
+    """True makes a token of each character of a script without spaces. Other words and numbers stay whole."""
 
     def tokens(self, text: str) -> list[Token]:
         """Every token of `text`, in order."""
         tokens: list[Token] = []
-        for match in _TOKEN.finditer(text):
-            word, (start, end) = match[0].lower().replace("’", "'"), match.span()
+        for match in self._matches(text):
+            word, (start, end) = unicodedata.normalize("NFC", match[0].lower()).replace("’", "'"), match.span()
             if self.number and _NUMBER.fullmatch(word):
                 word = self.number
             elif not self.apostrophes and word == "n't" and tokens:
@@ -70,7 +79,28 @@ class Tokenizer(Schema):
         text = " ".join(text.split())
         if not self.apostrophes:
             text = _LOST_APOSTROPHE.sub("'", text)
-        return str(_SPACE_TO_DROP.sub("", text)).replace("`` ", '"').replace(" ''", '"')
+        return str(self._spare_space.sub("", text)).replace("`` ", '"').replace(" ''", '"')
+
+    def spare_spaces(self, text: str) -> set[int]:
+        """The places of the spaces that only tokenised text would have."""
+        return {match.start() for match in self._spare_space.finditer(text)}
+
+    @property
+    def _spare_space(self) -> regex.Pattern:
+        return _SPACE_TO_DROP_BY_CHARACTER if self.characters else _SPACE_TO_DROP
+
+    def _matches(self, text: str) -> Iterator[regex.Match]:
+        position = 0
+        for character in _CHARACTER.finditer(text) if self.characters else ():
+            yield from _TOKEN.finditer(text, position, character.start())
+            yield character
+            position = character.end()
+        yield from _TOKEN.finditer(text, position)
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether a tenth of the text is in runs of such a script that are too long to be words."""
+    return 10 * sum(map(len, regex.findall(UNSPACED + "{5,}", text))) > len(text)
 
 
 def fingerprint(text: str) -> str:

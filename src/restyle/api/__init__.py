@@ -1,0 +1,1 @@
+"""Rewriting anyone's text with a model of any kind."""

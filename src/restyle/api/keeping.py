@@ -1,0 +1,43 @@
+"""The words and patterns that a user wants left alone."""
+
+from collections.abc import Iterable
+
+import regex
+
+from restyle.core.errors import RestyleError
+from restyle.api.results import Replacement
+from restyle.text.tokens import UNSPACED
+
+_LETTER = rf"(?:(?!{UNSPACED})\w)"
+_EDGE = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+"""Anywhere but inside a word. A script without spaces does not show where its words end."""
+
+
+class Keep:
+    """An entry protects the whole words that it spells, or matches as a regular expression, in any case."""
+
+    def __init__(self, entries: str | Iterable[str]) -> None:
+        self._patterns = []
+        for entry in [entries] if isinstance(entries, str) else entries:
+            try:
+                regex.compile(entry)
+                for form in {entry, regex.escape(entry, literal_spaces=True)}:
+                    self._patterns.append(regex.compile(_whole(form), regex.IGNORECASE))
+            except regex.error as error:
+                advice = "Put a backslash before a mark that stands for itself"
+                raise RestyleError(f"Cannot keep '{entry}': it is no valid pattern ({error.msg}). {advice}.") from None
+
+    def places(self, text: str) -> set[int]:
+        """The protected characters of `text`."""
+        text = text.replace("’", "'")
+        matches = (match for pattern in self._patterns for match in pattern.finditer(text))
+        return {place for match in matches for place in range(*match.span())}
+
+
+def touches(edit: Replacement, places: set[int]) -> bool:
+    """Whether it replaces a protected character, or inserts between two."""
+    return not places.isdisjoint(range(edit.start, edit.end)) or {edit.start - 1, edit.start} <= places
+
+
+def _whole(pattern: str) -> str:
+    return f"{_EDGE}(?:{pattern}){_EDGE}".replace("’", "'")

@@ -1,0 +1,101 @@
+"""`restyle.load`, and rewriting texts of any length."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import overload
+
+from restyle.api.alignment import respace
+from restyle.api.keeping import Keep, touches
+from restyle.api.kinds import Outcome, Rewriter, open_rewriter
+from restyle.api.results import Replacement, Result, Sentence
+from restyle.core.errors import RestyleError, style_index
+from restyle.methods.edit.editor import Status
+from restyle.text.sentences import sentence_spans
+from restyle.text.styles import style_name
+
+BUNDLED = Path(__file__).parent.parent / "bundled" / "yelp"
+_AT_ONCE = 5000
+"""Sentences given to a model in one call, which bounds its memory."""
+
+
+def load(path: str | PathLike[str] | None = None) -> "Model":
+    """Open a model folder of any variant or, by default, the bundled model of restaurant reviews."""
+    return Model(open_rewriter(BUNDLED if path is None else Path(path).expanduser()))
+
+
+class Model:
+    """Rewrites each sentence of a text, and leaves all that lies between sentences as it is."""
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+        self.styles = list(rewriter.corpus.styles)
+
+    @overload
+    def transfer(self, texts: str, to: str, strength: float | None = None, keep: Iterable[str] = ()) -> str: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def transfer(
+        self, texts: Iterable[str], to: str, strength: float | None = None, keep: Iterable[str] = ()
+    ) -> list[str]: ...
+
+    def transfer(
+        self, texts: str | Iterable[str], to: str, strength: float | None = None, keep: Iterable[str] = ()
+    ) -> str | list[str]:
+        """Each text in the style `to`, or one string for one string.
+
+        `strength` runs from 0, which changes nothing, to 1; None is the model's own choice. `keep` lists words and
+        regular expressions that no edit may touch.
+        """
+        outputs = [result.output for result in self.rewrite(texts, to, strength, keep)]
+        return outputs[0] if isinstance(texts, str) else outputs
+
+    def rewrite(
+        self, texts: str | Iterable[str], to: str, strength: float | None = None, keep: Iterable[str] = ()
+    ) -> list[Result]:
+        """As `transfer`, with each text's status, confidence and edits."""
+        to, kept = self._style(to), Keep(keep)
+        self._check_strength(strength)
+        texts = [texts] if isinstance(texts, str) else list(texts)
+        for index, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise RestyleError(f"texts[{index}] is {text!r:.40}, and not a string.")
+        spans = [sentence_spans(text) for text in texts]
+        sentences = [text[start:end] for text, places in zip(texts, spans, strict=True) for start, end in places]
+        outcomes = (
+            outcome
+            for first in range(0, len(sentences), _AT_ONCE)
+            for outcome in self._rewriter.rewrite(sentences[first : first + _AT_ONCE], to, strength)
+        )
+        return [
+            self._join(text, zip(places, outcomes, strict=False), kept)
+            for text, places in zip(texts, spans, strict=True)
+        ]
+
+    def _style(self, label: str) -> str:
+        name = style_name(str(label))
+        return name if name in self.styles else self.styles[style_index(self.styles, label)]
+
+    def _check_strength(self, strength: float | None) -> None:
+        if strength is None:
+            return
+        if not self._rewriter.has_strength:
+            raise RestyleError("This model has no strength to set: only edit and latent models do. Leave it out.")
+        if not 0 <= strength <= 1:
+            raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
+
+    def _join(self, text: str, outcomes: Iterable[tuple[tuple[int, int], Outcome]], keep: Keep) -> Result:
+        result, protected = Result(text, [], []), keep.places(text)
+        for (start, end), outcome in outcomes:
+            sentence = text[start:end]
+            changes = (respace(sentence, change, self._rewriter.corpus.tokenizer) for change in outcome.changes)
+            edits = [
+                Replacement(start + first, start + last, sentence[first:last], new) for first, last, new in changes
+            ]
+            allowed = [edit for edit in edits if not touches(edit, protected)]
+            result.edits.extend(allowed)
+            status = Status.CHANGED if allowed else Status.IN_STYLE if outcome.in_style else Status.NOT_TRANSFERRED
+            # The model's confidence was in all of its edits together.
+            confidence = outcome.confidence if allowed == edits else None
+            result.sentences.append(Sentence(start, end, status, confidence))
+        return result

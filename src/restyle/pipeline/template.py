@@ -1,0 +1,36 @@
+"""The pipeline's own files, and laying them out in a new folder."""
+
+import shutil
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from restyle.core.errors import RestyleError
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent.parent
+"""The folder that holds params.yaml and the rest: a wheel's copy, or else the checkout that this code is in."""
+
+
+def lay_out(folder: Path) -> None:
+    """Copy a working pipeline into `folder`. Where that would replace any file, nothing is written."""
+    files = dict(_files())
+    if taken := [str(name) for name in files if (folder / name).exists()]:
+        more = f" and {len(taken) - 3} more" if len(taken) > 3 else ""
+        raise RestyleError(f"{folder} already has {', '.join(taken[:3])}{more}. Choose a new or empty folder.")
+    for name, file in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / name)
+    if not any((place / ".git").exists() for place in (folder.resolve(), *folder.resolve().parents)):
+        (folder / ".dvc" / "config.local").write_text("[core]\n    no_scm = true\n")
+
+
+def _files() -> Iterator[tuple[Path, Path]]:
+    """Each file's name in a project, and where it is now. Stages depend on src/, so the package goes too."""
+    build = tomllib.loads((TEMPLATE / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["hatch"]["build"]
+    tops = {Path(name): TEMPLATE / name for name in build["targets"]["wheel"]["force-include"]}
+    tops |= {Path("src", "restyle", part.name): part for part in _PACKAGE.iterdir() if part != TEMPLATE}
+    for name, top in tops.items():
+        for file in sorted(top.rglob("*")) if top.is_dir() else [top]:
+            if file.is_file() and "__pycache__" not in (place := name / file.relative_to(top)).parts:
+                yield place, file

@@ -1,0 +1,40 @@
+"""Finding the sentences of a paragraph."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+from sentencex import get_sentence_boundaries
+
+LONGEST = 500
+"""Characters. A longer sentence is taken in pieces, so every model can read all of it."""
+
+_LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_LETTER = regex.compile(r"\p{L}")
+_LAST_BREAKS = [regex.compile(mark, regex.REVERSE) for mark in (r"[.!?,;:]\s|[，；、]", r"\s")]
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends. Only white space, and parts with no letter, lie between them."""
+    spans = []
+    for line in _LINE.finditer(text):
+        for start, end in pairwise(_cuts(text, *line.span())):
+            if _LETTER.search(piece := text[start:end]):
+                spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+    return spans
+
+
+def _cuts(text: str, position: int, end: int) -> Iterator[int]:
+    """The splitter's time can grow with the square of its input, so it reads a window at a time."""
+    yield position
+    while position < end:
+        # Half of an emoji, as JSON can spell one, is no text to the splitter.
+        window = text[position : min(end, position + LONGEST)].encode(errors="replace").decode()
+        cuts = [sentence["start_index"] for sentence in get_sentence_boundaries("en", window)[1:]]
+        if position + len(window) == end:
+            cuts.append(len(window))
+        elif not any(cuts):
+            breaks = (mark.search(window, LONGEST // 2) for mark in _LAST_BREAKS)
+            cuts = [next((found.end() for found in breaks if found), LONGEST)]
+        yield from (position + cut for cut in cuts)
+        position += cuts[-1]
