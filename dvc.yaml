@@ -15,6 +15,7 @@ stages:
         - src/restyle/store
         - src/restyle/files
         - src/restyle/corpora
+        - ${item.origin}
       params:
         - corpora.${item.corpus}.data
       outs:

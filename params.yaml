@@ -237,7 +237,7 @@ corpora:
 # Written by `restyle sync` from the grid. Do not edit.
 jobs:
   corpora:
-    demo-demo: {corpus: demo, dir: data/demo/demo}
+    demo-demo: {corpus: demo, dir: data/demo/demo, origin: src/restyle/corpora/sources.tsv}
   nar:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import regex
 
-from restyle.core.errors import RestyleError
 from restyle.api.results import Replacement
+from restyle.core.errors import RestyleError
 from restyle.text.tokens import UNSPACED
 
 _LETTER = rf"(?:(?!{UNSPACED})\w)"

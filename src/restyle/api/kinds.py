@@ -69,6 +69,18 @@ def _nar(path: Path) -> Rewriter:
     return _aligned(model.corpus, lambda sentences, to, _: model.transfer(sentences, to), has_strength=False)
 
 
+def _latent(path: Path) -> Rewriter:
+    from restyle.methods.latent.model import LatentModel
+
+    model = LatentModel.load(path)
+
+    def transfer(sentences: list[str], to: str, strength: float | None) -> list[str]:
+        # At 0 the model would still reconstruct, and might get that wrong.
+        return [""] * len(sentences) if strength == 0 else model.transfer(sentences, to, strength)
+
+    return _aligned(model.corpus, transfer, has_strength=True)
+
+
 def _aligned(
     corpus: CorpusInfo, transfer: Callable[[list[str], str, float | None], list[str]], *, has_strength: bool
 ) -> Rewriter:
@@ -81,4 +93,4 @@ def _aligned(
     return Rewriter(corpus, rewrite, has_strength)
 
 
-_OPENERS = {"edit": _edit, "edit-search": _search, "nar": _nar}
+_OPENERS = {"edit": _edit, "edit-search": _search, "nar": _nar, "latent": _latent}

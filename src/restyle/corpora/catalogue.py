@@ -6,10 +6,14 @@ from pathlib import Path
 from restyle.corpora import gyafc, paradetox
 from restyle.corpora.demo import generate_demo
 from restyle.corpora.download import download, sources
+from restyle.corpora.labelled import copy_labelled, read_labelled
+from restyle.corpora.own import split_corpus
 from restyle.corpora.raw import RawCorpus
 from restyle.corpora.reviews import Reviews
-from restyle.corpora.settings import Data, DemoData, GyafcData, ParadetoxData, ReviewData
+from restyle.corpora.settings import Data, DemoData, FilesData, GyafcData, ParadetoxData, ReviewData
 from restyle.store.atomic import whole_folder, write_json
+
+_OWN_COPY = "texts"
 
 
 def fetch_corpus(settings: Data, path: Path) -> None:
@@ -28,6 +32,9 @@ def fetch_corpus(settings: Data, path: Path) -> None:
                     copy = draft / settings.domain / name
                     copy.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(domain / name, copy)
+            case FilesData():
+                read_labelled(settings, splits=True)
+                copy_labelled(settings, draft / _OWN_COPY)
 
 
 def read_corpus(settings: Data, path: Path) -> RawCorpus:
@@ -41,3 +48,6 @@ def read_corpus(settings: Data, path: Path) -> RawCorpus:
             return paradetox.read_paradetox(path, settings)
         case GyafcData():
             return gyafc.read_gyafc(path / settings.domain)
+        case FilesData():
+            copy = settings.model_copy(update={"path": str(path / _OWN_COPY)})
+            return split_corpus(read_labelled(copy, splits=True), settings, ("test", "dev"))

@@ -15,7 +15,7 @@ class Prepared(NamedTuple):
     counts: dict[str, int]
 
 
-def prepare(raw: RawCorpus) -> Prepared:
+def prepare(raw: RawCorpus, *, needs_test: bool = True) -> Prepared:
     """Drop training lines that are dev or test text, and dev examples that are test text, ignoring case and spaces."""
     normalize = raw.info.tokenizer.normalize
     test_text = _keys(_sources(raw.test), normalize) | _keys(_references(raw.test), normalize)
@@ -42,7 +42,7 @@ def prepare(raw: RawCorpus) -> Prepared:
                     f"The style '{style}' has no {split} text once empty lines and copies of held-out lines are "
                     "dropped. Every style needs sentences of its own: check its files."
                 )
-    if not raw.test:
+    if needs_test and not raw.test:
         raise RestyleError("The corpus has no test text. Check its test files.")
     counts |= {f"train_{style}": len(lines) for style, lines in train.items()}
     counts |= {"dev": len(dev_examples), "dev_dropped_as_test": len(raw.dev) - len(dev_examples), "test": len(raw.test)}

@@ -34,5 +34,22 @@ class GyafcData(Schema):
     domain: Literal["Family_Relationships", "Entertainment_Music"]
 
 
-Data = Annotated[DemoData | ReviewData | ParadetoxData | GyafcData, Field(discriminator="source")]
+class FilesData(Schema):
+    """A user's own corpus."""
+
+    source: Literal["files"]
+    path: Annotated[str, Field(min_length=1)]
+    """A CSV, TSV or JSON Lines file, or a folder of STYLE.txt files."""
+    text_column: str | None = None
+    style_column: str | None = None
+    """None looks for the usual names."""
+    encoding: str = "utf-8"
+    plain_quotes: bool = False
+    tokenizer: Literal["auto", "words", "characters"] = "auto"
+    held_out: PositiveInt = 500
+    """Sentences of each style to draw for dev, and for test, but never over a tenth of its texts."""
+    seed: Seed = 0
+
+
+Data = Annotated[DemoData | ReviewData | ParadetoxData | GyafcData | FilesData, Field(discriminator="source")]
 DataSettings = RootModel[Data]

@@ -24,7 +24,7 @@ class _Layout(NamedTuple):
     quotes: bool
 
     def reader(self, lines: Iterable[str]) -> Any:
-        quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
         return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=True)
 
     def replace(self, row: Row, column: str, text: str) -> str:

@@ -70,7 +70,7 @@ def open_source(path: Path | None, encoding: str = "utf-8") -> Iterator[Source]:
     """None is standard input."""
     name, file = (str(path), path) if path else ("standard input", sys.stdin.fileno())
     try:
-        stream = open(file, encoding=encoding, errors="surrogateescape", newline="", closefd=bool(path))  # noqa: PTH123, SIM115
+        stream = open(file, encoding=encoding, errors="surrogateescape", newline="", closefd=bool(path))  # noqa: SIM115
     except LookupError:
         raise RestyleError(f"Unknown encoding '{encoding}'. Common ones are utf-8, cp1252 and utf-16.") from None
     except OSError as error:

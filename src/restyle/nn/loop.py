@@ -6,7 +6,7 @@ import math
 import sys
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -51,6 +51,8 @@ class Session:
     """Resumed where it exists. The caller names it so that no other run can share it, and removes it."""
     checkpoint_seconds: float = 60
     label: str = "training"
+    skip: Callable[[int, int], bool] | None = None
+    """`skip(step, steps)` says whether to pass over a step, to save time. The last step always runs."""
     shared: Mapping[int, Path] = field(default_factory=dict)
     """By step, checkpoints of runs that equal this one up to there. The latest is resumed, and the rest are written."""
 
@@ -93,6 +95,10 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, c
         desc=session.label, total=settings.steps, initial=progress.step, mininterval=interval, maxinterval=30
     ) as bar:
         while progress.step < settings.steps:
+            if session.skip and progress.step < settings.steps - 1 and session.skip(progress.step, settings.steps):
+                progress.step += 1
+                bar.update()
+                continue
             reseed(session.device, seed, progress.step)
             for name, value in update(task, optimizer, settings, progress.step).items():
                 progress.totals[name] = progress.totals.get(name, 0) + value

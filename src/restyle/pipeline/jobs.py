@@ -1,8 +1,10 @@
 """The `jobs` section, which spells the grid out for the `foreach` groups of dvc.yaml."""
 
+from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
+from restyle.corpora.settings import Data, FilesData
 from restyle.methods.edit.settings import TEACHER
 from restyle.pipeline.schema import PipelineSettings, validate
 
@@ -32,7 +34,7 @@ def expand(settings: PipelineSettings) -> Jobs:
     jobs: Jobs = {group: {} for group in _GROUPS}
     for corpus, variants in settings.active_corpora().items():
         name, place = f"{profile}-{corpus}", {"corpus": corpus, "dir": f"data/{profile}/{corpus}"}
-        jobs["corpora"][name] = place
+        jobs["corpora"][name] = {**place, "origin": _origin(settings.corpora[corpus].data)}
         trained = list(variants)
         for students, teacher in (("nar_kd", settings.distill.teacher), ("edit", TEACHER)):
             if students in map(settings.group, trained):
@@ -58,6 +60,11 @@ def expand(settings: PipelineSettings) -> Jobs:
             jobs["evaluate"][name] = dict(place)
     jobs["tabulate"][profile] = {"corpora": " ".join(settings.active_corpora())}
     return jobs
+
+
+def _origin(data: Data) -> str:
+    """What `fetch` runs again after a change to: a user's own files, or else the list of downloads."""
+    return str(Path(data.path).expanduser()) if isinstance(data, FilesData) else "src/restyle/corpora/sources.tsv"
 
 
 def check(values: Any) -> PipelineSettings:

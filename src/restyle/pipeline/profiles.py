@@ -1,5 +1,6 @@
 """Rewriting params.yaml, with its comments kept."""
 
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from restyle.core.errors import RestyleError
 from restyle.core.schema import read_yaml
 from restyle.corpora.gyafc import locate_gyafc
-from restyle.corpora.settings import GyafcData
+from restyle.corpora.settings import FilesData, GyafcData
 from restyle.pipeline.jobs import expand
 from restyle.pipeline.schema import PipelineSettings, validate
 from restyle.store.atomic import whole_file
+
+_EMPTY_CORPUS: dict[str, Any] = {"outside": None, "nar": {}, "search": {}, "edit": {}}
 
 
 def sync(root: Path, profile: str | None = None) -> PipelineSettings:
@@ -20,10 +23,8 @@ def sync(root: Path, profile: str | None = None) -> PipelineSettings:
     path = root / "params.yaml"
     document = read_yaml(path, keep_comments=True)
     if profile is not None:
-        known = sorted(file.stem for file in (root / "profiles").glob("*.yaml"))
-        if profile not in known:
-            raise RestyleError(f"Unknown profile '{profile}'. Choose from: {', '.join(known)}.")
-        _merge(document, {**(read_yaml(root / "profiles" / f"{profile}.yaml") or {}), "profile": profile})
+        _merge(document, {**read_profile(root, profile), "profile": profile})
+    _complete_corpora(document)
 
     yaml = YAML()
     yaml.width = 200
@@ -36,11 +37,30 @@ def sync(root: Path, profile: str | None = None) -> PipelineSettings:
         for corpus in settings.active_corpora():
             if isinstance(data := settings.corpora[corpus].data, GyafcData):
                 locate_gyafc(data)
+            elif isinstance(data, FilesData) and not (root / Path(data.path).expanduser()).exists():
+                raise RestyleError(f"{path}: corpora.{corpus}.data.path is {data.path}, which does not exist.")
         document["jobs"] = {
             group: {name: _on_one_line(job) for name, job in jobs.items()} for group, jobs in expand(settings).items()
         }
         yaml.dump(document, draft)
     return settings
+
+
+def read_profile(root: Path, profile: str) -> dict[str, Any]:
+    """The values of `root/profiles/PROFILE.yaml`."""
+    known = sorted(file.stem for file in (root / "profiles").glob("*.yaml"))
+    if profile not in known:
+        raise RestyleError(f"Unknown profile '{profile}'. Choose from: {', '.join(known)}.")
+    return read_yaml(root / "profiles" / f"{profile}.yaml") or {}
+
+
+def _complete_corpora(document: Any) -> None:
+    """A new corpus needs only its `data`. DVC wants the other keys too, so they are written in, empty."""
+    corpora = document.get("corpora") if isinstance(document, dict) else None
+    for entry in corpora.values() if isinstance(corpora, dict) else ():
+        if isinstance(entry, dict):
+            for key, empty in _EMPTY_CORPUS.items():
+                entry.setdefault(key, _on_one_line(deepcopy(empty)))
 
 
 def _merge(document: Any, values: dict[str, Any], key: str = "") -> None:

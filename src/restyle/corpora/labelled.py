@@ -1,0 +1,141 @@
+"""A user's texts and their styles, from a table or from a folder of STYLE.txt files."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import regex
+
+from restyle.core.errors import RestyleError
+from restyle.core.terminal import tell
+from restyle.corpora.settings import FilesData
+from restyle.files.columns import Column, column_key
+from restyle.files.rows import Row
+from restyle.files.source import Source, open_source
+from restyle.files.tables import SUFFIXES, cell_text, read_table
+from restyle.text.styles import style_name
+
+MAX_STYLES = 50
+MIN_TEXTS = 5
+"""Different texts of each style."""
+
+_TEXT_NAMES = [["text", "sentence"], ["review", "content", "comment", "message", "body", "utterance", "tweet"]]
+_STYLE_NAMES = [["style", "label"], ["sentiment", "polarity", "tone", "class", "category"]]
+_REFERENCE = regex.compile(r"ref(?:erence)?s?[ _.-]?\d*")
+_SPLITS = {"": None, "train": "train", "dev": "dev", "valid": "dev", "validation": "dev", "test": "test"}
+
+
+class Labelled(NamedTuple):
+    text: str
+    style: str
+    file: str
+    line: int
+    split: str | None = None
+    """"train", "dev" or "test", where the user chose."""
+    to: str | None = None
+    references: tuple[str, ...] = ()
+
+    def error(self, cause: str) -> RestyleError:
+        return RestyleError(f"{self.file}, line {self.line}: {cause}.")
+
+
+def read_labelled(settings: FilesData, *, splits: bool = False) -> list[Labelled]:
+    """Every text. With `splits`, also the user's own choice of dev and test text, and its references."""
+    path, texts = Path(settings.path).expanduser(), list[Labelled]()
+    for file in _files(path, splits):
+        with open_source(file, settings.encoding) as source:
+            if file == path:
+                texts += _read_table(source, settings, splits, None)
+            elif file.suffix.lower() in SUFFIXES:
+                texts += _read_table(source, settings, splits, file.stem.lower())
+            else:
+                style = style_name(file.stem)
+                if not (lines := [Labelled(line.text, style, source.name, line.number) for line in source]):
+                    raise RestyleError(f"{file} is empty. Give it a text a line, or remove it.")
+                texts += lines
+    # Half of an emoji, as JSON can spell one, could not be saved as UTF-8.
+    texts = [text._replace(text=text.text.strip().encode(errors="replace").decode()) for text in texts]
+    texts = [text for text in texts if text.text]
+    _check_styles(texts, path)
+    return texts
+
+
+def copy_labelled(settings: FilesData, copy: Path) -> None:
+    """Copy the file, or just those files of the folder that are read."""
+    path = Path(settings.path).expanduser()
+    if path.is_dir():
+        copy.mkdir()
+    for file in _files(path, splits=True):
+        shutil.copyfile(file, copy / file.relative_to(path))
+
+
+def _files(path: Path, splits: bool) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    held_out = {f"{split}{suffix}" for split in ("dev", "test") for suffix in SUFFIXES if splits}
+    files = (file for file in sorted(path.iterdir()) if not file.name.startswith("."))
+    return [file for file in files if file.suffix.lower() == ".txt" or file.name.lower() in held_out]
+
+
+def _read_table(source: Source, settings: FilesData, splits: bool, split: str | None) -> Iterator[Labelled]:
+    wanted = [
+        Column([[settings.text_column]] if settings.text_column else _TEXT_NAMES, "--text-column"),
+        Column([[settings.style_column]] if settings.style_column else _STYLE_NAMES, "--style-column"),
+    ]
+    table, unlabelled = read_table(source, wanted, plain_quotes=settings.plain_quotes), []
+    for row in table.rows:
+        if not (text := cell_text(source, row, table.columns[0])).strip():
+            continue
+        if not (style := _label(row.cells.get(table.columns[1]))):
+            unlabelled.append(row.line)
+            continue
+        labelled = Labelled(text, style, source.name, row.line, split)
+        yield _with_references(labelled, row) if splits else labelled
+    if unlabelled:
+        where = f"{source.name}, first at line {unlabelled[0]}"
+        tell(f"warning: rows with a text and no style are left out: {len(unlabelled)} in {where}.")
+
+
+def _label(cell: Any) -> str:
+    label = "" if cell is None else cell if isinstance(cell, str) else json.dumps(cell)
+    return style_name(regex.sub(r"^\s*(-?\d+)\.0\s*$", r"\1", label))  # pandas writes 1 as 1.0 beside a blank.
+
+
+def _with_references(text: Labelled, row: Row) -> Labelled:
+    cells = {column_key(name): cell for name, cell in row.cells.items()}
+    if (split := _label(cells.get("split"))) not in _SPLITS:
+        raise text.error(f"the split is '{split}', and must be train, dev, test or blank")
+    found = [cell for name, cell in cells.items() if _REFERENCE.fullmatch(name) and cell is not None]
+    references = [one for cell in found for one in (cell if isinstance(cell, list) else [cell])]
+    if not all(isinstance(reference, str) for reference in references):
+        raise text.error("a reference is not text")
+    return text._replace(
+        split=text.split or _SPLITS[split],
+        to=_label(cells.get("target")) or None,
+        references=tuple(filter(str.strip, references)),
+    )
+
+
+def _check_styles(texts: list[Labelled], path: Path) -> None:
+    counts = Counter(style for style, _ in {(text.style, text.text) for text in texts})
+    if len(counts) < 2:
+        found = f"only the style '{texts[0].style}'" if texts else "no text with a style"
+        advice = "a STYLE.txt file for each" if path.is_dir() else "texts of each"
+        raise RestyleError(f"{path} has {found}. Training needs two styles or more, and {advice}.")
+    if len(counts) > MAX_STYLES:
+        raise RestyleError(
+            f"{path} has {len(counts)} styles, and the limit is {MAX_STYLES}. "
+            "Check that the styles are where they are looked for, or choose with --style-column."
+        )
+    for text in texts:
+        if counts[text.style] < MIN_TEXTS:
+            cause = f"the style '{text.style[:40]}' needs {MIN_TEXTS} different texts, and has {counts[text.style]}"
+            raise text.error(f"{cause}. Add more, remove it, or mend its spelling")
+        if text.to and (text.to not in counts or text.to == text.style):
+            others = ", ".join(sorted(set(counts) - {text.style}))
+            raise text.error(f"the target is '{text.to}', and must be one of: {others}")
+        if text.references and not text.to and len(counts) > 2:
+            raise text.error("with three styles or more, a row with references needs their style in a `target` column")

@@ -1,0 +1,55 @@
+"""The corpus of a run."""
+
+import random
+from collections.abc import Sequence
+
+from restyle.core.terminal import tell
+from restyle.corpora.labelled import Labelled, read_labelled
+from restyle.corpora.own import split_corpus
+from restyle.corpora.prepare import prepare
+from restyle.corpora.settings import FilesData
+from restyle.store.corpus import Corpus
+
+_CHARACTERS_A_MINUTE = 500_000
+"""Counting and fitting cannot be cut short, so they are given no more text than this."""
+_FEW_SENTENCES = 1000
+_IMBALANCE = 10
+
+
+def load_corpus(data: FilesData, minutes: float) -> Corpus:
+    """Read the texts, sample them if they are too many for the time, and hold out dev."""
+    texts = read_labelled(data)
+    if len(kept := sample(texts, max(1.0, minutes) * _CHARACTERS_A_MINUTE, data.seed)) < len(texts):
+        tell(f"Using {len(kept):,} of {len(texts):,} texts, drawn at random. More --minutes would use more.")
+    corpus = prepare(split_corpus(kept, data, ["dev"]), needs_test=False).corpus
+    sizes = ", ".join(f"{len(lines):,} {style}" for style, lines in corpus.train.items())
+    tokens = " Each character is a token." if corpus.info.tokenizer.characters else ""
+    tell(f"Sentences to train on: {sizes}. Held out for dev: {len(corpus.dev_examples):,}.{tokens}")
+    return corpus
+
+
+def sample(texts: Sequence[Labelled], characters: float, seed: int) -> list[Labelled]:
+    """About `characters` of text. Only the larger styles lose any."""
+    styles: dict[str, list[Labelled]] = {}
+    for text in texts:
+        styles.setdefault(text.style, []).append(text)
+    sizes = {style: sum(len(text.text) for text in own) for style, own in styles.items()}
+    kept = []
+    for done, style in enumerate(sorted(sizes, key=sizes.__getitem__)):
+        allowed, own = min(sizes[style], characters / (len(sizes) - done)), styles[style]
+        count = max(2, round(len(own) * allowed / sizes[style]))
+        kept += own if count >= len(own) else random.Random(seed).sample(own, count)
+        characters -= allowed
+    return kept
+
+
+def size_warnings(corpus: Corpus) -> list[str]:
+    sizes = {style: len(lines) for style, lines in corpus.train.items()}
+    smallest, largest = min(sizes, key=sizes.__getitem__), max(sizes, key=sizes.__getitem__)
+    warnings = []
+    if sizes[smallest] < _FEW_SENTENCES:
+        warnings.append(f"'{smallest}' has only {sizes[smallest]} training sentences. Good rewrites take thousands.")
+    if sizes[largest] >= _IMBALANCE * sizes[smallest]:
+        ratio = sizes[largest] // sizes[smallest]
+        warnings.append(f"'{largest}' has {ratio} times the text of '{smallest}', which will be the harder to write.")
+    return warnings

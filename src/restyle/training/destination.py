@@ -1,0 +1,43 @@
+"""Where a run saves its model, and keeps its parts until then."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from restyle.core.errors import RestyleError
+from restyle.core.terminal import tell
+from restyle.store.atomic import whole_folder
+
+
+def require_free(out: Path, data: Path, *, force: bool) -> None:
+    """Only a model is ever replaced, and only with `force`."""
+    if any(path.resolve().is_relative_to(out.resolve()) for path in (data, Path.cwd())):
+        raise RestyleError(f"--out {out} is or holds your texts, or the current folder. Give the model a new folder.")
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return
+    if not all((out / name).is_file() for name in ("model.json", "vocabulary.txt")):
+        raise RestyleError(f"{out} exists, and is not a model folder. Choose another --out.")
+    if not force:
+        raise RestyleError(f"{out} already holds a model. Add --force to replace it, or choose another --out.")
+
+
+@contextmanager
+def workspace(out: Path, key: Any) -> Iterator[Path]:
+    """A folder beside `out` that outlives an interruption, and that only a run with the same `key` takes up."""
+    out = out.resolve()
+    top = out.with_name(f".{out.name}.training")
+    folder = top / hashlib.sha256(json.dumps(key, sort_keys=True, default=str).encode()).hexdigest()[:20]
+    if folder.is_dir():
+        tell("Resuming the run that was interrupted.")
+    folder.mkdir(parents=True, exist_ok=True)
+    yield folder
+    shutil.rmtree(top)
+
+
+def publish(model: Path, out: Path) -> None:
+    with whole_folder(out.resolve()) as draft:
+        shutil.copytree(model, draft, dirs_exist_ok=True)
