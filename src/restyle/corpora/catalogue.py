@@ -7,7 +7,7 @@ from restyle.corpora import gyafc, paradetox
 from restyle.corpora.demo import generate_demo
 from restyle.corpora.download import download, sources
 from restyle.corpora.labelled import copy_labelled, read_labelled
-from restyle.corpora.own import split_corpus
+from restyle.corpora.own import normalize_held_out, split_corpus
 from restyle.corpora.raw import RawCorpus
 from restyle.corpora.reviews import Reviews
 from restyle.corpora.settings import Data, DemoData, FilesData, GyafcData, ParadetoxData, ReviewData
@@ -50,4 +50,4 @@ def read_corpus(settings: Data, path: Path) -> RawCorpus:
             return gyafc.read_gyafc(path / settings.domain)
         case FilesData():
             copy = settings.model_copy(update={"path": str(path / _OWN_COPY)})
-            return split_corpus(read_labelled(copy, splits=True), settings, ("test", "dev"))
+            return normalize_held_out(split_corpus(read_labelled(copy, splits=True), settings, ("test", "dev")))

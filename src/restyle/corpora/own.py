@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from restyle.text.tokens import Tokenizer, is_unspaced
 
 
 def split_corpus(texts: Sequence[Labelled], settings: FilesData, splits: Sequence[str]) -> RawCorpus:
-    """Hold out each of `splits` that the user has not. A text's sentences all go to one side."""
+    """Hold out each of `splits` that the user has not. A text's sentences all go to one side, still as typed."""
     rng, styles = random.Random(settings.seed), sorted({text.style for text in texts})
     sample = " ".join(text.text[:500] for text in rng.sample(texts, min(len(texts), 1000)))
     characters = is_unspaced(sample) if settings.tokenizer == "auto" else settings.tokenizer == "characters"
@@ -35,18 +36,23 @@ def split_corpus(texts: Sequence[Labelled], settings: FilesData, splits: Sequenc
                 chosen = list(_draw(free, most, settings.held_out))
             taken.update(text.text for text in chosen)
             held[split] += [
-                Example(
-                    tokenizer.normalize(source),
-                    style,
-                    text.to or next(others),
-                    list(map(tokenizer.normalize, text.references)),
-                )
+                Example(source, style, text.to or next(others), list(text.references))
                 for text in chosen
                 for source in ([text.text] if text.references else _sentences(text))
             ]
         train[style] = [sentence for text in own if text.text not in taken for sentence in _sentences(text)]
     info = CorpusInfo(styles=styles, tokenizer=tokenizer, training_text=Path(settings.path).name)
     return RawCorpus(info, train, held["dev"], held["test"])
+
+
+def normalize_held_out(raw: RawCorpus) -> RawCorpus:
+    """Dev and test in the corpus's own tokens, as every other reader gives them."""
+    normalize = raw.info.tokenizer.normalize
+    dev, test = (
+        [replace(one, source=normalize(one.source), references=list(map(normalize, one.references))) for one in split]
+        for split in (raw.dev, raw.test)
+    )
+    return replace(raw, dev=dev, test=test)
 
 
 def _sentences(text: Labelled) -> list[str]:

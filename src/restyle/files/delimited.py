@@ -33,7 +33,7 @@ class _Layout(NamedTuple):
             start = len(row.raw) - len(row.raw[end + 1 :].lstrip(" "))
             quoted = self.quotes and row.raw.startswith('"', start)
             end = start + len(cell) + (cell.count('"') + 2 if quoted else 0)
-        if quoted or (self.quotes and (self.delimiter in text or text.startswith('"'))):
+        if quoted or (self.quotes and (text.startswith('"') or {self.delimiter, *"\r\n"} & set(text))):
             text = '"' + text.replace('"', '""') + '"'
         return row.raw[:start] + text + row.raw[end:]
 

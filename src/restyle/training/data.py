@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from restyle.core.terminal import tell
 from restyle.corpora.labelled import Labelled, read_labelled
-from restyle.corpora.own import split_corpus
+from restyle.corpora.own import normalize_held_out, split_corpus
 from restyle.corpora.prepare import prepare
 from restyle.corpora.settings import FilesData
-from restyle.store.corpus import Corpus
+from restyle.store.corpus import Corpus, Example
 
 _CHARACTERS_A_MINUTE = 500_000
 """Counting and fitting cannot be cut short, so they are given no more text than this."""
@@ -16,16 +16,17 @@ _FEW_SENTENCES = 1000
 _IMBALANCE = 10
 
 
-def load_corpus(data: FilesData, minutes: float) -> Corpus:
-    """Read the texts, sample them if they are too many for the time, and hold out dev."""
+def load_corpus(data: FilesData, minutes: float) -> tuple[Corpus, list[Example]]:
+    """Read the texts, sample them if they are too many for the time, and hold out dev, which also comes as typed."""
     texts = read_labelled(data)
     if len(kept := sample(texts, max(1.0, minutes) * _CHARACTERS_A_MINUTE, data.seed)) < len(texts):
         tell(f"Using {len(kept):,} of {len(texts):,} texts, drawn at random. More --minutes would use more.")
-    corpus = prepare(split_corpus(kept, data, ["dev"]), needs_test=False).corpus
+    raw = split_corpus(kept, data, ["dev"])
+    corpus = prepare(normalize_held_out(raw), needs_test=False).corpus
     sizes = ", ".join(f"{len(lines):,} {style}" for style, lines in corpus.train.items())
     tokens = " Each character is a token." if corpus.info.tokenizer.characters else ""
     tell(f"Sentences to train on: {sizes}. Held out for dev: {len(corpus.dev_examples):,}.{tokens}")
-    return corpus
+    return corpus, raw.dev
 
 
 def sample(texts: Sequence[Labelled], characters: float, seed: int) -> list[Labelled]:

@@ -35,7 +35,7 @@ def train_model(
         raise RestyleError(f"--minutes is {minutes:g}, and must be a number above 0.")
     recipe, source = Recipe(variant, profile, params), Path(data.path).expanduser()
     require_free(out, source, force=force)
-    corpus = load_corpus(data, minutes)
+    corpus, typed_dev = load_corpus(data, minutes)
 
     # These take seconds to import, so a fault in the options or the file is reported first.
     importing = time.monotonic()
@@ -52,7 +52,7 @@ def train_model(
         for warning in warnings:
             tell(f"warning: {warning}")
         model = train_variant(job, variant, budget)
-        lines = summarise(corpus, load(model), selector, recipe.sections.yardsticks.smoothing)
+        lines = summarise(corpus, typed_dev, load(model), selector, recipe.sections.yardsticks.smoothing)
         require_free(out, source, force=force)
         publish(model, out)
 
@@ -68,4 +68,4 @@ def train_model(
 
 def _closing_seconds(minutes: float, import_seconds: float) -> float:
     """To hold back for the last choice on dev, the export and the summary. Imports show how fast the machine is."""
-    return min(30 * minutes, 15 + 3 * import_seconds + minutes)
+    return min(30 * minutes, 15 + 4 * import_seconds + minutes)

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from statistics import fmean
 
 from restyle.api.model import Model
 from restyle.api.results import Result
+from restyle.methods.edit.units import unit_words
 from restyle.metrics.columns import percent
 from restyle.metrics.yardsticks import StyleWords
 from restyle.nn.classifier import Classifier
-from restyle.store.corpus import Corpus
+from restyle.store.corpus import Corpus, Example
 from restyle.text.bleu import self_bleu
 
 _TOLD_APART = 70
@@ -33,20 +35,25 @@ def confusion_warnings(corpus: Corpus, selector: Classifier) -> list[str]:
     return warnings
 
 
-def summarise(corpus: Corpus, model: Model, selector: Classifier, smoothing: float) -> list[str]:
-    """For each style and for all, the scores on dev, and what the model has learnt."""
-    tokenizer, words = corpus.info.tokenizer, StyleWords(corpus, smoothing)
-    lines, hits, outputs, sources = [], list[bool](), list[str](), list[str]()
+def summarise(
+    corpus: Corpus, dev: Sequence[Example], model: Model, selector: Classifier, smoothing: float
+) -> list[str]:
+    """For each style and for all, the scores on `dev` as it was typed, and what the model has learnt."""
+    tokenizer = corpus.info.tokenizer
+    # With contractions whole, or `wo` would be listed as a word.
+    whole = {style: [" ".join(unit_words(line, tokenizer)) for line in own] for style, own in corpus.train.items()}
+    corpus = replace(corpus, train=whole)
+    words, lines, hits, outputs, sources = StyleWords(corpus, smoothing), [], list[bool](), list[str](), list[str]()
     for to in corpus.info.styles:
         lines += ["", f"To {to}"]
-        if asked := [example.source for example in corpus.dev_examples if example.to == to]:
-            results = model.rewrite(list(map(tokenizer.detokenize, asked)), to)
+        if results := model.rewrite([example.source for example in dev if example.to == to], to):
+            asked = [tokenizer.normalize(result.source) for result in results]
             written = [tokenizer.normalize(result.output) for result in results]
             turned = selector.hits(written, [to] * len(written))
             hits, outputs, sources = hits + turned, outputs + written, sources + asked
             lines[-1] += f": {_scores(turned, written, asked)}"
         lines.append(f"  Strongest style words: {', '.join(_strongest(words, corpus, to))}")
-        if asked:
+        if results:
             lines.append(f"  Commonest edits: {_commonest_edits(results) or 'none'}")
             for result in [result for result in results if result.edits][:_EXAMPLES]:
                 lines += [f"    {result.source}", f"  → {result.output}"]
@@ -72,5 +79,7 @@ def _strongest(words: StyleWords, corpus: Corpus, style: str) -> list[str]:
 
 
 def _commonest_edits(results: Sequence[Result]) -> str:
-    counts = Counter((edit.old.strip(), edit.new.strip()) for result in results for edit in result.edits)
+    counts = Counter(
+        (edit.old.strip().lower(), edit.new.strip().lower()) for result in results for edit in result.edits
+    )
     return ", ".join(f"{old or '∅'} → {new or '∅'} ({count})" for (old, new), count in counts.most_common(_EDITS))

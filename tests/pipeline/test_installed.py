@@ -1,0 +1,126 @@
+"""A wheel, and an install from a git URL, each used in a new environment outside the checkout."""
+
+import json
+import os
+import shutil
+import sys
+import sysconfig
+
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+from restyle.core.schema import overlay, read_yaml
+from support import ROOT, run
+from toy import MANNERS, TINY, german_rows, write_csv
+
+pytestmark = pytest.mark.install
+BRIEF = {"train": {"steps": 10, "warmup_steps": 2}}
+
+
+class Environment:
+    def __init__(self, folder):
+        self.folder, self.bin = folder, folder / "venv/bin"
+        run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
+
+    def install(self, *what):
+        options = ["--no-compile", "--constraint", ROOT / "constraints.txt"]
+        run(sys.executable, "-m", "pip", "--python", self.bin / "python", "install", *options, *what, PYTHONPATH="")
+
+    def borrow_dependencies(self):
+        """Reach torch, kenlm and the rest where they are, since installing them again would take minutes."""
+        (packages,) = self.folder.glob("venv/lib/python*/site-packages")
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    def run(self, program, *arguments, cwd=".", status=0):
+        path = os.pathsep.join([str(self.bin), sysconfig.get_path("scripts"), os.environ["PATH"]])
+        variables = {"PATH": path, "PYTHONPATH": "", "HF_HUB_OFFLINE": "1"}
+        return run(self.bin / program, *arguments, cwd=self.folder / cwd, status=status, **variables)
+
+    def check_transfer_and_train(self):
+        assert str(self.folder) in self.run("python", "-c", "import restyle; print(restyle.__file__)").stdout
+        output = self.run("restyle", "transfer", "The waiter was rude.", "--to", "positive").stdout
+        assert output.startswith("The waiter was ")
+        assert "rude" not in output
+        (self.folder / "tiny.yaml").write_text(json.dumps(TINY))
+        self.run("restyle", "train", "texts.csv", "--out", "model", "--profile", "demo", "--params", "tiny.yaml")
+        output = self.run("restyle", "transfer", "Er singt leise heim.", "--model", "model", "--to", "loud").stdout
+        assert output in [f"Er singt {word} heim.\n" for word in MANNERS["loud"]]
+
+    def lay_out_grid(self, variants):
+        """The user's part: `init`, a few lines of params.yaml, and `sync`."""
+        self.run("restyle", "init", "grid")
+        changes = {
+            "corpora": {"mine": {"data": {"source": "files", "path": str(self.folder / "texts.csv")}}},
+            "pretrained": {"similarity": None, "fluency": None},
+            "judges": {"textcnn": TINY["guide"], "gru": BRIEF},
+            "nar": {**BRIEF, "reconstruction_steps": 2},
+            "variants": {"ar": {**BRIEF, "reconstruction_steps": 2}},
+        }
+        values = overlay(read_yaml(path := self.folder / "grid/params.yaml"), TINY, changes)
+        YAML().dump({**values, "grid": {"corpora": {"mine": variants}, "seeds": [1]}}, path)
+        self.run("restyle", "sync", cwd="grid")
+
+    def table(self):
+        return pd.read_csv(self.folder / "grid/reports/demo/results.csv").set_index("system")
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree, committed or not, in a repository of its own."""
+    folder = tmp_path_factory.mktemp("repository")
+    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-from=.gitignore", cwd=ROOT).stdout
+    for name in names.split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "restyle"]):
+        run("git", *identity, *command, cwd=folder)
+    return folder
+
+
+def test_a_wheel_transfers_alone_and_with_the_extra_trains_and_runs_a_corpus_without_references(repository, tmp_path):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
+    environment = Environment(tmp_path)
+    environment.install(*tmp_path.glob("*.whl"))
+    write_csv(tmp_path / "texts.csv", german_rows())
+    environment.run("python", "-c", "import torch", status=1)
+    assert "1 changed" in environment.run("restyle", "transfer", "The waiter was rude.", "--to", "positive").stderr
+    nar = ROOT / "tests/store/formats/v1/nar"
+    for command in (["train", "texts.csv", "--out", "model"], ["transfer", "a", "--to", "loud", "--model", nar]):
+        assert "[pipeline]" in environment.run("restyle", *command, status=1).stderr
+
+    environment.borrow_dependencies()
+    environment.check_transfer_and_train()
+    environment.lay_out_grid(["edit-search", "edit"])
+    environment.run("python", "-m", "snakemake", "--cores", "2", cwd="grid")
+    table = environment.table()
+    assert list(table.index) == ["edit-search", "edit", "copy", "append", "delete"]
+    assert table.loc["edit", "acc"] > 80 > 20 > table.loc["copy", "acc"]
+    assert table["bleu"].isna().all()
+
+
+def test_a_git_install_transfers_and_trains_and_runs_a_corpus_with_references(repository, tmp_path):
+    environment = Environment(tmp_path)
+    environment.install("--no-deps", f"git+{repository.as_uri()}")
+    environment.borrow_dependencies()
+    rows = [
+        (text, style, "loud", *(text.replace("leise", word) for word in MANNERS["loud"][: 1 + ("heim" in text)]))
+        if "leise" in text and "singt" in text
+        else (text, style)
+        for text, style in german_rows()
+    ]
+    header = ("text", "style", "target", "reference1", "reference2")
+    write_csv(tmp_path / "texts.csv", rows, header)
+    environment.check_transfer_and_train()
+    environment.lay_out_grid(["nar", "edit-search"])
+    environment.run("python", "-m", "dvc", "repro", cwd="grid")
+    table = environment.table()
+    assert list(table.index) == ["nar", "edit-search", "copy", "append", "delete", "human"]
+    assert table.loc["edit-search", "bleu"] > table.loc["copy", "bleu"]
+
+    write_csv(tmp_path / "texts.csv", rows[1:], header)
+    assert list(json.loads(environment.run("python", "-m", "dvc", "status", "--json", cwd="grid").stdout)) == [
+        "fetch@demo-mine"
+    ]

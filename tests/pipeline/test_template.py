@@ -1,0 +1,31 @@
+import pytest
+
+from restyle.core.errors import RestyleError
+from restyle.core.schema import read_yaml
+from restyle.pipeline.profiles import sync
+from restyle.pipeline.template import lay_out
+from support import edit
+
+
+def test_the_layout_has_all_the_code_that_a_stage_depends_on(tmp_path):
+    (tmp_path / ".git").mkdir()
+    lay_out(folder := tmp_path / "grid")
+    needed = {path for stage in read_yaml(folder / "dvc.yaml")["stages"].values() for path in stage["do"]["deps"]}
+    assert [path for path in needed if "$" not in path and not (folder / path).exists()] == []
+    assert not (folder / ".dvc/config.local").exists()
+
+
+def test_no_file_is_ever_replaced(tmp_path):
+    (tmp_path / "params.yaml").write_text("mine")
+    with pytest.raises(RestyleError, match=r"already has params\.yaml"):
+        lay_out(tmp_path)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("params.yaml", "mine")]
+
+
+def test_a_corpus_whose_files_are_missing_is_refused_by_sync(project):
+    edit(project / "params.yaml", "\ncorpora:\n", "\ncorpora:\n  mine:\n    data: {source: files, path: mine.csv}\n")
+    edit(project / "params.yaml", "    demo: [", "    mine: [")
+    with pytest.raises(RestyleError, match=r"corpora\.mine\.data\.path is mine\.csv, which does not exist"):
+        sync(project)
+    (project / "mine.csv").touch()
+    assert list(sync(project).active_corpora()) == ["mine"]

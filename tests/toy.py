@@ -1,0 +1,34 @@
+"""A user's corpus in miniature, and settings that learn it in seconds."""
+
+import csv
+from itertools import product
+
+MANNERS = {"calm": ["leise", "sanft"], "loud": ["laut", "schrill"], "fast": ["schnell", "eilig"]}
+_LOOP = {"steps": 120, "warmup_steps": 10, "learning_rate": 0.01, "batch_size": 16, "evaluate_every": 120}
+_CLASSIFIER = {"embedding_size": 16, "filters": 8, "widths": [3], "train": _LOOP}
+TINY = {
+    "guide": _CLASSIFIER,
+    "selector": _CLASSIFIER,
+    "edit": {"network": {"embedding_size": 16, "width": 16, "hidden": 16, "layers": 1}, "train": _LOOP},
+}
+
+
+def german_rows():
+    """(text, style) in three styles, which differ in one word."""
+    parts = product(
+        ["Er", "Sie", "Jemand", "Wer", "Keiner"],
+        ["singt", "läuft", "isst", "spricht"],
+        ["heim.", "weiter.", "draußen!", "da drüben."],
+    )
+    return [
+        (f"{who} {verb} {word} {end}", style)
+        for who, verb, end in parts
+        for style, words in MANNERS.items()
+        for word in words
+    ]
+
+
+def write_csv(path, rows, header=("text", "style"), **dialect):
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, **dialect).writerows([header, *rows])
+    return path

@@ -1,0 +1,148 @@
+import json
+import random
+from itertools import product
+
+import numpy as np
+import pytest
+
+import restyle
+from restyle.core.errors import RestyleError
+from restyle.core.schema import overlay
+from restyle.corpora.settings import FilesData
+from restyle.methods.edit.settings import TEACHER
+from restyle.nn import loop
+from restyle.training import edit, latent
+from restyle.training.recipe import Recipe
+from restyle.training.run import train_model
+from support import PARAMS, run
+from toy import MANNERS, TINY, german_rows, write_csv
+
+NAR = {"reconstruction_steps": 100, "train": {"steps": 220, "batch_size": 16, "evaluate_every": 220}}
+SETTINGS = overlay(
+    TINY,
+    {
+        "nar": {**NAR, "network": {"width": 32, "hidden": 32, "layers": 1}, "style_weight": 0.5},
+        "variants": {"ar": NAR},
+        "runtime": {"checkpoint_seconds": 0},
+    },
+)
+
+
+@pytest.fixture
+def train(tmp_path):
+    """Train at tmp_path/model, with so much time that the clock changes nothing."""
+
+    def call(rows, variant=TEACHER, **options):
+        (tmp_path / "tiny.yaml").write_text(json.dumps(SETTINGS))
+        data = FilesData(source="files", path=str(write_csv(tmp_path / "texts.csv", rows)))
+        options = {"minutes": 600, "profile": "demo", "params": tmp_path / "tiny.yaml", **options}
+        return "\n".join(train_model(data, tmp_path / "model", variant=variant, **options))
+
+    return call
+
+
+@pytest.mark.parametrize("variant", ["edit-search", "nar", "nar-kd-cl-id", "latent", "latent-c-s"])
+def test_every_method_learns_three_styles_and_keeps_the_text_as_typed(train, tmp_path, monkeypatch, variant):
+    def by_first_letter(texts):
+        return np.eye(26)[[ord(text[0]) - ord("a") for text in texts]]
+
+    monkeypatch.setattr(latent, "load_encoder", lambda *_: by_first_letter)
+    train(german_rows(), variant)
+    model = restyle.load(tmp_path / "model")
+    for to, words in MANNERS.items():
+        texts = [text for text, style in german_rows()[::7] if style != to]
+        outputs = model.transfer(texts, to)
+        assert np.mean([any(word in output for word in words) for output in outputs]) > 0.7
+        assert np.mean([a.split()[:2] == b.split()[:2] for a, b in zip(texts, outputs, strict=True)]) > 0.6
+
+
+def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, monkeypatch, capsys):
+    def until_interrupted(task, optimizer, settings, step):
+        if hasattr(task, "editor") and step == 60:
+            raise KeyboardInterrupt
+        return update(task, optimizer, settings, step)
+
+    update = loop.update
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "update", until_interrupted)
+        train(german_rows(), "edit")
+    assert not (tmp_path / "model").exists()
+    capsys.readouterr()
+
+    for finished in ("fit_teacher", "make_lessons"):
+        monkeypatch.delattr(edit, finished)
+    summary, progress = train(german_rows(), "edit"), capsys.readouterr().err
+    assert "edit: resuming after step 50" in progress
+    assert "guide" not in progress
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "texts.csv", "tiny.yaml"]
+    for to, words in MANNERS.items():
+        heading, strongest, edits, source, output = summary[summary.index(f"To {to}") :].split("\n")[:5]
+        assert heading.startswith(f"To {to}: accuracy 100.0%, self-BLEU ")
+        assert sorted(strongest.split(": ")[1].split(", ")[:2]) == sorted(words)
+        assert [any(word in line for word in words) for line in (edits, source, output)] == [True, False, True]
+    assert "cannot tell" not in summary
+
+
+def test_a_script_without_spaces_is_learnt_by_characters(train, tmp_path):
+    parts = product(
+        ["这家店的", "那家店的", "今天的", "昨天的"], ["米饭", "面条", "服务", "环境"], ["很", "真", "非常"]
+    )
+    rows = [(f"{''.join(part)}{word}。", style) for part in parts for word, style in (("差", "差评"), ("好", "好评"))]
+    train(rows)
+    assert (
+        restyle.load(tmp_path / "model").transfer("今天的米饭很差。环境真差。", "好评") == "今天的米饭很好。环境真好。"
+    )
+
+
+def test_thirty_lines_and_a_great_imbalance_work_with_a_warning(train):
+    calm, loud = ([row for row in german_rows() if row[1] == style] for style in ("calm", "loud"))
+    assert "'calm' has only 14 training sentences" in train(calm[:15] + loud[:15])
+    many = [(f"{text[:-1]} {a}{b}.", style) for text, style in calm for a, b in product("abc", repeat=2)]
+    assert "'calm' has 100 times the text of 'loud'" in train(many[:1000] + loud[:10], force=True)
+
+
+def test_styles_that_nothing_tells_apart_get_a_warning(train):
+    rng = random.Random(0)
+    assert "cannot tell 'a' from 'b'" in train([(text, rng.choice("ab")) for text, _ in german_rows()])
+
+
+def test_only_a_model_is_replaced_and_only_when_told(train, tmp_path):
+    (out := tmp_path / "model").mkdir()
+    (out / "model.json").write_text("mine")
+    with pytest.raises(RestyleError, match="is not a model folder"):
+        train(german_rows(), force=True)
+    (out / "vocabulary.txt").touch()
+    with pytest.raises(RestyleError, match="Add --force"):
+        train(german_rows())
+    with pytest.raises(RestyleError, match="holds your texts"):
+        train_model(FilesData(source="files", path=str(out / "texts.csv")), out, force=True)
+    with pytest.raises(RestyleError, match="only the style"):
+        train(german_rows()[:1], force=True)
+    assert (out / "model.json").read_text() == "mine"
+
+
+def test_each_corpus_preset_is_tried_unless_the_user_sets_the_search(tmp_path):
+    recipe = Recipe("edit", "cpu", None)
+    presets = {preset.name: preset for preset in recipe.presets(TEACHER)}
+    assert {"default", "amazon", "paradetox"} <= set(presets)
+    settings = recipe.edit_settings("edit", presets["paradetox"])
+    assert settings.unknown_limit == PARAMS["corpora"]["paradetox"]["edit"]["unknown_limit"]
+    assert settings.train == recipe.sections.edit.train
+    (tmp_path / "mine.yaml").write_text("search: {max_edits: 1}")
+    assert [preset.search.max_edits for preset in Recipe("edit", "cpu", tmp_path / "mine.yaml").presets(TEACHER)] == [1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--variant", "gpt"], "Unknown variant 'gpt'. Choose from: ar, nar"),
+        (["--minutes", "0"], "must be a number above 0"),
+        (["--params", "texts.csv"], "--params needs a YAML file"),
+        (["--text-column", "body"], "texts.csv, line 1: no column is named 'body'"),
+    ],
+)
+def test_the_command_refuses_a_mistake_in_one_line(tmp_path, options, message):
+    write_csv(tmp_path / "texts.csv", german_rows())
+    result = run("restyle", "train", "texts.csv", "--out", "model", *options, cwd=tmp_path, status=1)
+    assert message in result.stderr
+    assert result.stderr.count("\n") == 1
