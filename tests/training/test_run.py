@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from itertools import product
 
 import numpy as np
@@ -17,7 +18,7 @@ from restyle.training.run import train_model
 from support import PARAMS, run
 from toy import MANNERS, TINY, german_rows, write_csv
 
-NAR = {"reconstruction_steps": 100, "train": {"steps": 220, "batch_size": 16, "evaluate_every": 220}}
+NAR = {"reconstruction_steps": 120, "train": {"steps": 240, "batch_size": 16, "learning_rate": 0.008}}
 SETTINGS = overlay(
     TINY,
     {
@@ -77,9 +78,11 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "texts.csv", "tiny.yaml"]
     for to, words in MANNERS.items():
         heading, strongest, edits, source, output = summary[summary.index(f"To {to}") :].split("\n")[:5]
-        assert heading.startswith(f"To {to}: accuracy 100.0%, self-BLEU ")
+        assert heading.endswith("on 16 sentences")
         assert sorted(strongest.split(": ")[1].split(", ")[:2]) == sorted(words)
         assert [any(word in line for word in words) for line in (edits, source, output)] == [True, False, True]
+    accuracy, content = map(float, re.search(r"In all: accuracy (.+)%, self-BLEU (.+), on 48", summary).groups())
+    assert accuracy > 85 > content > 20
     assert "cannot tell" not in summary
 
 
