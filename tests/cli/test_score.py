@@ -53,6 +53,7 @@ def test_typed_text_gets_a_warning_and_tokenize_mends_it(score):
     [
         (GOOD[:1], [], "out has 1 lines and source has 2"),
         (GOOD, ["--reference", "missing"], "Cannot read missing"),
+        (GOOD, ["--encoding", "utf-32"], "source, line 1: not UTF-32"),
         (GOOD, ["--to", "positive"], "--judges and --to go together"),
         (GOOD, ["--judges", ".", "--to", "positive"], "not a whole folder of judges"),
     ],

@@ -109,6 +109,12 @@ def test_styles_that_nothing_tells_apart_get_a_warning(train):
     assert "cannot tell 'a' from 'b'" in train([(text, rng.choice("ab")) for text, _ in german_rows()])
 
 
+def test_a_corpus_with_nothing_to_learn_is_refused_and_leaves_nothing(train, tmp_path):
+    with pytest.raises(RestyleError, match="nothing to learn"):
+        train([(f"Es kostet {n}{mark}", style) for n in "abcdefgh" for mark, style in ("!a", "?b")], "edit")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["texts.csv", "tiny.yaml"]
+
+
 def test_only_a_model_is_replaced_and_only_when_told(train, tmp_path):
     (out := tmp_path / "model").mkdir()
     (out / "model.json").write_text("mine")

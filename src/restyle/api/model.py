@@ -61,16 +61,12 @@ class Model:
             if not isinstance(text, str):
                 raise RestyleError(f"texts[{index}] is {text!r:.40}, and not a string.")
         spans = [sentence_spans(text) for text in texts]
-        sentences = [text[start:end] for text, places in zip(texts, spans, strict=True) for start, end in places]
-        outcomes = (
-            outcome
-            for first in range(0, len(sentences), _AT_ONCE)
-            for outcome in self._rewriter.rewrite(sentences[first : first + _AT_ONCE], to, strength)
-        )
-        return [
-            self._join(text, zip(places, outcomes, strict=False), kept)
-            for text, places in zip(texts, spans, strict=True)
-        ]
+        found = (text[start:end] for text, places in zip(texts, spans, strict=True) for start, end in places)
+        sentences, outcomes = list(dict.fromkeys(found)), dict[str, Outcome]()
+        for first in range(0, len(sentences), _AT_ONCE):
+            batch = sentences[first : first + _AT_ONCE]
+            outcomes.update(zip(batch, self._rewriter.rewrite(batch, to, strength), strict=True))
+        return [self._join(text, places, outcomes, kept) for text, places in zip(texts, spans, strict=True)]
 
     def _style(self, label: str) -> str:
         name = style_name(str(label))
@@ -84,10 +80,10 @@ class Model:
         if not 0 <= strength <= 1:
             raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
 
-    def _join(self, text: str, outcomes: Iterable[tuple[tuple[int, int], Outcome]], keep: Keep) -> Result:
+    def _join(self, text: str, spans: list[tuple[int, int]], outcomes: dict[str, Outcome], keep: Keep) -> Result:
         result, protected = Result(text, [], []), keep.places(text)
-        for (start, end), outcome in outcomes:
-            sentence = text[start:end]
+        for start, end in spans:
+            outcome = outcomes[sentence := text[start:end]]
             changes = (respace(sentence, change, self._rewriter.corpus.tokenizer) for change in outcome.changes)
             edits = [
                 Replacement(start + first, start + last, sentence[first:last], new) for first, last, new in changes

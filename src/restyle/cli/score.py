@@ -7,6 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from restyle.cli.options import Encoding
+
 
 def score(
     output: Annotated[Path, Argument(help="A system's outputs, one line for each source line.")],
@@ -19,6 +21,7 @@ def score(
     to: Annotated[str | None, Option(help="The style that the outputs should have.")] = None,
     tokenize: Annotated[bool, Option("--tokenize", help="Lower-case and tokenise the files before BLEU.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with null for a blank column.")] = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Score a file of outputs with the columns of results.csv.
 
@@ -27,7 +30,14 @@ def score(
     from restyle.metrics.score_file import score_file
 
     result = score_file(
-        output, source, reference or [], raw_reference=raw_reference, judges=judges, to=to, tokenize=tokenize
+        output,
+        source,
+        reference or [],
+        raw_reference=raw_reference,
+        judges=judges,
+        to=to,
+        tokenize=tokenize,
+        encoding=encoding,
     )
     for warning in result.warnings:
         print(f"warning: {warning}", file=sys.stderr)

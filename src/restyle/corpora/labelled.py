@@ -56,9 +56,7 @@ def read_labelled(settings: FilesData, *, splits: bool = False) -> list[Labelled
                 if not (lines := [Labelled(line.text, style, source.name, line.number) for line in source]):
                     raise RestyleError(f"{file} is empty. Give it a text a line, or remove it.")
                 texts += lines
-    # Half of an emoji, as JSON can spell one, could not be saved as UTF-8.
-    texts = [text._replace(text=text.text.strip().encode(errors="replace").decode()) for text in texts]
-    texts = [text for text in texts if text.text]
+    texts = [text._replace(text=clean) for text in texts if (clean := _clean(text.text))]
     _check_styles(texts, path)
     return texts
 
@@ -93,10 +91,14 @@ def _read_table(source: Source, settings: FilesData, splits: bool, split: str | 
             unlabelled.append(row.line)
             continue
         labelled = Labelled(text, style, source.name, row.line, split)
-        yield _with_references(labelled, row) if splits else labelled
+        yield _with_references(labelled, row, table.columns) if splits else labelled
     if unlabelled:
         where = f"{source.name}, first at line {unlabelled[0]}"
         tell(f"warning: rows with a text and no style are left out: {len(unlabelled)} in {where}.")
+
+
+def _clean(text: str) -> str:
+    return text.strip().encode(errors="replace").decode()  # JSON can spell half of an emoji, and UTF-8 cannot.
 
 
 def _label(cell: Any) -> str:
@@ -104,8 +106,8 @@ def _label(cell: Any) -> str:
     return style_name(regex.sub(r"^\s*(-?\d+)\.0\s*$", r"\1", label))  # pandas writes 1 as 1.0 beside a blank.
 
 
-def _with_references(text: Labelled, row: Row) -> Labelled:
-    cells = {column_key(name): cell for name, cell in row.cells.items()}
+def _with_references(text: Labelled, row: Row, used: list[str]) -> Labelled:
+    cells = {column_key(name): cell for name, cell in row.cells.items() if name not in used}
     if (split := _label(cells.get("split"))) not in _SPLITS:
         raise text.error(f"the split is '{split}', and must be train, dev, test or blank")
     found = [cell for name, cell in cells.items() if _REFERENCE.fullmatch(name) and cell is not None]
@@ -115,7 +117,7 @@ def _with_references(text: Labelled, row: Row) -> Labelled:
     return text._replace(
         split=text.split or _SPLITS[split],
         to=_label(cells.get("target")) or None,
-        references=tuple(filter(str.strip, references)),
+        references=tuple(filter(None, map(_clean, references))),
     )
 
 

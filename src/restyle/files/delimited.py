@@ -33,7 +33,8 @@ class _Layout(NamedTuple):
             start = len(row.raw) - len(row.raw[end + 1 :].lstrip(" "))
             quoted = self.quotes and row.raw.startswith('"', start)
             end = start + len(cell) + (cell.count('"') + 2 if quoted else 0)
-        if quoted or (self.quotes and (text.startswith('"') or {self.delimiter, *"\r\n"} & set(text))):
+        marks = {",", "\r", "\n"} - set(cell) if self.delimiter == _NO_DELIMITER else {self.delimiter, "\r", "\n"}
+        if quoted or (self.quotes and (text.startswith('"') or marks & set(text))):
             text = '"' + text.replace('"', '""') + '"'
         return row.raw[:start] + text + row.raw[end:]
 

@@ -5,22 +5,14 @@ from collections.abc import Mapping, Sized
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
+from restyle.files.source import open_source
 
 
-def read_lines(path: Path, encoding: str = "utf-8-sig") -> list[str]:
+def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
     """Every line, empty ones too, with runs of white space as one space. LF, CRLF and CR all end a line."""
-    try:
-        text = path.read_text(encoding=encoding)
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise RestyleError(f"{path}, line {line}: not {error.encoding.upper()} text. Save the file as UTF-8.") from None
-    except OSError as error:
-        raise RestyleError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if "\0" in text:
-        raise RestyleError(f"{path} holds NUL bytes, as UTF-16 and binary files do. Save the file as UTF-8.")
-    text = unicodedata.normalize("NFC", text)  # An accent is the same however it was saved.
-    # str.splitlines would also split at form feeds and U+2028, and so put parallel files out of step.
-    return [" ".join(line.split()) for line in text.removesuffix("\n").split("\n")] if text else []
+    with open_source(path, encoding) as source:
+        # An accent is the same however it was saved.
+        return [" ".join(unicodedata.normalize("NFC", line.text).split()) for line in source if line.raw]
 
 
 def require_same_length(files: Mapping[Path, Sized]) -> None:

@@ -3,7 +3,6 @@
 import os
 import re
 import select
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -68,7 +67,7 @@ class Source:
 @contextmanager
 def open_source(path: Path | None, encoding: str = "utf-8") -> Iterator[Source]:
     """None is standard input."""
-    name, file = (str(path), path) if path else ("standard input", sys.stdin.fileno())
+    name, file = (str(path), path) if path else ("standard input", 0)
     try:
         stream = open(file, encoding=encoding, errors="surrogateescape", newline="", closefd=bool(path))  # noqa: SIM115
     except LookupError:

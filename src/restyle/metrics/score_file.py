@@ -27,12 +27,13 @@ def score_file(
     judges: Path | None = None,
     to: str | None = None,
     tokenize: bool = False,
+    encoding: str = "utf-8",
 ) -> FileScores:
     """Score `output` against files that match it line for line. The judges' columns need `judges` and `to`."""
     if (judges is None) != (to is None):
         raise RestyleError("--judges and --to go together: the judges need to know which style was wanted.")
     paths = [source, output, *references]
-    files = {path: read_lines(path) for path in [*paths, *filter(None, [raw_reference])]}
+    files = {path: read_lines(path, encoding) for path in [*paths, *filter(None, [raw_reference])]}
     # Blank lines after the last text of every file are only how an editor saved it.
     end = max((row + 1 for lines in files.values() for row, line in enumerate(lines) if line), default=0)
     files = {path: lines[:end] for path, lines in files.items()}

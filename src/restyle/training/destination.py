@@ -35,7 +35,12 @@ def workspace(out: Path, key: Any) -> Iterator[Path]:
         tell("Resuming the run that was interrupted.")
     folder.mkdir(parents=True, exist_ok=True)
     yield folder
-    shutil.rmtree(top)
+    discard(folder)
+
+
+def discard(workspace: Path) -> None:
+    """Remove it, and those of earlier runs for the same model folder."""
+    shutil.rmtree(workspace.parent)
 
 
 def publish(model: Path, out: Path) -> None:

@@ -11,7 +11,7 @@ from restyle.core.terminal import printable, tell
 from restyle.corpora.settings import FilesData
 from restyle.training.budget import Budget
 from restyle.training.data import load_corpus, size_warnings
-from restyle.training.destination import publish, require_free, workspace
+from restyle.training.destination import discard, publish, require_free, workspace
 from restyle.training.recipe import Recipe
 
 
@@ -51,7 +51,11 @@ def train_model(
         warnings = size_warnings(corpus) + confusion_warnings(corpus, selector)
         for warning in warnings:
             tell(f"warning: {warning}")
-        model = train_variant(job, variant, budget)
+        try:
+            model = train_variant(job, variant, budget)
+        except RestyleError:
+            discard(folder)  # Resuming would only fail again.
+            raise
         lines = summarise(corpus, typed_dev, load(model), selector, recipe.sections.yardsticks.smoothing)
         require_free(out, source, force=force)
         publish(model, out)
