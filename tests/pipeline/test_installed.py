@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -34,21 +35,22 @@ class Environment:
 
     def run(self, program, *arguments, cwd=".", status=0):
         path = os.pathsep.join([str(self.bin), sysconfig.get_path("scripts"), os.environ["PATH"]])
-        variables = {"PATH": path, "PYTHONPATH": "", "HF_HUB_OFFLINE": "1"}
+        variables = {"PATH": path, "PYTHONPATH": "", "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
         return run(self.bin / program, *arguments, cwd=self.folder / cwd, status=status, **variables)
 
-    def check_transfer_and_train(self):
+    def check_transfer_and_train(self, variant):
         assert str(self.folder) in self.run("python", "-c", "import restyle; print(restyle.__file__)").stdout
         output = self.run("restyle", "transfer", "The waiter was rude.", "--to", "positive").stdout
         assert output.startswith("The waiter was ")
         assert "rude" not in output
         (self.folder / "tiny.yaml").write_text(json.dumps(TINY))
-        self.run("restyle", "train", "texts.csv", "--out", "model", "--profile", "demo", "--params", "tiny.yaml")
+        options = ["--variant", variant, "--profile", "demo", "--params", "tiny.yaml"]
+        self.run("restyle", "train", "texts.csv", "--out", "model", *options)
         output = self.run("restyle", "transfer", "Er singt leise heim.", "--model", "model", "--to", "loud").stdout
         assert output in [f"Er singt {word} heim.\n" for word in MANNERS["loud"]]
 
-    def lay_out_grid(self, variants):
-        """The user's part: `init`, a few lines of params.yaml, and `sync`."""
+    def run_grid(self, variants):
+        """As a user would: `init`, a few lines of params.yaml, `sync` and `dvc repro`. Returns the table."""
         self.run("restyle", "init", "grid")
         changes = {
             "corpora": {"mine": {"data": {"source": "files", "path": str(self.folder / "texts.csv")}}},
@@ -60,8 +62,7 @@ class Environment:
         values = overlay(read_yaml(path := self.folder / "grid/params.yaml"), TINY, changes)
         YAML().dump({**values, "grid": {"corpora": {"mine": variants}, "seeds": [1]}}, path)
         self.run("restyle", "sync", cwd="grid")
-
-    def table(self):
+        self.run("python", "-m", "dvc", "repro", cwd="grid")
         return pd.read_csv(self.folder / "grid/reports/demo/results.csv").set_index("system")
 
 
@@ -80,11 +81,11 @@ def repository(tmp_path_factory):
     return folder
 
 
-def test_a_wheel_transfers_alone_and_with_the_extra_trains_and_runs_a_corpus_without_references(repository, tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
-    environment = Environment(tmp_path)
-    environment.install(*tmp_path.glob("*.whl"))
-    write_csv(tmp_path / "texts.csv", german_rows())
+def use_wheel(repository, folder):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", folder, repository)
+    environment = Environment(folder)
+    environment.install(*folder.glob("*.whl"))
+    write_csv(folder / "texts.csv", german_rows())
     environment.run("python", "-c", "import torch", status=1)
     assert "1 changed" in environment.run("restyle", "transfer", "The waiter was rude.", "--to", "positive").stderr
     nar = ROOT / "tests/store/formats/v1/nar"
@@ -92,35 +93,43 @@ def test_a_wheel_transfers_alone_and_with_the_extra_trains_and_runs_a_corpus_wit
         assert "[pipeline]" in environment.run("restyle", *command, status=1).stderr
 
     environment.borrow_dependencies()
-    environment.check_transfer_and_train()
-    environment.lay_out_grid(["edit-search", "edit"])
-    environment.run("python", "-m", "snakemake", "--cores", "2", cwd="grid")
-    table = environment.table()
-    assert list(table.index) == ["edit-search", "edit", "copy", "append", "delete"]
-    assert table.loc["edit", "acc"] > 80 > 20 > table.loc["copy", "acc"]
-    assert table["bleu"].isna().all()
+    environment.check_transfer_and_train("edit")
+    return environment, environment.run_grid(["nar", "edit-search"])
 
 
-def test_a_git_install_transfers_and_trains_and_runs_a_corpus_with_references(repository, tmp_path):
-    environment = Environment(tmp_path)
+def use_git_url(repository, folder):
+    environment = Environment(folder)
     environment.install("--no-deps", f"git+{repository.as_uri()}")
     environment.borrow_dependencies()
     rows = [
         (text, style, "loud", *(text.replace("leise", word) for word in MANNERS["loud"][: 1 + ("heim" in text)]))
-        if "leise" in text and "singt" in text
+        if "singt leise" in text
         else (text, style)
         for text, style in german_rows()
     ]
-    header = ("text", "style", "target", "reference1", "reference2")
-    write_csv(tmp_path / "texts.csv", rows, header)
-    environment.check_transfer_and_train()
-    environment.lay_out_grid(["nar", "edit-search"])
-    environment.run("python", "-m", "dvc", "repro", cwd="grid")
-    table = environment.table()
+    write_csv(folder / "texts.csv", rows, ("text", "style", "target", "reference1", "reference2"))
+    environment.check_transfer_and_train("edit-search")
+    return environment, environment.run_grid(["nar", "edit-search"])
+
+
+@pytest.fixture(scope="module")
+def runs(repository, tmp_path_factory):
+    """Each takes one core, so they run side by side."""
+    with ThreadPoolExecutor() as pool:
+        yield {use: pool.submit(use, repository, tmp_path_factory.mktemp("new")) for use in (use_wheel, use_git_url)}
+
+
+def test_a_wheel_transfers_alone_and_with_the_extra_trains_and_runs_a_corpus_without_references(runs):
+    _, table = runs[use_wheel].result()
+    assert list(table.index) == ["nar", "edit-search", "copy", "append", "delete"]
+    assert table.loc["edit-search", "acc"] > 80 > 20 > table.loc["copy", "acc"]
+    assert table["bleu"].isna().all()
+
+
+def test_a_git_install_transfers_and_trains_and_runs_a_corpus_with_references_that_dvc_watches(runs):
+    environment, table = runs[use_git_url].result()
     assert list(table.index) == ["nar", "edit-search", "copy", "append", "delete", "human"]
     assert table.loc["edit-search", "bleu"] > table.loc["copy", "bleu"]
-
-    write_csv(tmp_path / "texts.csv", rows[1:], header)
-    assert list(json.loads(environment.run("python", "-m", "dvc", "status", "--json", cwd="grid").stdout)) == [
-        "fetch@demo-mine"
-    ]
+    write_csv(environment.folder / "texts.csv", german_rows())
+    stale = json.loads(environment.run("python", "-m", "dvc", "status", "--json", cwd="grid").stdout)
+    assert list(stale) == ["fetch@demo-mine"]
