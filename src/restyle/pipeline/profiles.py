@@ -15,7 +15,7 @@ from restyle.pipeline.jobs import expand
 from restyle.pipeline.schema import PipelineSettings, validate
 from restyle.store.atomic import whole_file
 
-_EMPTY_CORPUS: dict[str, Any] = {"outside": None, "nar": {}, "search": {}, "edit": {}}
+_EMPTY_CORPUS: dict[str, Any] = {"outside": None, "nar": {}, "search": {}, "edit": {}, "latent": {"autoencoder": {}}}
 
 
 def sync(root: Path, profile: str | None = None) -> PipelineSettings:

@@ -51,11 +51,18 @@ def train_tagger(job: Job, variant: str, budget: Budget) -> Path:
             "No edit carried any sentence to another style, so there is nothing to learn. The styles must differ in "
             "their words, and each needs hundreds of sentences at the least."
         )
-    session = job.session(variant, budget, settings.train, _EPOCHS)
+    session, path = job.session(variant, budget, settings.train, _EPOCHS), job.folder / variant
     train_edit(
-        job.corpus, lessons, settings, selector=selector, seed=job.seed, session=session, path=job.folder / variant
+        job.corpus,
+        lessons,
+        settings,
+        selector=selector,
+        seed=job.seed,
+        session=session,
+        path=path,
+        teacher=teacher.path,
     )
-    return job.folder / variant
+    return path
 
 
 def _choose_teacher(job: Job, variant: str, budget: Budget) -> _Choice:
