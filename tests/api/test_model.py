@@ -67,6 +67,10 @@ def test_keep_protects_whole_words_and_patterns(keep, expected):
     assert MODEL.transfer("The rude boy isn’t rude (rude).", "bad", keep=keep) == expected
 
 
+def test_keep_finds_words_however_their_accents_and_spaces_were_saved():
+    assert MODEL.transfer("A rude\u00a0cafe\u0301, so rude.", "bad", keep=["rude café"]).count("rude") == 1
+
+
 def test_a_sentence_whose_edit_is_withheld_is_not_transferred_and_has_no_confidence():
     (result,) = MODEL.rewrite("So rude.", "bad", keep=["rude"])
     assert (result.status, result.confidence) == ("not transferred", None)

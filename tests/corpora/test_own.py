@@ -50,7 +50,7 @@ def test_a_folder_and_tables_as_people_save_them_give_the_same_texts(tmp_path, c
 
 
 def test_labels_can_be_numbers_and_are_never_paths(tmp_path):
-    labels = [1, "1.0", 0, "../Very Good"]
+    labels = [1, "1.0", "１", 0, "../Very Good"]
     lines = [json.dumps({"text": f"{text} \ud83d", "label": label}) for text, _ in ROWS for label in labels]
     (tmp_path / "a.jsonl").write_text("\n".join(lines))
     assert prepared(tmp_path / "a.jsonl").corpus.info.styles == ["0", "1", "_._very_good"]

@@ -15,7 +15,7 @@ from restyle.nn import loop
 from restyle.training import edit, latent
 from restyle.training.recipe import Recipe
 from restyle.training.run import train_model
-from support import PARAMS, run
+from support import PARAMS, latent_settings, run
 from toy import MANNERS, TINY, german_rows, write_csv
 
 NAR = {"reconstruction_steps": 120, "train": {"steps": 240, "batch_size": 16, "learning_rate": 0.008}}
@@ -24,6 +24,7 @@ SETTINGS = overlay(
     {
         "nar": {**NAR, "network": {"width": 32, "hidden": 32, "layers": 1}, "style_weight": 0.5},
         "variants": {"ar": NAR},
+        "latent": latent_settings(autoencoder={"train": {"steps": 300}}).model_dump(),
         "runtime": {"checkpoint_seconds": 0},
     },
 )

@@ -42,8 +42,8 @@ class Source:
                 if number == 1 and raw.startswith(BOM):
                     raw, self.has_bom = raw[1:], True
                 line = Line(number, raw)
-                if _UNDECODED.search(raw):
-                    raise self._not_text(number)
+                if fault := _UNDECODED.search(raw):
+                    raise self._not_text(number, " (it holds a NUL byte)" if fault[0] == "\0" else "")
                 if len(line.text) > MAX_LINE:
                     raise self.error(number, f"longer than the limit of {MAX_LINE:,} characters. Break it into lines")
                 yield line
@@ -59,9 +59,9 @@ class Source:
             return False
         return self.stream.isatty() if os.name == "nt" else not select.select([self.stream], [], [], 0)[0]
 
-    def _not_text(self, line: int) -> RestyleError:
+    def _not_text(self, line: int, detail: str = "") -> RestyleError:
         advice = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
-        return self.error(line, f"not {self.stream.encoding.upper()} text. {advice}")
+        return self.error(line, f"not {self.stream.encoding.upper()} text{detail}. {advice}")
 
 
 @contextmanager

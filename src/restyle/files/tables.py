@@ -21,7 +21,7 @@ def read_table(source: Source, wanted: Sequence[Column], *, plain_quotes: bool =
     head = list(islice(lines, HEAD))
     if not (opening := "".join(line.raw[:100] for line in head)).strip():
         raise RestyleError(f"{source.name} has no header and no rows.")
-    if _JSON.match(opening):
+    if _JSON.match(opening) or source.name.lower().endswith((".jsonl", ".ndjson")):
         return read_json_lines(source, head, lines, wanted)
     return read_delimited(source, head, lines, wanted, not plain_quotes)
 
