@@ -20,7 +20,10 @@ from restyle.training.job import Job
 from restyle.training.recipe import Preset
 
 _TRIAL_SENTENCES = 300
-_FEWEST_LESSONS = 200
+_FEWEST_SENTENCES = 200
+"""Of each style to teach with, and of dev to choose on, however little time there is."""
+_CHOICE_COST = 7
+"""Trying every strength on a dev sentence takes about as long as searching this many sentences."""
 _EPOCHS = 12
 
 
@@ -41,7 +44,7 @@ def train_tagger(job: Job, variant: str, budget: Budget) -> Path:
     settings, folder = job.recipe.edit_settings(variant, teacher.preset), job.folder / f"{variant}-lessons"
     if not (folder / "lessons.jsonl").exists():
         affordable = int(budget.share(0.45).left() / teacher.seconds / len(job.corpus.train))
-        count = min(settings.lessons.sentences, max(_FEWEST_LESSONS, affordable))
+        count = min(settings.lessons.sentences, max(_FEWEST_SENTENCES, affordable))
         tell(f"The teacher rewrites {sum(min(count, len(set(own))) for own in job.corpus.train.values()):,} sentences.")
         sized = settings.lessons.model_copy(update={"sentences": count})
         save_lessons(make_lessons(job.corpus, teacher.path, guide, sized, job.seed), folder)
@@ -51,7 +54,10 @@ def train_tagger(job: Job, variant: str, budget: Budget) -> Path:
             "No edit carried any sentence to another style, so there is nothing to learn. The styles must differ in "
             "their words, and each needs hundreds of sentences at the least."
         )
-    session, path = job.session(variant, budget, settings.train, _EPOCHS), job.folder / variant
+    choosing = budget.share(0.15).left()
+    count = min(settings.selection.sentences, max(_FEWEST_SENTENCES, int(choosing / teacher.seconds / _CHOICE_COST)))
+    settings = settings.model_copy(update={"selection": settings.selection.model_copy(update={"sentences": count})})
+    session, path = job.session(variant, budget.less(choosing), settings.train, _EPOCHS), job.folder / variant
     train_edit(
         job.corpus,
         lessons,

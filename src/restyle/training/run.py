@@ -71,5 +71,5 @@ def train_model(
 
 
 def _closing_seconds(minutes: float, import_seconds: float) -> float:
-    """To hold back for the last choice on dev, the export and the summary. Imports show how fast the machine is."""
+    """To hold back for the export and the summary. Imports show how fast the machine is."""
     return min(30 * minutes, 15 + 4 * import_seconds + minutes)
