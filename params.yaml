@@ -18,10 +18,10 @@ variants:
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
   nar-cl: {method: nar, contrastive: true}
-  nar-id: {method: nar, iterative: true}
+  nar-id: {method: nar, iterative: true, style_weight: 0.7}
   nar-kd-cl: {method: nar, distillation: true, contrastive: true}
   nar-kd-id: {method: nar, distillation: true, iterative: true}
-  nar-cl-id: {method: nar, contrastive: true, iterative: true}
+  nar-cl-id: {method: nar, contrastive: true, iterative: true, style_weight: 0.7}
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
   edit-search: {method: search}
   edit: {method: edit}

@@ -7,6 +7,8 @@ grid:
   seeds: [1]
 variants:
   ar: {reconstruction_steps: 2000, train: {steps: 3800}, selection: {accuracy: 93}}
+  nar-id: {style_weight: 0.7}
+  nar-cl-id: {style_weight: 0.7}
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}

@@ -5,6 +5,8 @@ grid:
   seeds: [1]
 variants:
   ar: {reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
+  nar-id: {style_weight: 0.7}
+  nar-cl-id: {style_weight: 0.7}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, tie_output: true}

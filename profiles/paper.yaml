@@ -7,6 +7,8 @@ grid:
   seeds: [1]
 variants:
   ar: {reconstruction_steps: 0, train: {steps: 100000}, selection: {accuracy: 90}}
+  nar-id: {style_weight: 0.1}
+  nar-cl-id: {style_weight: 0.1}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 128, hidden: 128, tie_output: false}

@@ -1,4 +1,5 @@
 import re
+import shutil
 from itertools import permutations
 
 import pytest
@@ -10,7 +11,7 @@ from restyle.methods.nar.settings import NarSettings
 from restyle.pipeline.jobs import check, expand
 from restyle.pipeline.profiles import sync
 from restyle.pipeline.schema import validate
-from support import DEMO, PARAMS, edit, run
+from support import DEMO, PARAMS, ROOT, edit, run
 
 
 def with_value(key, value):
@@ -126,3 +127,10 @@ def test_a_refused_profile_changes_nothing(project):
     assert "Choose from: cpu, demo, paper" in run("restyle", "profile", "gpu", cwd=project, status=1).stderr
     assert "GYAFC is given out" in run("restyle", "profile", "paper", cwd=project, status=1).stderr
     assert (project / "params.yaml").read_text() == before
+
+
+def test_the_file_of_the_first_release_is_still_valid_and_sync_brings_it_up_to_date(project):
+    shutil.copy(ROOT / "tests/pipeline/first_params.yaml", project / "params.yaml")
+    assert list(check(read_yaml(project / "params.yaml")).jobs["edit"]) == ["demo-demo-edit-s1"]
+    sync(project)
+    assert "Running stage 'transfer@demo-demo-nar-s1'" in run("dvc", "repro", "--dry", "--force", cwd=project).stdout

@@ -70,7 +70,11 @@ def _origin(data: Data) -> str:
 def check(values: Any) -> PipelineSettings:
     """Validate params.yaml's values, and refuse jobs that no longer match the grid."""
     settings = validate(values)
-    # A file that was written before a group existed is still in step, as long as the grid has no use for that group.
-    if {group: {} for group in _GROUPS} | settings.jobs != expand(settings):
+    # A file that was written before a group or `origin` existed is still in step with the dvc.yaml of its time.
+    found, expected = {group: {} for group in _GROUPS} | settings.jobs, expand(settings)
+    if not any("origin" in job for job in found["corpora"].values()):
+        for job in expected["corpora"].values():
+            del job["origin"]
+    if found != expected:
         raise RestyleError("params.yaml: the jobs section no longer matches the grid. Run `restyle sync`.")
     return settings

@@ -26,6 +26,8 @@ def sync(root: Path, profile: str | None = None) -> PipelineSettings:
         _merge(document, {**read_profile(root, profile), "profile": profile})
     _complete_corpora(document)
 
+    if isinstance(document, dict):
+        document.setdefault("inference", {})  # dvc.yaml names it, and an older file lacks it.
     yaml = YAML()
     yaml.width = 200
     yaml.representer.add_representer(

@@ -152,7 +152,9 @@ def train_edit(
     strength = task.best_strength(STRENGTHS[1:-1])["strength"]
     description = task.editor.description.model_copy(update={"strength": strength})
     with create_model_folder(path, KIND, description, task.editor.vocabulary) as draft:
-        for part in filter(None, (task.editor.seams, task.editor.chooser.skips, check)):
-            part.save(draft)
+        for seams in filter(None, (task.editor.seams, task.editor.chooser.skips)):
+            seams.save(draft)
+        if check:
+            check.save(draft)
         export(task.network, draft / NETWORK_FILE)
     return curve

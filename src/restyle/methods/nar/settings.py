@@ -109,9 +109,9 @@ class NarSettings(Schema):
         return max(self.reconstruction_steps, self.train.steps - round(self.contrast.share * self.train.steps))
 
     def forks(self) -> dict[int, "NarSettings"]:
-        """The steps at which variants part, each with these settings less the switches that have not acted by then."""
+        """The steps at which variants part, each with these settings less those that have not acted by then."""
         before_contrast = self.model_copy(update={"contrastive": False})
-        before_transfer = before_contrast.model_copy(update={"distillation": False})
+        before_transfer = before_contrast.model_copy(update={"distillation": False, "style_weight": 0.0})
         forks = {self.contrast_start: before_contrast, self.reconstruction_steps: before_transfer}
         return {} if self.autoregressive else {step: shared for step, shared in forks.items() if step}
 

@@ -1,0 +1,196 @@
+# The active parameters. docs/pipeline.md explains them, and `restyle profile NAME` writes a profile's values here.
+profile: demo
+
+# What to build. Run `restyle sync` after a change.
+grid:
+  corpora:
+    demo: [ar, nar, nar-kd, edit-search, edit]
+  seeds: [1]
+
+runtime:
+  device: auto  # auto, cpu or cuda
+  deterministic: false  # true makes CUDA runs repeat exactly, and slower
+  checkpoint_seconds: 60
+
+# A variant is its method's section with a few switches.
+variants:
+  ar: {method: nar, autoregressive: true, selection: {accuracy: 90}}
+  nar: {method: nar}
+  nar-kd: {method: nar, distillation: true}
+  edit-search: {method: search}
+  edit: {method: edit}
+
+# Ma and Li's models. A variant's switches override these, and a corpus's `nar` overrides both.
+nar:
+  autoregressive: false
+  distillation: false
+  vocabulary: {size: null, min_count: 1}
+  network: {width: 64, hidden: 64, heads: 4, layers: 2, tie_output: true}
+  noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
+  decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5}
+  reconstruction_steps: 300
+  style_weight: 0.1
+  temperature: 0.5
+  train: {steps: 600, batch_size: 32, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.98, clip_norm: 2.0, evaluate_every: 100}
+  selection: {accuracy: 90, sentences: 200}
+
+distill:
+  teacher: ar  # or edit-search
+  targets: greedy  # or sampled
+
+# The edit model's teacher, and its tagger. docs/edit.md explains both.
+search:
+  order: 4
+  max_edits: 4
+  evidence: {regularisation: 1.0, negatable: 0.0, required: 3.0, strong: 2.0, weakest: 0.8, likeness: 0.55, safe_margin: 3.0}
+  weights: {language: 1.4, style: 5.0, leftover: 3.5, similarity: 12.0, reversal: 8.0, edit_cost: 3.0, removal_cost: 4.0, neutral_cost: 5.0, insertion_cost: 4.0, shortening_cost: 5.0}
+
+edit:
+  lessons: {sentences: 1500, agreement: 0.7}
+  vocabulary: {size: 10000, min_count: 3}
+  tags: 2000
+  network: {embedding_size: 32, width: 64, hidden: 64, heads: 4, layers: 2}
+  word_dropout: 0.07
+  unknown_limit: 0.4
+  train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
+  selection: {accuracy: 92, sentences: 2000}
+
+# Three classifiers that never swap roles: the guide gives gradients, the selector chooses on dev, the judge scores.
+guide:
+  seed: 101
+  vocabulary: {size: null, min_count: 2}
+  embedding_size: 32
+  widths: [3, 4, 5]
+  filters: 24
+  dropout: 0.5
+  word_dropout: 0.05
+  train: {steps: 400, batch_size: 64, learning_rate: 0.002, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 100}
+
+selector:
+  seed: 102
+  vocabulary: {size: null, min_count: 2}
+  embedding_size: 32
+  widths: [3, 4, 5]
+  filters: 24
+  dropout: 0.5
+  word_dropout: 0.05
+  train: {steps: 400, batch_size: 64, learning_rate: 0.002, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 100}
+
+judges:
+  textcnn:
+    seed: 103
+    vocabulary: {size: null, min_count: 2}
+    embedding_size: 32
+    widths: [3, 4, 5]
+    filters: 24
+    dropout: 0.5
+    word_dropout: 0.05
+    train: {steps: 400, batch_size: 64, learning_rate: 0.002, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 100}
+  fasttext: {seed: 104, dimension: 16, epochs: 5, learning_rate: 0.1, word_ngrams: 2, buckets: 10000}
+  gru:
+    seed: 105
+    vocabulary: {size: null, min_count: 2}
+    embedding_size: 32
+    hidden: 64
+    dropout: 0.1
+    train: {steps: 300, batch_size: 64, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 2.0, evaluate_every: 100}
+  ngram: {order: 5}
+  vectors: {seed: 106, dimension: 32, epochs: 5, min_count: 2}
+
+# `model` is a name on huggingface.co or a local folder. null in place of an entry leaves its column blank.
+pretrained:
+  similarity: {model: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
+  fluency: {model: distilbert/distilgpt2, revision: 2290a62682d06624634c1f46a6ad5be0f47f38aa}
+
+yardsticks: {append_words: 2, delete_ratio: 5.0, smoothing: 1.0}
+
+corpora:
+  demo:
+    data: {source: demo, sentences: 3000, held_out: 50, seed: 0}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
+  yelp:
+    data: {source: yelp}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
+  yelp-small:
+    data: {source: yelp-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
+  amazon:
+    data: {source: amazon}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {agreement: 0.0}}
+  amazon-small:
+    data: {source: amazon-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+  paradetox:
+    data: {source: paradetox, held_out: 1000, seed: 0}
+    outside: null
+    nar: {reconstruction_steps: 1000, train: {steps: 2000}}
+    search:
+      evidence: {required: 0.0, strong: 1.0, weakest: 0.6, safe_margin: 1.0}
+      weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
+    edit: {lessons: {agreement: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, train: {steps: 1200, evaluate_every: 600}}
+  gyafc:
+    data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
+    outside: null
+    nar: {train: {batch_size: 32}}
+    search: {}
+    edit: {}
+
+# Written by `restyle sync` from the grid. Do not edit.
+jobs:
+  corpora:
+    demo-demo: {corpus: demo, dir: data/demo/demo}
+  nar:
+    demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
+    demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
+  distill:
+    demo-demo-s1: {corpus: demo, dir: data/demo/demo, seed: 1}
+  nar_kd:
+    demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+  search:
+    demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
+  edit:
+    demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
+  transfer:
+    demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
+    demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
+    demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+    demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
+    demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
+  evaluate:
+    demo-demo: {corpus: demo, dir: data/demo/demo}
+  tabulate:
+    demo: {corpora: demo}
