@@ -71,7 +71,8 @@ def check(values: Any) -> PipelineSettings:
     """Validate params.yaml's values, and refuse jobs that no longer match the grid."""
     settings = validate(values)
     # A file that was written before a group or `origin` existed is still in step with the dvc.yaml of its time.
-    found, expected = {group: {} for group in _GROUPS} | settings.jobs, expand(settings)
+    found: Jobs = {group: {} for group in _GROUPS} | settings.jobs
+    expected = expand(settings)
     if not any("origin" in job for job in found["corpora"].values()):
         for job in expected["corpora"].values():
             del job["origin"]
