@@ -1,8 +1,8 @@
 """Parameters of the training loop, of choice on dev, and of the TextCNN classifiers."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from restyle.core.schema import Dropout, Schema, Seed
 from restyle.text.vocabulary import VocabularySettings
@@ -13,6 +13,20 @@ class RuntimeSettings(Schema):
     deterministic: bool
     """Use only deterministic CUDA kernels. CPU runs always repeat."""
     checkpoint_seconds: NonNegativeFloat
+
+
+class TransformerSettings(Schema):
+    width: PositiveInt
+    hidden: PositiveInt
+    heads: PositiveInt
+    tie_output: bool
+    """Use the embeddings as the output layer's weights."""
+
+    @model_validator(mode="after")
+    def _width_divides(self) -> Self:
+        if self.width % self.heads or self.width % 2:
+            raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
+        return self
 
 
 class TrainSettings(Schema):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from restyle.core.schema import Dropout, Schema, Seed
-from restyle.nn.settings import SelectionSettings, TrainSettings
+from restyle.nn.settings import SelectionSettings, TrainSettings, TransformerSettings
 from restyle.text.vocabulary import VocabularySettings
 
 Sizes = Annotated[list[PositiveInt], Field(min_length=1)]
@@ -36,10 +36,7 @@ class RetrievalSettings(Schema):
     pairs: PairSettings
 
 
-class NetworkSettings(Schema):
-    width: PositiveInt
-    hidden: PositiveInt
-    heads: PositiveInt
+class NetworkSettings(TransformerSettings):
     encoder_layers: PositiveInt
     decoder_layers: PositiveInt
     encoder_dropout: Dropout
@@ -48,14 +45,6 @@ class NetworkSettings(Schema):
     """The size of z. Where it is not `width`, a linear layer precedes the sigmoid."""
     centre: bool
     """Sum sigmoid − 1/2, so that the direction of z does not mostly tell the sentence's length."""
-    tie_output: bool
-    """Use the embeddings as the output layer's weights."""
-
-    @model_validator(mode="after")
-    def _width_divides(self) -> Self:
-        if self.width % self.heads or self.width % 2:
-            raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
-        return self
 
 
 class ContrastSettings(Schema):

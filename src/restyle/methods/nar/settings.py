@@ -5,23 +5,12 @@ from typing import Literal, Self
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from restyle.core.schema import Dropout, Probability, Schema
-from restyle.nn.settings import SelectionSettings, TrainSettings
+from restyle.nn.settings import SelectionSettings, TrainSettings, TransformerSettings
 from restyle.text.vocabulary import VocabularySettings
 
 
-class NetworkSettings(Schema):
-    width: PositiveInt
-    hidden: PositiveInt
-    heads: PositiveInt
+class NetworkSettings(TransformerSettings):
     layers: PositiveInt
-    tie_output: bool
-    """Use the embeddings as the output layer's weights."""
-
-    @model_validator(mode="after")
-    def _width_divides(self) -> Self:
-        if self.width % self.heads or self.width % 2:
-            raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
-        return self
 
 
 class NoiseSettings(Schema):
