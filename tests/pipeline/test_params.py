@@ -56,7 +56,7 @@ def test_a_mistake_is_named(key, value, message):
 
 
 def test_a_misspelt_key_gets_a_suggestion(project):
-    edit(project / "params.yaml", "style_weight", "style_wieght")
+    edit(project / "params.yaml", "\n  style_weight", "\n  style_wieght")
     message = "error: params.yaml: unknown key nar.style_wieght (did you mean nar.style_weight?).\n"
     assert run("restyle", "check", cwd=project, status=1).stderr == message
 
