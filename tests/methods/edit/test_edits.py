@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.methods.edit.edits import Edit, apply_edits, rewrite
+from restyle.methods.edit.edits import Edit, apply_edits, changes_to_text, rewrite
 from restyle.methods.edit.units import OPAQUE, split_units, uncontracted, unit_words
 from restyle.text.tokens import Tokenizer
 
@@ -100,3 +100,12 @@ def test_editing_the_text_is_editing_its_words(data):
             edits.append(edit)
     words = [unit.word for unit in split_units(rewrite(text, units, edits), YELP)]
     assert words == apply_edits([unit.word for unit in units], edits)
+
+
+@pytest.mark.parametrize(
+    ("edit", "old", "new"), [(Edit(0, 0, 0, ("not",)), "The", "Not the"), (Edit(0, 0, 1, ()), "The best", "Best")]
+)
+def test_a_word_that_only_changes_its_case_is_reported_whole(edit, old, new):
+    text = "The best soup."
+    (change,) = changes_to_text(text, split_units(text, Tokenizer()), [edit])
+    assert (text[change.start : change.end], change.text) == (old, new)

@@ -100,14 +100,14 @@ def _change(text: str, units: Sequence[Unit], edit: Edit) -> Change:
         ):
             return Change(before.end, end, "")
         if after and opens and not after.protected:
-            return Change(start, after.start + 1, text[after.start].upper())
+            return Change(start, after.end, text[after.start].upper() + text[after.start + 1 : after.end])
         return Change(start, after.start if after else end, "")
     if before and before.end == start and (_wordlike(text, before) or text[start - 1] in ",;:.!?"):
         new = " " + new
     if after and after.start == end and (_wordlike(text, after) or (start == end and not before)):
         new += " "
         if opens and start == end and not after.protected and _pronoun_case(after.word) == after.word:
-            return Change(start, end + 1, new + text[end].lower())
+            return Change(start, after.end, new + text[end].lower() + text[end + 1 : after.end])
     return Change(start, end, new)
 
 
