@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from restyle.core.schema import Schema
-from restyle.methods.edit.evidence import Evidence, Lexicon
+from restyle.methods.edit.evidence import Evidence, Lexicon, Reading
 from restyle.methods.edit.units import Unit
 
 _FILE = "check.json"
@@ -33,13 +33,15 @@ class Check:
         self.limits, self.lexicon = limits, lexicon
         self._evidence = cache(lambda source, target: Evidence(lexicon, {"": 1.0}, source, target))
 
-    def evidence(self, units: Sequence[Unit], target: int) -> Evidence | None:
+    def read(self, units: Sequence[Unit], target: int) -> tuple[Evidence, Reading] | None:
         """From whichever other style the sentence is nearest, or None where it has too little style to change."""
         words, others = [unit.word for unit in units], set(range(len(self.lexicon.bias))) - {target}
         readings = {source: self._evidence(source, target).read(words) for source in sorted(others)}
         source, reading = min(readings.items(), key=lambda item: item[1].margin)
         strongest = max((value for place, value in reading.against.items() if not units[place].protected), default=0)
-        return self._evidence(source, target) if strongest - reading.margin >= self.limits.required else None
+        if strongest - reading.margin < self.limits.required:
+            return None
+        return self._evidence(source, target), reading
 
     def shortfall(self, margin: float) -> float:
         """-log σ(margin − safe_margin): near 0 once a sentence has safely turned."""

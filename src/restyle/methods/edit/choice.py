@@ -78,11 +78,11 @@ class Chooser:
     def choose(self, units: list[Unit], prediction: Prediction, target: int, threshold: float) -> Choice:
         """Visit the sites, likeliest first, and at each make the best edit that fits."""
         words, check, settings = [unit.word for unit in units], self.check, self.settings
-        evidence = check.evidence(units, target) if check else None
-        if check and not evidence:
+        found = check.read(units, target) if check else (None, Reading(math.inf, {}, []))
+        if found is None:
             return Choice([])
         chances, edits = prediction.sites.tolist(), list[Edit]()
-        margin, against, _ = evidence.read(words) if evidence else Reading(math.inf, {}, [])
+        evidence, (margin, against, _) = found
         sites = sorted(range(len(units)), key=lambda site: -chances[site])
         for rank, site in enumerate(sites, 1):
             # A style word that still stands is a clause still to turn.
