@@ -11,12 +11,13 @@ from restyle.core.schema import Schema
 from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates
 from restyle.methods.nar.network import StyleTransformer
 from restyle.methods.nar.settings import InferenceSettings, NarSettings
+from restyle.methods.nar.spelling import spell
 from restyle.nn.batching import map_by_length
 from restyle.nn.devices import CPU, device_of
 from restyle.nn.weights import load_weights, save_weights
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import create_model_folder, open_model_folder
-from restyle.text.vocabulary import END, UNK, Vocabulary
+from restyle.text.vocabulary import END, Vocabulary
 
 KIND = "nar"
 
@@ -79,22 +80,3 @@ class NarModel:
         load_weights(model.network, path)
         model.network.to(device)
         return model
-
-
-def spell(output: Sequence[int], source: Sequence[str], vocabulary: Vocabulary) -> list[str]:
-    """The words of `output`. Each UNK becomes an unknown word of the source, by position and in order, or nothing."""
-    unknown = [position for position, word in enumerate(source) if word not in vocabulary]
-    still_to_fill = output.count(UNK)
-    words = []
-    for position, index in enumerate(output):
-        if index != UNK:
-            words.append(vocabulary.symbols[index])
-            continue
-        # Skip over only as many unknown words as the later UNKs can spare.
-        if choices := unknown[: max(1, len(unknown) - still_to_fill + 1)]:
-            place = position * len(source) / len(output)
-            nearest = min((abs(choice - place), choice) for choice in choices)[1]
-            words.append(source[nearest])
-            unknown = unknown[unknown.index(nearest) + 1 :]
-        still_to_fill -= 1
-    return words

@@ -149,9 +149,13 @@ class StyleTransformer(nn.Module):
 
     def logits(self, states: Tensor, style: int, temperature: float = 1.0) -> Tensor:
         """[..., width] to [..., vocabulary]."""
-        weight = self.embedding.weight if self.output_weight is None else self.output_weight
         # Dividing the inputs is the same as dividing the logits, which are many times larger.
-        return functional.linear(states / temperature, weight, self.output_bias[style] / temperature)
+        return functional.linear(states / temperature, self.projection, self.output_bias[style] / temperature)
+
+    @property
+    def projection(self) -> Tensor:
+        """The output layer's weights [vocabulary, width]."""
+        return self.embedding.weight if self.output_weight is None else self.output_weight
 
     def positions(self, length: int) -> Tensor:
         return sinusoids(length, self.width, self.output_bias.device).to(self.output_bias.dtype)
