@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from restyle.report.table import CorpusResults, write_report
+from restyle.report.variants import describe_variants
 from restyle.store.atomic import read_json
 from stage import launch, running
 
@@ -16,6 +17,7 @@ def main(corpora: list[str]) -> None:
                 trained=read_json(stage.scores(corpus, "trained"))
                 if stage.params.value(f"grid.corpora.{corpus}")
                 else {},
+                variants=describe_variants(stage.params, corpus),
                 **read_json(stage.scores(corpus, "baselines")),
             )
             for corpus in corpora

@@ -1,19 +1,24 @@
 """results.csv, and the same table to read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from restyle.metrics.columns import COLUMNS, Scores
+from restyle.report.escaping import for_markdown, for_spreadsheet
 from restyle.report.quoted import quoted_rows
+from restyle.report.variants import Variant, training_note
 from restyle.store.atomic import whole_file, write_json, write_lines
 
 HEADLINE = ("acc", "bleu", "self_bleu", "acc_outside", "similarity", "fluent", "joint")
-_FIGURES = (*COLUMNS, "passes")
+FIGURES = (*COLUMNS, "passes")
 """Only a model that was run here has `passes`: it cannot be told from outputs."""
+SPREADS = {column: f"{column}_sd" for column in FIGURES}
+"""The sample standard deviation over seeds. Blank for one seed."""
+SPREAD_NOTE = "A figure with ± is the mean over seeds, and their standard deviation."
 _LEGEND = (
     "`trained` rows were trained here, on the text named above the table. `released` rows are other authors' outputs, "
     "from models that they trained on their own, usually larger, text, and are scored here. `quoted` rows are copied "
@@ -33,22 +38,46 @@ class CorpusResults:
     released: dict[str, Scores]
     source_accuracy: dict[str, float]
     signatures: dict[str, str]
+    variants: dict[str, Variant] = field(default_factory=dict)
 
 
 def results_table(corpora: Sequence[CorpusResults]) -> pd.DataFrame:
-    """A row for each corpus and system. A variant's row is the mean over its seeds."""
+    """A row for each corpus and system. A variant's row is the mean over its seeds, with their spread."""
+    return rounded(exact_table(corpora))
+
+
+def exact_table(corpora: Sequence[CorpusResults]) -> pd.DataFrame:
+    """Tables to read start from this one, so that no figure is rounded twice."""
     rows = [{"corpus": corpus.name, **row} for corpus in corpora for row in _rows(corpus)]
-    table = pd.DataFrame(rows, columns=["corpus", "system", "origin", *_FIGURES, "seeds", "training_text"])
-    table = table.astype({"seeds": "Int64", **dict.fromkeys(_FIGURES, float)})
-    return table.round({column: 3 if column.endswith("wmd") else 2 for column in _FIGURES})
+    columns = ["corpus", "system", "origin", *FIGURES, "seeds", "training_text", *SPREADS.values()]
+    types = {"seeds": "Int64", **dict.fromkeys([*FIGURES, *SPREADS.values()], float)}
+    return pd.DataFrame(rows, columns=columns).astype(types)
+
+
+def rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """As in results.csv."""
+    return table.round({column: 3 if "wmd" in column else 2 for column in [*FIGURES, *SPREADS.values()]})
+
+
+def decimals(column: str) -> int:
+    """In a table to read."""
+    return 3 if column.endswith("wmd") else 1
+
+
+def with_spread(mean: float, spread: float | None, places: int) -> str:
+    if pd.isna(mean):
+        return ""
+    return f"{mean:.{places}f}" + ("" if pd.isna(spread) else f" ± {spread:.{places}f}")
+
+
+def _over_seeds(seeds: list[Scores]) -> dict[str, Any]:
+    scores = pd.DataFrame(seeds, dtype=float)
+    return {**scores.mean().to_dict(), **scores.std().rename(SPREADS).to_dict(), "seeds": len(seeds)}
 
 
 def _rows(corpus: CorpusResults) -> list[dict[str, Any]]:
     ours, theirs = {"training_text": corpus.training_text}, {"training_text": "its authors' own"}
-    trained = {
-        variant: {**pd.DataFrame(seeds, dtype=float).mean().to_dict(), "seeds": len(seeds)}
-        for variant, seeds in corpus.trained.items()
-    }
+    trained = {variant: _over_seeds(seeds) for variant, seeds in corpus.trained.items()}
     groups = [("trained", trained, ours), ("yardstick", corpus.yardsticks, ours), ("released", corpus.released, theirs)]
     rows = [
         {"system": system, "origin": origin, **scores, **text}
@@ -58,22 +87,38 @@ def _rows(corpus: CorpusResults) -> list[dict[str, Any]]:
     return rows + quoted_rows(corpus.source)
 
 
-def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = _FIGURES) -> str:
+def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = FIGURES) -> str:
     """One corpus's rows, with blanks left blank."""
-    rows = table.loc[table["corpus"] == corpus, ["system", "origin", *columns]].astype(object)
-    formats = ["", "", *(".3f" if column.endswith("wmd") else ".1f" for column in columns)]
-    return str(rows.where(rows.notna(), None).to_markdown(index=False, floatfmt=formats, missingval=""))
+    rows = [
+        [row["system"], row["origin"], *(with_spread(row[c], row.get(f"{c}_sd"), decimals(c)) for c in columns)]
+        for row in table[table["corpus"] == corpus].to_dict("records")
+    ]
+    cells = pd.DataFrame(rows, columns=["system", "origin", *columns])
+    sides = ["left", "left", *["right"] * len(columns)]
+    return str(cells.to_markdown(index=False, disable_numparse=True, colalign=sides))
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    with whole_file(path) as draft:
+        table.to_csv(draft, index=False, lineterminator="\n")
+
+
+def write_results(table: pd.DataFrame, path: Path) -> None:
+    """The training text can be the name of a user's file."""
+    write_csv(rounded(table).assign(training_text=table["training_text"].map(for_spreadsheet)), path)
 
 
 def write_report(corpora: Sequence[CorpusResults], folder: Path) -> None:
     """Write results.csv, results.md, a short summary.md, and metrics.json for `dvc metrics`."""
-    table = results_table(corpora)
-    with whole_file(folder / "results.csv") as draft:
-        table.to_csv(draft, index=False, lineterminator="\n")
+    table = exact_table(corpora)
+    write_results(table, folder / "results.csv")
 
     page, summary = ["# Results", "", _LEGEND], []
     for corpus in corpora:
-        heading = ["", f"## {corpus.name}", "", f"Training text: {corpus.training_text}.", ""]
+        note = for_markdown(training_note(corpus.training_text, corpus.variants))
+        if any(len(seeds) > 1 for seeds in corpus.trained.values()):
+            note += f" {SPREAD_NOTE}"
+        heading = ["", f"## {corpus.name}", "", note, ""]
         accuracy = ", ".join(f"{judge} {value:.1f}%" for judge, value in corpus.source_accuracy.items())
         summary += [*heading, markdown(table, corpus.name, HEADLINE)]
         page += [*heading, markdown(table, corpus.name), "", f"Right on the untouched test sources: {accuracy}.", ""]
@@ -81,7 +126,9 @@ def write_report(corpora: Sequence[CorpusResults], folder: Path) -> None:
     write_lines(folder / "results.md", page)
     write_lines(folder / "summary.md", summary[1:])
 
+    # Flat numbers under fixed names, which is all that `dvc metrics diff` subtracts. A blank has no key.
+    names = [*HEADLINE, *(SPREADS[column] for column in HEADLINE)]
     metrics: dict[str, dict[str, dict[str, float]]] = {}
-    for _, row in table[table["origin"] == "trained"].iterrows():
-        metrics.setdefault(row["corpus"], {})[row["system"]] = row[list(HEADLINE)].dropna().to_dict()
+    for _, row in rounded(table[table["origin"] == "trained"]).iterrows():
+        metrics.setdefault(row["corpus"], {})[row["system"]] = row[names].dropna().to_dict()
     write_json(folder / "metrics.json", metrics)
