@@ -8,8 +8,9 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +18,7 @@ from tqdm import tqdm
 
 from restyle.core.errors import RestyleError
 from restyle.nn.devices import device_of, flushing_denormals, mixed_precision, reseed
+from restyle.nn.replay import Inputs, Replay, Step
 from restyle.nn.settings import TrainSettings
 from restyle.store.atomic import whole_file
 
@@ -42,6 +44,15 @@ class Task(Protocol):
         """Measurements on dev. The weights with the highest "score" are kept."""
 
 
+@runtime_checkable
+class Replayable(Protocol):
+    """A task whose `losses(step)` is `losses_of(*inputs(step))`, so that a GPU can replay the second part."""
+
+    def inputs(self, step: int) -> Inputs: ...
+
+    def losses_of(self, *inputs: Any) -> dict[str, Tensor]: ...
+
+
 @dataclass(frozen=True)
 class Session:
     """Where a run happens, as opposed to what it computes."""
@@ -55,6 +66,7 @@ class Session:
     """`skip(step, steps)` says whether to pass over a step, to save time. The last step always runs."""
     shared: Mapping[int, Path] = field(default_factory=dict)
     """By step, checkpoints of runs that equal this one up to there. The latest is resumed, and the rest are written."""
+    cuda_graphs: bool = True
 
 
 @dataclass
@@ -88,6 +100,7 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, c
     network = task.network
     optimizer = torch.optim.Adam(network.parameters(), betas=(0.9, settings.beta2), fused=True)
     progress = _resume(session, network, optimizer)
+    advance = updater(task, optimizer, settings, cuda_graphs=session.cuda_graphs)
     saved_at = time.monotonic()
     network.train()
     interval = 0.2 if sys.stderr.isatty() else 30
@@ -100,7 +113,7 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, c
                 bar.update()
                 continue
             reseed(session.device, seed, progress.step)
-            for name, value in update(task, optimizer, settings, progress.step).items():
+            for name, value in advance(progress.step).items():
                 progress.totals[name] = progress.totals.get(name, 0) + value
                 progress.counts[name] = progress.counts.get(name, 0) + 1
             progress.step += 1
@@ -127,15 +140,43 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, c
 
 def update(task: Task, optimizer: torch.optim.Optimizer, settings: TrainSettings, step: int) -> dict[str, Tensor]:
     """One step. It reads nothing back from the device."""
-    with mixed_precision(device_of(task.network)):
-        losses = task.losses(step)
     optimizer.zero_grad()
+    logged = _add_gradients(task.network, settings, task.losses, step)
+    _descend(optimizer, settings, step)
+    return logged
+
+
+def updater(
+    task: Task, optimizer: torch.optim.Optimizer, settings: TrainSettings, *, cuda_graphs: bool
+) -> Callable[[int], dict[str, Tensor]]:
+    """`update` as a function of the step, through CUDA graphs where the task and the device allow them."""
+    if not (cuda_graphs and device_of(task.network).type == "cuda" and isinstance(task, Replayable)):
+        return partial(update, task, optimizer, settings)
+    for parameter in task.network.parameters():
+        parameter.grad = torch.zeros_like(parameter)
+    inputs, replay = task.inputs, Replay(partial(_add_gradients, task.network, settings, task.losses_of))
+
+    def replayed_update(step: int) -> dict[str, Tensor]:
+        optimizer.zero_grad(set_to_none=False)
+        logged = replay(*inputs(step))
+        _descend(optimizer, settings, step)
+        return logged
+
+    return replayed_update
+
+
+def _add_gradients(network: nn.Module, settings: TrainSettings, losses_of: Step, *inputs: Any) -> dict[str, Tensor]:
+    with mixed_precision(device_of(network)):
+        losses = losses_of(*inputs)
     torch.stack([loss.float() for loss in losses.values()]).sum().backward()
-    norm = nn.utils.clip_grad_norm_(task.network.parameters(), settings.clip_norm)
+    norm = nn.utils.clip_grad_norm_(network.parameters(), settings.clip_norm)
+    return {**{f"{name}_loss": loss.detach().float() for name, loss in losses.items()}, "gradient_norm": norm}
+
+
+def _descend(optimizer: torch.optim.Optimizer, settings: TrainSettings, step: int) -> None:
     for group in optimizer.param_groups:
         group["lr"] = learning_rate(settings, step)
     optimizer.step()
-    return {**{f"{name}_loss": loss.detach().float() for name, loss in losses.items()}, "gradient_norm": norm}
 
 
 def write_curve(path: Path, curve: Curve) -> None:

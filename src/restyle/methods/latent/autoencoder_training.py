@@ -32,16 +32,23 @@ class AutoencoderTask:
         self.pair_batches = LengthBatches(lengths, self.settings.contrast.batch_size, (seed, 1))
 
     def losses(self, step: int) -> dict[str, Tensor]:
+        return self.losses_of(*self.inputs(step))
+
+    def inputs(self, step: int) -> tuple[Tensor, ...]:
+        """The sentences to reconstruct, and for contrast the two sides of the retrieved pairs."""
+        sides = (self.anchors, self.partners) if self.settings.contrastive else ()
+        pairs = [self._tokens(side, self.pair_batches[step]) for side in sides]
+        return self._tokens(self.rows, self.batches[step]), *pairs
+
+    def losses_of(self, tokens: Tensor, *pairs: Tensor) -> dict[str, Tensor]:
         """Eq. 9 and 10: L_rec + λ·(L_diff + L_same)."""
         network, contrast = self.network, self.settings.contrast
-        tokens = self._tokens(self.rows, self.batches[step])
         latents = network.encode(tokens)
         logits = network.read_target(latents, tokens)
         losses = {"reconstruction": reconstruction_loss(logits, tokens, self.settings.label_smoothing)}
-        if self.settings.contrastive:
-            batch = self.pair_batches[step]
+        if pairs:
             views = {
-                "diff": [network.encode(self._tokens(side, batch)) for side in (self.anchors, self.partners)],
+                "diff": [network.encode(side) for side in pairs],
                 "same": [latents[: contrast.batch_size], network.encode(tokens[: contrast.batch_size])],
             }
             for name, (ours, theirs) in views.items():

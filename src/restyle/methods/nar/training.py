@@ -1,6 +1,7 @@
 """How each of Ma and Li's variants combines the losses."""
 
 from itertools import chain
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -23,6 +24,17 @@ from restyle.store.corpus import Corpus
 from restyle.text.vocabulary import MASK, PAD, Vocabulary
 
 
+class Plan(NamedTuple):
+    """What a step does with its batch."""
+
+    style: int
+    to: int | None = None
+    """None while the model only reconstructs."""
+    offset: int = 0
+    """How much longer than its source a NAR transfer is."""
+    contrast: bool = False
+
+
 class NarTask:
     """A batch holds one style, and the styles take turns."""
 
@@ -41,27 +53,38 @@ class NarTask:
         ]
 
     def losses(self, step: int) -> dict[str, Tensor]:
-        """L_self + L_cycle + α·L_style, or with distillation L_kd + α·L_style; late in training, + R (appendix C)."""
-        network, settings = self.network, self.settings
+        return self.losses_of(*self.inputs(step))
+
+    def inputs(self, step: int) -> tuple[Plan, Tensor, Tensor | None]:
+        """The plan, the sentences, and the teacher's outputs where they are needed."""
+        settings = self.settings
         turn, style = divmod(step, len(self.styles))
         to = (style + 1 + turn % (len(self.styles) - 1)) % len(self.styles)
         batch = self.batches[style][turn]
         tokens = self._tokens(self.lines[style], batch)
+        if step < settings.reconstruction_steps:
+            return Plan(style), tokens, None
+        radius = 0 if settings.autoregressive else settings.decoding.length_radius
+        offset = int(torch.randint(-radius, radius + 1, ()))  # Drawn on the host.
+        plan = Plan(style, to, offset, settings.contrastive and step >= settings.contrast_start)
+        if not settings.distillation:
+            return plan, tokens, None
+        return plan, tokens, self._tokens(self.distilled[self.styles[style], self.styles[to]], batch)
 
+    def losses_of(self, plan: Plan, tokens: Tensor, target: Tensor | None) -> dict[str, Tensor]:
+        """L_self + L_cycle + α·L_style, or with distillation L_kd + α·L_style; late in training, + R (appendix C)."""
+        network, settings, (style, to, offset, contrast) = self.network, self.settings, plan
         losses: dict[str, Tensor] = {}
-        reconstruction_only = step < settings.reconstruction_steps
-        if reconstruction_only or not settings.distillation:
+        if target is None:
             noisy = network.encode(add_noise(tokens, settings.noise, self.foreign[style]))
             losses |= self._reconstruct("self", noisy, style, tokens)
-        if reconstruction_only:
+        if to is None:
             return losses
 
         source = network.encode(tokens)
-        style_loss, transferred = self._transfer(source, to)
+        style_loss, transferred = self._transfer(source, to, offset)
         losses["style"] = settings.style_weight * style_loss
-        contrast = settings.contrastive and step >= settings.contrast_start
-        if settings.distillation:
-            target = self._tokens(self.distilled[self.styles[style], self.styles[to]], batch)
+        if target is not None:
             return losses | self._reconstruct("kd", source, to, target, contrast=contrast)
         return losses | self._reconstruct("cycle", network.encode(transferred), style, tokens, contrast=contrast)
 
@@ -89,14 +112,13 @@ class NarTask:
             )
         return losses
 
-    def _transfer(self, source: Encoded, to: int) -> tuple[Tensor, Tensor]:
+    def _transfer(self, source: Encoded, to: int, offset: int) -> tuple[Tensor, Tensor]:
         """The style loss of a greedy transfer, and its tokens."""
         network, settings, radius = self.network, self.settings, self.settings.decoding.length_radius
         if network.autoregressive:
             tokens = decode_autoregressive(network, source, to, extra_tokens=radius)
             logits = network.logits(network.read_target(source, to, tokens), to, settings.temperature)
             return self.guide.style_loss(logits.softmax(-1), tokens != PAD, to), tokens
-        offset = int(torch.randint(-radius, radius + 1, ()))  # Drawn on the host.
         lengths, longest = shifted_lengths(source, offset), max(2, source.tokens.shape[1] + offset)
         if settings.iterative:
             tokens, _ = mask_predict(network, source, to, lengths, longest, settings.decoding.iterations)
