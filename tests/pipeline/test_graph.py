@@ -14,8 +14,8 @@ LAYERS = [
     {"text", "store", "files"},
     {"corpora", "nn", "ngram"},
     {"methods", "metrics"},
-    {"api", "report", "pipeline"},
-    {"training"},
+    {"api", "report", "pipeline", "ratings"},
+    {"training", "bench"},
     {"cli", "__init__", "__main__"},
 ]
 
