@@ -7,6 +7,7 @@ import typer
 
 from restyle.cli.init import init
 from restyle.cli.params import check, profile, sync
+from restyle.cli.ratings import ratings
 from restyle.cli.score import score
 from restyle.cli.train import train
 from restyle.cli.transfer import transfer
@@ -26,6 +27,7 @@ Examples:
 app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (transfer, train, score, init, profile, sync, check):
     app.command()(command)
+app.add_typer(ratings, name="ratings")
 
 
 def main() -> None:
