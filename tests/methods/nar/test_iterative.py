@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from restyle.methods.nar.decoding import decode_length_candidates, mask_predict
+from restyle.methods.nar.lean import LeanNetwork
 from restyle.methods.nar.losses import Guide
 from restyle.methods.nar.masking import mask_each, mask_some, slot_likelihoods
 from restyle.methods.nar.model import NarModel
@@ -84,12 +85,18 @@ def test_the_style_loss_mixes_soft_outputs_at_the_masks_with_one_hot_words(class
 
 @pytest.mark.parametrize(("iterations", "radius"), [(1, 0), (3, 1)])
 def test_k_and_b_change_in_a_saved_model_and_all_lengths_share_each_pass(
-    demo, classifier, tmp_path, iterations, radius
+    demo, classifier, tmp_path, monkeypatch, iterations, radius
 ):
     NarModel(demo.corpus.info, nar_settings(iterative=True), classifier.vocabulary).save(tmp_path / "model")
     model, batches = NarModel.load(tmp_path / "model"), []
     model.decode_with(InferenceSettings(iterations=iterations, length_radius=radius))
-    model.network.decoder[0].own.register_forward_hook(lambda _module, inputs, _output: batches.append(len(inputs[0])))
+    prepare = LeanNetwork.parallel_pass
+
+    def counting(*arguments):
+        run = prepare(*arguments)
+        return lambda inputs: batches.append(len(inputs)) or run(inputs)
+
+    monkeypatch.setattr(LeanNetwork, "parallel_pass", counting)
     (output,) = model.transfer(["the soup was very bland ."], "positive")
     assert batches == [2 * radius + 1] * iterations
     assert model.passes(output) == iterations

@@ -1,4 +1,8 @@
-"""From an encoded source to output tokens. Every output row is words, then END, then padding."""
+"""From an encoded source to output tokens. Every output row is words, then END, then padding.
+
+Nothing here waits for a GPU, or has a shape that depends on the data, so training can call it. `rewriting` gives the
+same outputs sooner, and is tested against these.
+"""
 
 import torch
 from torch import Tensor
@@ -15,8 +19,8 @@ def _forbid_specials(logits: Tensor, source: Encoded) -> None:
     logits[..., UNK].masked_fill_((source.tokens != UNK).all(1, keepdim=True), -torch.inf)
 
 
-def _best(logits: Tensor) -> Tensor:
-    # On a CPU, numpy's vectorised argmax is several times faster than torch's.
+def best_indices(logits: Tensor) -> Tensor:
+    """The argmax of the last dimension. On a CPU, numpy's vectorised one is several times faster than torch's."""
     if logits.device.type == "cpu":
         return torch.from_numpy(logits.numpy().argmax(-1))
     return logits.argmax(-1)
@@ -37,7 +41,7 @@ def decode_autoregressive(
         _forbid_specials(logits[:, None], source)
         if step == 0:
             logits[:, END] = -torch.inf
-        tokens = logits.float().softmax(-1).multinomial(1)[:, 0] if sample else _best(logits)
+        tokens = logits.float().softmax(-1).multinomial(1)[:, 0] if sample else best_indices(logits)
         output.append(tokens.masked_fill(last == step, END).masked_fill(finished, PAD))
         finished |= output[-1] == END
         # Elsewhere the test would make the host wait, which costs more than the spare steps.
@@ -58,7 +62,7 @@ def likeliest_words(logits: Tensor, source: Encoded) -> Tensor:
     logits = logits.clone()
     _forbid_specials(logits, source)
     logits[..., END] = -torch.inf
-    return _best(logits)
+    return best_indices(logits)
 
 
 def close_rows(tokens: Tensor, lengths: Tensor) -> Tensor:

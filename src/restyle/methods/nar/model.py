@@ -8,12 +8,14 @@ from torch import Tensor
 
 from restyle.core.errors import style_index
 from restyle.core.schema import Schema
-from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates
+from restyle.methods.nar.decoding import decode_autoregressive
+from restyle.methods.nar.lean import LeanNetwork
 from restyle.methods.nar.network import StyleTransformer
+from restyle.methods.nar.rewriting import rewrite_greedily, rewrite_in_parallel
 from restyle.methods.nar.settings import InferenceSettings, NarSettings
 from restyle.methods.nar.spelling import spell
 from restyle.nn.batching import map_by_length
-from restyle.nn.devices import CPU, device_of
+from restyle.nn.devices import CPU
 from restyle.nn.weights import load_weights, save_weights
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import create_model_folder, open_model_folder
@@ -35,25 +37,29 @@ class NarModel:
         self.network = StyleTransformer(
             settings.network, len(vocabulary), len(corpus.styles), autoregressive=settings.autoregressive
         )
+        self._lean = LeanNetwork(self.network)
 
     def transfer(self, texts: Sequence[str], to: str, *, sample: bool = False) -> list[str]:
         """Rewrite each sentence in the style `to`, as lower-case tokens. Only an AR model can `sample`."""
         style, decoding = style_index(self.corpus.styles, to), self.settings.decoding
 
         def decode(tokens: Tensor) -> list[list[int]]:
+            if not self.settings.autoregressive:
+                return rewrite_in_parallel(self._lean, tokens, style, decoding, iterative=self.settings.iterative)
+            if not sample:
+                return rewrite_greedily(self._lean, tokens, style, decoding.extra_tokens)
             source = self.network.encode(tokens)
-            if self.settings.autoregressive:
-                return decode_autoregressive(self.network, source, style, decoding.extra_tokens, sample=sample).tolist()
-            return decode_length_candidates(
-                self.network, source, style, decoding, iterative=self.settings.iterative
-            ).tolist()
+            drawn = decode_autoregressive(self.network, source, style, decoding.extra_tokens, sample=True)
+            return [row[: row.index(END)] for row in drawn.tolist()]
 
         sentences = [self.corpus.tokenizer.words(text) for text in texts]
         rows = [self.vocabulary.encode(words) for words in sentences]
-        # A NAR batch holds a logit for every word at every position of every length, and an AR batch one position's.
-        outputs = map_by_length(rows, decode, device_of(self.network), 4096 if self.settings.autoregressive else 512)
+        device = self.network.output_bias.device
+        # A CPU is fastest on what fits its cache. A NAR pass holds every position of every length, and an AR step one.
+        tokens = 16_384 if device.type == "cuda" else 4096 if self.settings.autoregressive else 256
+        outputs = map_by_length(rows, decode, device, tokens)
         return [
-            " ".join(spell(output[: output.index(END)], words, self.vocabulary)) if words else ""
+            " ".join(spell(output, words, self.vocabulary)) if words else ""
             for output, words in zip(outputs, sentences, strict=True)
         ]
 
