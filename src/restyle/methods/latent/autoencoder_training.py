@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from itertools import chain
 
+import torch
 from torch import Tensor
 
 from restyle.core.errors import RestyleError
@@ -44,7 +45,7 @@ class AutoencoderTask:
         """Eq. 9 and 10: L_rec + λ·(L_diff + L_same)."""
         network, contrast = self.network, self.settings.contrast
         latents = network.encode(tokens)
-        logits = network.read_target(latents, tokens)
+        logits = network.read_target(self._blurred(latents), tokens)
         losses = {"reconstruction": reconstruction_loss(logits, tokens, self.settings.label_smoothing)}
         if pairs:
             views = {
@@ -61,6 +62,11 @@ class AutoencoderTask:
         """The score is the BLEU of reconstruction."""
         outputs = [" ".join(words) for words in self.autoencoder.reconstruct(self.dev)]
         return {"score": self_bleu(outputs, [" ".join(words) for words in self.dev])}
+
+    def _blurred(self, latents: Tensor) -> Tensor:
+        if not self.settings.noise:
+            return latents
+        return latents + self.settings.noise * latents.detach().std(0, correction=0) * torch.randn_like(latents)
 
     def _tokens(self, rows: list[list[int]], batch: list[int]) -> Tensor:
         return pad([rows[row] for row in batch], device_of(self.network))

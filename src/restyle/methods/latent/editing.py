@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from restyle.methods.latent.settings import EditingSettings, FgimSettings
 
@@ -37,6 +38,14 @@ def fgim_path(start: Tensor, gradient: Gradient, rate: float, settings: FgimSett
             yield latents
 
 
+def steady_path(start: Tensor, gradient: Gradient, rate: float) -> Iterator[Tensor]:
+    """Eq. 15 with each row's gradient scaled to a root mean square of 1. Adam stalls once the classifier is sure."""
+    latents, length = start, rate * start.shape[1] ** 0.5
+    while True:
+        latents = latents - length * functional.normalize(gradient(latents).double(), eps=1e-300).to(start.dtype)
+        yield latents
+
+
 def edit_latents(
     start: Tensor,
     losses: Callable[[Tensor], Tensor],
@@ -54,10 +63,10 @@ def edit_latents(
     def gradient(latents: Tensor) -> Tensor:
         return torch.zeros_like(latents).index_copy(0, moving, gradient_of(losses, latents[moving]))
 
-    if settings.optimizer == "adam":
-        path = adam_path(start, gradient, rate)
-    else:
+    if settings.optimizer == "fgim":
         path = fgim_path(start, gradient, rate, settings.fgim)
+    else:
+        path = (adam_path if settings.optimizer == "adam" else steady_path)(start, gradient, rate)
     latents = start
     while True:
         yield latents

@@ -22,7 +22,7 @@ class Layer(nn.Module):
     def forward(
         self, states: Tensor, allowed: Tensor | None, reading: Tensor | None = None, past: Memory | None = None
     ) -> tuple[Tensor, Memory]:
-        """`reading` [batch, 1, width] is what a decoder layer takes from z. Also returns the next step's `past`."""
+        """`reading` is what a decoder layer takes from z. Also returns the next step's `past`."""
         normed = self.attention_norm(states)
         memory = self.attention.remember(normed, normed)
         if past is not None:
@@ -51,6 +51,8 @@ class LatentTransformer(nn.Module):
         for table in (self.embedding.weight, self.output_weight):
             if table is not None:
                 nn.init.normal_(table, std=width**-0.5)
+        gates = settings.position_gates
+        self.position_gates = nn.Parameter(1 + 0.5 * torch.randn(gates, settings.latent_size)) if gates else None
 
     def encode(self, tokens: Tensor) -> Tensor:
         """z [batch, latent size]: the sum over each row's real tokens of the sigmoid of their states."""
@@ -58,8 +60,8 @@ class LatentTransformer(nn.Module):
         states = self._embed(tokens, self._positions(tokens.shape[1]), self.settings.encoder_dropout)
         for layer in self.encoder:
             states, _ = layer(states, real[:, None, None, :])
-        gates = self.to_latent(self.encoder_norm(states)).float().sigmoid()
-        return ((gates - 0.5 if self.settings.centre else gates) * real[..., None]).sum(1)
+        parts = self._gated(self.to_latent(self.encoder_norm(states)).float(), 0, tokens.shape[1]).sigmoid()
+        return ((parts - 0.5 if self.settings.centre else parts) * real[..., None]).sum(1)
 
     def read_target(self, latents: Tensor, target: Tensor) -> Tensor:
         """The logits [batch, length, vocabulary] of each token of `target`, given z and the tokens before it."""
@@ -67,18 +69,19 @@ class LatentTransformer(nn.Module):
         causal = torch.ones(length, length, dtype=torch.bool, device=target.device).tril()
         previous = functional.pad(target[:, :-1], (1, 0), value=MASK)  # MASK serves as the start token.
         states = self._embed(previous, self._positions(length), self.settings.decoder_dropout)
-        for layer, reading in zip(self.decoder, self._readings(latents), strict=True):
+        for layer, reading in zip(self.decoder, self._readings(latents, 0, length), strict=True):
             states, _ = layer(states, causal, reading)
         return self._logits(states)
 
     @torch.no_grad()
     def decode(self, latents: Tensor, limits: Tensor, unknowns: Tensor) -> Tensor:
         """Greedy tokens [batch, length]: one to `limits` words, of which at most `unknowns` are UNK, END, padding."""
-        readings, cache = self._readings(latents), dict[int, Memory]()
+        cache: dict[int, Memory] = {}
         tokens, finished = torch.full_like(limits, MASK), torch.zeros_like(limits, dtype=torch.bool)
         output = []
         for step, position in enumerate(self._positions(int(limits.max()) + 1)):
             states = self._embed(tokens[:, None], position, self.settings.decoder_dropout)
+            readings = self._readings(latents, step, step + 1)
             for depth, (layer, reading) in enumerate(zip(self.decoder, readings, strict=True)):
                 states, cache[depth] = layer(states, None, reading, cache.get(depth))
             logits = self._logits(states[:, 0])
@@ -97,8 +100,15 @@ class LatentTransformer(nn.Module):
     def _positions(self, length: int) -> Tensor:
         return sinusoids(length, self.settings.width, self.output_bias.device)
 
-    def _readings(self, latents: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.from_latent(latents)[:, None].chunk(len(self.decoder), dim=-1))
+    def _gated(self, values: Tensor, start: int, end: int) -> Tensor:
+        """[batch, end − start or 1, latent size], times the gates of those positions."""
+        if self.position_gates is None:
+            return values
+        return values * self.position_gates[torch.arange(start, end, device=values.device) % len(self.position_gates)]
+
+    def _readings(self, latents: Tensor, start: int, end: int) -> tuple[Tensor, ...]:
+        """What each decoder layer takes from z, at the positions from `start` to before `end`."""
+        return tuple(self.from_latent(self._gated(latents[:, None], start, end)).chunk(len(self.decoder), dim=-1))
 
     def _logits(self, states: Tensor) -> Tensor:
         weight = self.embedding.weight if self.output_weight is None else self.output_weight

@@ -45,6 +45,8 @@ class NetworkSettings(TransformerSettings):
     """The size of z. Where it is not `width`, a linear layer precedes the sigmoid."""
     centre: bool
     """Sum sigmoid − 1/2, so that the direction of z does not mostly tell the sentence's length."""
+    position_gates: NonNegativeInt = 0
+    """How many positions have a learnt vector, which scales what they write to z and read from it. They repeat."""
 
 
 class ContrastSettings(Schema):
@@ -61,6 +63,8 @@ class AutoencoderSettings(Schema):
     vocabulary: VocabularySettings
     network: NetworkSettings
     label_smoothing: Dropout
+    noise: NonNegativeFloat = 0.0
+    """Gaussian noise on the z that the decoder learns from, in standard deviations of each of its dimensions."""
     contrast: ContrastSettings
     extra_tokens: NonNegativeInt
     """How much longer than its source an output may be."""
@@ -118,13 +122,13 @@ class FgimSettings(Schema):
 
 
 class EditingSettings(Schema):
-    optimizer: Literal["adam", "fgim"]
+    optimizer: Literal["adam", "fgim", "steady"]
     stop: Literal["latent", "output", "never"]
     """What the classifier must put in the target style for a sentence to stop: z, or z's decoded sentence."""
     confidence: Annotated[float, Field(gt=0, lt=1)]
     """The probability that it must give that style."""
     rates: Annotated[list[PositiveFloat], Field(min_length=1)]
-    """Adam's rates, or factors of FGIM's weights, to try on dev."""
+    """Adam's rates, factors of FGIM's weights, or the sizes of a steady step, to try on dev."""
     steps: Sizes
     """The limits on a sentence's steps to try on dev."""
     fgim: FgimSettings
