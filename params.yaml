@@ -81,8 +81,9 @@ latent:
   autoencoder:
     contrastive: false
     vocabulary: {size: null, min_count: 1}
-    network: {width: 48, hidden: 96, heads: 4, encoder_layers: 1, decoder_layers: 1, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 64, centre: true, tie_output: true}
+    network: {width: 48, hidden: 96, heads: 4, encoder_layers: 1, decoder_layers: 1, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 64, centre: true, position_gates: 16, tie_output: true}
     label_smoothing: 0.0
+    noise: 0.0
     contrast: {weight: 0.3, temperature: 0.1, batch_size: 8, reduction: mean}
     extra_tokens: 5
     dev_sentences: 100
@@ -103,7 +104,7 @@ latent:
       negatives: 10
       train: {steps: 150, batch_size: 128, learning_rate: 0.003, warmup_steps: 0, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 75}
   editing:
-    optimizer: adam  # or fgim
+    optimizer: steady  # adam, fgim or steady
     stop: output  # latent, output or never
     confidence: 0.9
     rates: [0.1, 0.3]

@@ -25,17 +25,18 @@ latent:
   retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
   autoencoder:
     vocabulary: {size: 2000, min_count: 2}
-    network: {width: 128, hidden: 256, encoder_layers: 2, decoder_layers: 2, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 256, centre: true, tie_output: true}
+    network: {width: 128, hidden: 256, encoder_layers: 2, decoder_layers: 2, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 256, centre: true, position_gates: 32, tie_output: true}
     label_smoothing: 0.0
+    noise: 0.7
     contrast: {batch_size: 32}
     dev_sentences: 1000
-    train: {steps: 7000, batch_size: 64, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
+    train: {steps: 5500, batch_size: 64, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
   classifier:
     sentences: 30000
-    noise: 0.3
+    noise: 1.0
     mlp: {train: {steps: 2000, evaluate_every: 500}}
     siamese: {extractor: [256, 256], train: {steps: 1000, evaluate_every: 250}}
-  editing: {stop: output, confidence: 0.9, rates: [0.05, 0.1, 0.2], steps: [2, 4, 6, 9, 12, 18]}
+  editing: {optimizer: steady, stop: output, confidence: 0.9, rates: [0.1, 0.2], steps: [2, 4, 6, 9, 12, 18, 30]}
   selection: {accuracy: 92, sentences: 1000}
   robustness: {rate: 0.01, steps: [1, 2, 3, 4, 6, 8, 12, 18]}
 guide: &classifier

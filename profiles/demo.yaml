@@ -23,8 +23,9 @@ latent:
   retrieval: {embedding: {sentences: 200}, pairs: {threshold: 0.6}}
   autoencoder:
     vocabulary: {size: null, min_count: 1}
-    network: {width: 48, hidden: 96, encoder_layers: 1, decoder_layers: 1, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 64, centre: true, tie_output: true}
+    network: {width: 48, hidden: 96, encoder_layers: 1, decoder_layers: 1, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 64, centre: true, position_gates: 16, tie_output: true}
     label_smoothing: 0.0
+    noise: 0.0
     contrast: {batch_size: 8}
     dev_sentences: 100
     train: {steps: 700, batch_size: 32, learning_rate: 0.01, warmup_steps: 50, decay: linear, evaluate_every: 350}
@@ -33,7 +34,7 @@ latent:
     noise: 0.3
     mlp: {train: {steps: 300, evaluate_every: 150}}
     siamese: {extractor: [64, 64], train: {steps: 150, evaluate_every: 75}}
-  editing: {stop: output, confidence: 0.9, rates: [0.1, 0.3], steps: [3, 6, 18]}
+  editing: {optimizer: steady, stop: output, confidence: 0.9, rates: [0.1, 0.3], steps: [3, 6, 18]}
   selection: {accuracy: 90, sentences: 100}
   robustness: {rate: 0.03, steps: [1, 3, 9]}
 guide: &classifier

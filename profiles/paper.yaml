@@ -25,8 +25,9 @@ latent:
   retrieval: {embedding: {sentences: null}, pairs: {threshold: 0.7}}
   autoencoder:
     vocabulary: {size: null, min_count: 5}
-    network: {width: 256, hidden: 1024, encoder_layers: 2, decoder_layers: 2, encoder_dropout: 0.1, decoder_dropout: 0.1, latent_size: 256, centre: false, tie_output: false}
+    network: {width: 256, hidden: 1024, encoder_layers: 2, decoder_layers: 2, encoder_dropout: 0.1, decoder_dropout: 0.1, latent_size: 256, centre: false, position_gates: 0, tie_output: false}
     label_smoothing: 0.1
+    noise: 0.0
     contrast: {batch_size: 128}
     dev_sentences: 4000
     train: {steps: 200000, batch_size: 128, learning_rate: 0.0014, warmup_steps: 2000, decay: noam, evaluate_every: 2000}
@@ -35,7 +36,7 @@ latent:
     noise: 0.0
     mlp: {train: {steps: 20000, evaluate_every: 1000}}
     siamese: {extractor: [512, 512, 256], train: {steps: 20000, evaluate_every: 1000}}
-  editing: {stop: latent, confidence: 0.999, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 6, 9, 12, 18]}
+  editing: {optimizer: adam, stop: latent, confidence: 0.999, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 6, 9, 12, 18]}
   selection: {accuracy: 92, sentences: 4000}
   robustness: {rate: 0.01, steps: [1, 2, 3, 4, 6, 8, 12, 18]}
 guide: &classifier

@@ -64,7 +64,7 @@ def test_a_contrastive_variant_trains_on_the_pairs_that_it_retrieves(train, tmp_
     assert all(first != second and first.split()[3:] == second.split()[3:] for first, second in pairs)
 
 
-@pytest.mark.parametrize("variant", ["edit-search", "nar", "nar-kd-cl-id", "latent"])
+@pytest.mark.parametrize("variant", ["edit-search", "nar", "nar-kd-cl-id", "latent", "latent-s"])
 def test_every_method_learns_three_styles_and_keeps_the_text_as_typed(train, tmp_path, variant):
     train(german_rows(), variant)
     model = restyle.load(tmp_path / "model")

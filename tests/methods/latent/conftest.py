@@ -41,5 +41,5 @@ def toy_autoencoder(toy):
 
 @pytest.fixture(scope="session", params=["mlp", "siamese"])
 def toy_model(request, toy, toy_selector, toy_autoencoder):
-    settings = latent_settings(classifier={"kind": request.param})
+    settings = latent_settings(classifier={"kind": request.param}, editing={"steps": [2, 18]})
     return finish_latent(toy, settings, toy_autoencoder, selector=toy_selector, seed=1, session=Session(CPU)).model

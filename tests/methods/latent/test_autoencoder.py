@@ -40,14 +40,14 @@ def task_for(toy, device=CPU, **changes):
 
 @pytest.mark.parametrize(("centre", "each"), [(False, 0.75), (True, 0.25)])
 def test_z_is_the_sum_of_sigmoids_over_the_real_tokens(centre, each):
-    network = network_for(width=16, latent_size=16, centre=centre)
+    network = network_for(width=16, latent_size=16, centre=centre, position_gates=0)
     network.encoder_norm.weight.data.zero_()
     network.encoder_norm.bias.data.fill_(3).log_()
     latents = network.encode(pad([[5, 6, END], [END]], CPU))
     assert torch.allclose(latents, torch.tensor([[3 * each], [each]]).expand(2, 16))
 
 
-NETWORK = network_for(tie_output=False)
+NETWORK = network_for(tie_output=False, position_gates=5)  # Fewer than the longest row has positions.
 
 
 @given(ROWS)
@@ -97,6 +97,16 @@ def test_eq_9_and_10_add_both_contrastive_terms_times_lambda(toy):
     assert plain.losses(0) == {"reconstruction": losses["reconstruction"]}
     assert losses["diff"].item() == pytest.approx(0.25 * contrastive_loss(calm, loud, 0.1, "mean").item(), rel=1e-4)
     assert losses["same"].item() == pytest.approx(0.25 * contrastive_loss(first, first, 0.1, "mean").item(), rel=1e-4)
+
+
+def test_noise_reaches_the_decoder_and_not_the_contrastive_terms(toy):
+    losses = []
+    for noise in (0.0, 1.0):
+        task = task_for(toy, contrastive=True, noise=noise)
+        task.network.eval()
+        losses.append(task.losses(0))
+    clean, noisy = losses
+    assert [name for name in clean if clean[name] != noisy[name]] == ["reconstruction"]
 
 
 def test_the_two_views_of_a_sentence_have_their_own_dropout(toy, monkeypatch):

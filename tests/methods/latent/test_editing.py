@@ -3,7 +3,7 @@ from itertools import islice
 import pytest
 import torch
 
-from restyle.methods.latent.editing import adam_path, edit_latents, fgim_path, gradient_of
+from restyle.methods.latent.editing import adam_path, edit_latents, fgim_path, gradient_of, steady_path
 from restyle.methods.latent.model import LatentEditor, Point
 from restyle.methods.latent.robustness import Cases, count_cases
 from restyle.methods.latent.settings import FgimSettings, RobustnessSettings
@@ -29,11 +29,17 @@ def test_eq_3_with_fgim_restarts_for_each_weight_and_decays():
     assert [latents.item() for latents in path] == pytest.approx([0.8, 0.8 * 0.9, 0.6, 0.6 * 0.8])
 
 
+def test_a_steady_step_has_one_size_however_small_the_gradient():
+    gradient = torch.tensor([[3.0, 0, -4, 0], [3e-30, 0, -4e-30, 0], [0, 0, 0, 0]])
+    _, second = islice(steady_path(torch.zeros(3, 4), lambda _: gradient, 0.25), 2)
+    torch.testing.assert_close(second, torch.tensor([[-0.6, 0, 0.8, 0], [-0.6, 0, 0.8, 0], [0, 0, 0, 0]]))
+
+
 def test_a_rows_gradient_does_not_shrink_in_a_batch():
     assert gradient_of(lambda z: z.square().sum(1), torch.ones(5, 1)).flatten().tolist() == [2] * 5
 
 
-@pytest.mark.parametrize(("optimizer", "last"), [("adam", 4), ("fgim", 6)])
+@pytest.mark.parametrize(("optimizer", "last"), [("adam", 4), ("fgim", 6), ("steady", 4)])
 def test_each_row_stops_on_its_own(optimizer, last):
     fgim = {"weights": [1.0], "steps": 3, "decay": 1.0}
     settings = latent_settings(editing={"optimizer": optimizer, "fgim": fgim}).editing
@@ -44,7 +50,7 @@ def test_each_row_stops_on_its_own(optimizer, last):
 
 
 @pytest.mark.parametrize("stop", ["latent", "output", "never"])
-@pytest.mark.parametrize("optimizer", ["adam", "fgim"])
+@pytest.mark.parametrize("optimizer", ["adam", "fgim", "steady"])
 def test_a_sentences_result_does_not_depend_on_its_batch(toy_model, optimizer, stop):
     editor = editor_with(toy_model, optimizer=optimizer, stop=stop)
     texts = ["the cat ran quietly .", "the old man ate quickly .", "the dog sang loudly .", "", "zed ran"]

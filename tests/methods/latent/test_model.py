@@ -76,6 +76,7 @@ def test_the_paper_profile_has_the_papers_values():
         settings.classifier.siamese,
     )
     assert (network.width, network.latent_size, network.encoder_layers, network.decoder_layers) == (256, 256, 2, 2)
+    assert (network.position_gates, settings.autoencoder.noise, settings.editing.optimizer) == (0, 0, "adam")
     assert (contrast.weight, contrast.temperature, siamese.temperature) == (0.3, 0.1, 0.1)
     assert (siamese.positives, siamese.negatives) == (10, 10)
     for step in (1, 500, 2000, 2001, 50_000):
