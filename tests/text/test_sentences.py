@@ -38,6 +38,12 @@ def test_an_endless_sentence_is_taken_in_pieces_that_end_at_commas():
     assert last.endswith("sadly")
 
 
+@given(st.text("aI5 ,'$_-", max_size=20), st.sampled_from([*".!?a", " ."]))
+def test_a_plain_sentence_is_found_whole_as_the_splitter_would_find_it(middle, end):
+    text = f"A{middle}{end}"
+    assert sentences(text) == sentences(text + "\n") == [text]
+
+
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text())
 def test_spans_are_in_order_and_short_and_leave_out_no_letter(text):
     position, between = 0, ""

@@ -37,6 +37,8 @@ def align(text: str, output: str, tokenizer: Tokenizer) -> list[Change]:
 def respace(text: str, change: Change, tokenizer: Tokenizer) -> Change:
     """A change is spaced as for English words. This suits it to punctuation, and to scripts without spaces."""
     start, end, new = change
+    if new.isalpha():
+        return change
     if text[start - 1 : start] == " " and _CLOSING.match(new):
         start -= 1
     before, after = text[start - 1 : start], text[end : end + 1]

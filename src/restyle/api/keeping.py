@@ -32,6 +32,8 @@ class Keep:
 
     def places(self, text: str) -> set[int]:
         """The protected characters of `text`."""
+        if not self._patterns:
+            return set()
         matches = (match for pattern in self._patterns for match in pattern.finditer(text.translate(_PLAIN)))
         return {place for match in matches for place in range(*match.span())}
 

@@ -43,8 +43,8 @@ def _edit(path: Path) -> Rewriter:
 
     def rewrite(sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
         return [
-            Outcome(result.changes, result.status == Status.IN_STYLE, round(result.confidence, 4))
-            for result in editor.rewrite(sentences, to, strength)
+            Outcome(changes, status is Status.IN_STYLE, round(confidence, 4))
+            for changes, status, confidence in editor.decide(sentences, to, strength)
         ]
 
     return Rewriter(editor.corpus, rewrite, has_strength=True)

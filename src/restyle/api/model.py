@@ -1,6 +1,6 @@
 """`restyle.load`, and rewriting texts of any length."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import overload
@@ -28,7 +28,7 @@ class Model:
     """Rewrites each sentence of a text, and leaves all that lies between sentences as it is."""
 
     def __init__(self, rewriter: Rewriter) -> None:
-        self._rewriter = rewriter
+        self._rewriter, self._tokenizer = rewriter, rewriter.corpus.tokenizer
         self.styles = list(rewriter.corpus.styles)
 
     @overload
@@ -47,13 +47,18 @@ class Model:
         `strength` runs from 0, which changes nothing, to 1; None is the model's own choice. `keep` lists words and
         regular expressions that no edit may touch.
         """
-        outputs = [result.output for result in self.rewrite(texts, to, strength, keep)]
+        outputs = [result.output for result in self._results(texts, to, strength, keep)]
         return outputs[0] if isinstance(texts, str) else outputs
 
     def rewrite(
         self, texts: str | Iterable[str], to: str, strength: float | None = None, keep: Iterable[str] = ()
     ) -> list[Result]:
         """As `transfer`, with each text's status, confidence and edits."""
+        return list(self._results(texts, to, strength, keep))
+
+    def _results(
+        self, texts: str | Iterable[str], to: str, strength: float | None, keep: Iterable[str]
+    ) -> Iterator[Result]:
         to, kept = self._style(to), Keep(keep)
         self._check_strength(strength)
         texts = [texts] if isinstance(texts, str) else list(texts)
@@ -66,7 +71,7 @@ class Model:
         for first in range(0, len(sentences), _AT_ONCE):
             batch = sentences[first : first + _AT_ONCE]
             outcomes.update(zip(batch, self._rewriter.rewrite(batch, to, strength), strict=True))
-        return [self._join(text, places, outcomes, kept) for text, places in zip(texts, spans, strict=True)]
+        return (self._join(text, places, outcomes, kept) for text, places in zip(texts, spans, strict=True))
 
     def _style(self, label: str) -> str:
         name = style_name(str(label))
@@ -81,17 +86,17 @@ class Model:
             raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
 
     def _join(self, text: str, spans: list[tuple[int, int]], outcomes: dict[str, Outcome], keep: Keep) -> Result:
-        result, protected = Result(text, [], []), keep.places(text)
+        edits, sentences, protected = [], [], keep.places(text)
         for start, end in spans:
-            outcome = outcomes[sentence := text[start:end]]
-            changes = (respace(sentence, change, self._rewriter.corpus.tokenizer) for change in outcome.changes)
-            edits = [
-                Replacement(start + first, start + last, sentence[first:last], new) for first, last, new in changes
-            ]
-            allowed = [edit for edit in edits if not touches(edit, protected)]
-            result.edits.extend(allowed)
-            status = Status.CHANGED if allowed else Status.IN_STYLE if outcome.in_style else Status.NOT_TRANSFERRED
-            # The model's confidence was in all of its edits together.
-            confidence = outcome.confidence if allowed == edits else None
-            result.sentences.append(Sentence(start, end, status, confidence))
-        return result
+            changes, in_style, confidence = outcomes[sentence := text[start:end]]
+            status = Status.IN_STYLE if in_style else Status.NOT_TRANSFERRED
+            for change in changes:
+                first, last, new = respace(sentence, change, self._tokenizer)
+                edit = Replacement(start + first, start + last, sentence[first:last], new)
+                if protected and touches(edit, protected):
+                    confidence = None  # The model's confidence was in all of its edits together.
+                else:
+                    edits.append(edit)
+                    status = Status.CHANGED
+            sentences.append(Sentence(start, end, status, confidence))
+        return Result(text, edits, sentences)

@@ -37,7 +37,7 @@ class Result:
 
     @property
     def output(self) -> str:
-        return "".join(kept + new for kept, _, new in self.parts())
+        return "".join([kept + new for kept, _, new in self.parts()])
 
     @property
     def status(self) -> str:

@@ -11,11 +11,15 @@ LONGEST = 500
 
 _LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _LETTER = regex.compile(r"\p{L}")
+_ONE_SENTENCE = regex.compile(r"[A-Za-z][A-Za-z0-9 ,'$_-]*[A-Za-z0-9.!?]")
+"""No mark before its end could close a sentence, so the splitter need not read it."""
 _LAST_BREAKS = [regex.compile(mark, regex.REVERSE) for mark in (r"[.!?,;:]\s|[，；、]", r"\s")]
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Where each sentence starts and ends. Only white space, and parts with no letter, lie between them."""
+    if len(text) <= LONGEST and _ONE_SENTENCE.fullmatch(text):
+        return [(0, len(text))]
     spans = []
     for line in _LINE.finditer(text):
         for start, end in pairwise(_cuts(text, *line.span())):

@@ -2,11 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import cache, partial
+from sys import intern
 from typing import NamedTuple
 
 import regex
 
 from restyle.core.schema import Schema
+from restyle.text.memory import WordMemory
 
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
 _TOKEN = regex.compile(
@@ -52,23 +55,30 @@ class Tokenizer(Schema):
 
     def tokens(self, text: str) -> list[Token]:
         """Every token of `text`, in order."""
-        tokens: list[Token] = []
-        for match in self._matches(text):
-            word, (start, end) = unicodedata.normalize("NFC", match[0].lower()).replace("’", "'"), match.span()
-            if self.number and _NUMBER.fullmatch(word):
-                word = self.number
-            elif not self.apostrophes and word == "n't" and tokens:
-                stem = tokens.pop()
-                tokens.append(Token(stem.word + "n", stem.start, start + 1))
-                word, start = "t", start + 1
-            elif not self.apostrophes:
-                word = word.lstrip("'") or word
-            tokens.append(Token(word, start, end))
-        return tokens
+        return list(map(Token, *self.columns(text)))
+
+    def columns(self, text: str) -> tuple[list[str], list[int], list[int]]:
+        """The words, starts and ends of `tokens`. Three lists are much quicker to make than an object for each."""
+        known, position = _splitter(self.number, self.characters), 0
+        words, starts, ends = [], [], []
+        for piece in text.split(" "):
+            for word, start, end in known[piece]:
+                words.append(word)
+                starts.append(position + start)
+                ends.append(position + end)
+            position += len(piece) + 1
+        if not self.apostrophes:
+            for place, word in enumerate(words):
+                if word == "n't" and place:
+                    words[place - 1 : place + 1] = words[place - 1] + "n", "t"
+                    ends[place - 1] = starts[place] = starts[place] + 1
+                else:
+                    words[place] = word.lstrip("'") or word
+        return words, starts, ends
 
     def words(self, text: str) -> list[str]:
         """The normalised words of `text`."""
-        return [token.word for token in self.tokens(text)]
+        return self.columns(text)[0]
 
     def normalize(self, text: str) -> str:
         """`text` as the corpus would have written it."""
@@ -89,13 +99,28 @@ class Tokenizer(Schema):
     def _spare_space(self) -> regex.Pattern:
         return _SPACE_TO_DROP_BY_CHARACTER if self.characters else _SPACE_TO_DROP
 
-    def _matches(self, text: str) -> Iterator[regex.Match]:
-        position = 0
-        for character in _CHARACTER.finditer(text) if self.characters else ():
-            yield from _TOKEN.finditer(text, position, character.start())
-            yield character
-            position = character.end()
-        yield from _TOKEN.finditer(text, position)
+
+@cache
+def _splitter(number: str | None, characters: bool) -> WordMemory[tuple[tuple[str, int, int], ...]]:
+    """No token holds a space, so what lies between two spaces is split once and remembered."""
+    return WordMemory(partial(_split, number=number, characters=characters))
+
+
+def _split(piece: str, number: str | None, characters: bool) -> tuple[tuple[str, int, int], ...]:
+    spans = []
+    for match in _matches(piece, characters):
+        word = unicodedata.normalize("NFC", match[0].lower()).replace("’", "'")
+        spans.append((number if number and _NUMBER.fullmatch(word) else intern(word), match.start(), match.end()))
+    return tuple(spans)
+
+
+def _matches(text: str, characters: bool) -> Iterator[regex.Match]:
+    position = 0
+    for character in _CHARACTER.finditer(text) if characters else ():
+        yield from _TOKEN.finditer(text, position, character.start())
+        yield character
+        position = character.end()
+    yield from _TOKEN.finditer(text, position)
 
 
 def is_unspaced(text: str) -> bool:

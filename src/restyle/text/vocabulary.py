@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from sys import intern
 
 from pydantic import PositiveInt
 
@@ -21,7 +23,7 @@ class Vocabulary:
     """The special symbols, then `words`."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self.words = list(words)
+        self.words = list(map(intern, words))
         self.symbols = [*SPECIALS, *self.words]
         self._indices = {word: index for index, word in enumerate(self.words, len(SPECIALS))}
 
@@ -44,4 +46,4 @@ class Vocabulary:
 
     def encode(self, words: Iterable[str]) -> list[int]:
         """The indices of `words`, then END."""
-        return [*map(self.index, words), END]
+        return [*map(self._indices.get, words, repeat(UNK)), END]

@@ -4,8 +4,6 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import onnxscript  # noqa: F401 - The export needs it, and the end of training is too late to find it missing.
-
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 from restyle.methods.edit.editor import Status

@@ -41,7 +41,7 @@ def rewrite(text, sites, shares, *, check=CHECK, seen=(), measures=(), **choice)
     )
     rows = [VOCABULARY.encode(line.split()) for line in seen]
     seams, skips = (Seams.count(rows, len(VOCABULARY), reach) for reach in (1, 2))
-    seams.plausibility = lambda _: 1.0
+    seams.pair = lambda *_: 1.0
     return Editor(description, VOCABULARY, seams, predict, check, skips).rewrite([text], "positive")[0]
 
 

@@ -156,6 +156,36 @@ def test_onnx_on_single_sentences_gives_what_torch_gives_on_a_padded_batch(tmp_p
             np.testing.assert_allclose(actual[0], expected, atol=1e-5)
 
 
+def test_the_graph_offers_tags_only_above_its_floor_and_reads_each_row_alone(tmp_path):
+    import onnxruntime
+
+    torch.manual_seed(0)
+    export(Tagger(SETTINGS.network, words=9, styles=2, tags=20), tmp_path / "tagger.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "tagger.onnx")
+    inputs = {"tokens": np.array([[4, 5, 6, 2], [8, 7, 4, 2]]), "styles": np.array([0, 1])}
+    _, sites, tags, shares = whole = session.run(None, inputs)
+    for alone, part in zip(session.run(None, {name: rows[1:] for name, rows in inputs.items()}), whole, strict=True):
+        np.testing.assert_allclose(alone, part[1:], atol=1e-6)
+    for floor in (np.median(sites), 1):
+        *_, found_tags, found_shares = session.run(None, inputs | {"floor": np.array(floor, np.float32)})
+        above = (sites > floor)[..., None]
+        np.testing.assert_array_equal(found_tags, tags * above)
+        np.testing.assert_allclose(found_shares, shares * above, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("variable", "given", "expected"), [("2,1", None, 2), ("", None, 1), ("x", None, 1), ("2", 1, 1)]
+)
+def test_the_environment_sets_the_threads_unless_the_caller_does(student, monkeypatch, variable, given, expected):
+    import onnxruntime
+
+    seen, real = [], onnxruntime.InferenceSession
+    monkeypatch.setenv("OMP_NUM_THREADS", variable)
+    monkeypatch.setattr(onnxruntime, "InferenceSession", lambda *args: seen.append(args[1]) or real(*args))
+    load_editor(student, given)
+    assert [options.intra_op_num_threads for options in seen] == [expected]
+
+
 def test_the_saved_model_runs_without_the_pipeline_extra(student):
     program = f"""
 import sys

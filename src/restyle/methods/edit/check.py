@@ -1,13 +1,12 @@
 """The teacher's lexicon, kept small inside an edit model, to check what the tagger proposes."""
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from restyle.core.schema import Schema
 from restyle.methods.edit.evidence import Evidence, Lexicon, Reading
-from restyle.methods.edit.units import Unit
+from restyle.methods.edit.units import AnyUnits, Units
 
 _FILE = "check.json"
 
@@ -31,17 +30,23 @@ class Check:
 
     def __init__(self, limits: Limits, lexicon: Lexicon) -> None:
         self.limits, self.lexicon = limits, lexicon
-        self._evidence = cache(lambda source, target: Evidence(lexicon, {"": 1.0}, source, target))
+        self._toward = cache(self._evidence_toward)
 
-    def read(self, units: Sequence[Unit], target: int) -> tuple[Evidence, Reading] | None:
+    def read(self, units: AnyUnits, target: int) -> tuple[Evidence, Reading] | None:
         """From whichever other style the sentence is nearest, or None where it has too little style to change."""
-        words, others = [unit.word for unit in units], set(range(len(self.lexicon.bias))) - {target}
-        readings = {source: self._evidence(source, target).read(words) for source in sorted(others)}
-        source, reading = min(readings.items(), key=lambda item: item[1].margin)
-        strongest = max((value for place, value in reading.against.items() if not units[place].protected), default=0)
-        if strongest - reading.margin < self.limits.required:
-            return None
-        return self._evidence(source, target), reading
+        units, sources = Units.of(units), self._toward(target)
+        words, required = units.words, self.limits.required
+        evidence = min(sources, key=lambda source: source.skim(words).margin) if len(sources) > 1 else sources[0]
+        reading = margin, against, governors = evidence.skim(words)
+        found = None
+        for place, protected in enumerate(units.protected):
+            if governors[place] < 0 and not protected and (found := against[place]) - margin >= required:
+                return evidence, reading
+        return (evidence, reading) if found is None and -margin >= required else None
+
+    def _evidence_toward(self, target: int) -> list[Evidence]:
+        sources = [source for source in range(len(self.lexicon.bias)) if source != target]
+        return [Evidence(self.lexicon, {"": 1.0}, source, target) for source in sources]
 
     def shortfall(self, margin: float) -> float:
         """-log σ(margin − safe_margin): near 0 once a sentence has safely turned."""
@@ -58,4 +63,4 @@ class Check:
 
 def softplus(value: float) -> float:
     """log(1 + exp(value)), without overflow."""
-    return max(value, 0.0) + math.log1p(math.exp(-abs(value)))
+    return value + math.log1p(math.exp(-value)) if value > 0 else math.log1p(math.exp(value))

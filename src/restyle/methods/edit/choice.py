@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,18 @@ from pydantic import NonNegativeFloat
 
 from restyle.core.schema import Probability, Schema
 from restyle.methods.edit.check import Check
-from restyle.methods.edit.edits import Edit, apply_edits, shifted, splits_a_fact
-from restyle.methods.edit.evidence import Reading
+from restyle.methods.edit.draft import Draft
+from restyle.methods.edit.edits import Edit
+from restyle.methods.edit.evidence import Evidence
 from restyle.methods.edit.seams import Seams
-from restyle.methods.edit.tags import Tag
-from restyle.methods.edit.units import Unit, is_plain_word
-from restyle.text.vocabulary import END, Vocabulary
+from restyle.methods.edit.tags import ANY, Tag
+from restyle.methods.edit.units import AnyUnits, Units, is_plain_word
+from restyle.text.vocabulary import Vocabulary
 
 _LIKELY = 0.5
+_DELETION = Tag(0, (ANY,), ())
+_Offer = tuple[float, float, int]
+"""The most that a tag can score at a site, its probability there, and its index."""
 
 
 class Prediction(NamedTuple):
@@ -62,7 +67,21 @@ class Choice(NamedTuple):
     """The log odds of the target style after them, where there is a check."""
 
 
+class _Rule(NamedTuple):
+    """A tag, and what can be known of it before it is offered."""
+
+    tag: Tag
+    swaps: bool
+    """Whether it just writes something in place of the word at its site, as most do."""
+    indices: list[int]
+    """Of the words that it writes."""
+    plausibility: float
+    """Of the seams between them."""
+
+
 class Chooser:
+    """An edit's score is a product: its probability, and a factor of at most 1 for each thing in `ChoiceSettings`."""
+
     def __init__(
         self,
         settings: ChoiceSettings,
@@ -74,81 +93,101 @@ class Chooser:
     ) -> None:
         self.settings, self.tags, self.vocabulary, self.seams, self.check = settings, tags, vocabulary, seams, check
         self.skips = skips
+        self._editable = frozenset(filter(is_plain_word, vocabulary.words))
+        self._rules, self._appeal = list[_Rule](), list[float]()
+        for tag in [*tags, _DELETION]:
+            indices, swaps = list(map(vocabulary.index, tag.new)), bool(tag.new) and tag[:2] == (0, (ANY,))
+            self._rules.append(_Rule(tag, swaps, indices, seams.plausibility(indices)))
+            self._appeal.append(math.exp(settings.versatility * (seams.versatility(indices) - seams.versatility([]))))
 
-    def choose(self, units: list[Unit], prediction: Prediction, target: int, threshold: float) -> Choice:
+    def floor(self, threshold: float) -> float:
+        """No site is visited unless its probability is above this."""
+        return threshold * self.settings.leniency
+
+    def choose(self, units: AnyUnits, prediction: Prediction, target: int, threshold: float) -> Choice:
         """Visit the sites, likeliest first, and at each make the best edit that fits."""
-        words, check, settings = [unit.word for unit in units], self.check, self.settings
-        found = check.read(units, target) if check else (None, Reading(math.inf, {}, []))
-        if found is None:
-            return Choice([])
-        chances, edits = prediction.sites.tolist(), list[Edit]()
-        evidence, (margin, against, _) = found
-        sites = sorted(range(len(units)), key=lambda site: -chances[site])
+        check, settings, floor = self.check, self.settings, self.floor(threshold)
+        units, chances, evidence, margin = Units.of(units), prediction.sites.tolist(), None, math.inf
+        if check:
+            if (found := check.read(units, target)) is None:
+                return Choice([])
+            evidence, (margin, against, _) = found
+        draft, sites = Draft(units, margin), sorted(range(len(units.words)), key=chances.__getitem__, reverse=True)
         for rank, site in enumerate(sites, 1):
-            # A style word that still stands is a clause still to turn.
-            unfinished = check and (margin <= check.limits.safe_margin or against.get(site, 0) > check.limits.strong)
-            turned = edits and not unfinished
-            needed = max(threshold, settings.sure) if turned else threshold * settings.leniency
-            if chances[site] <= needed:
-                continue
-            options = self._options(units, site, prediction, edits)
-            # A site is only as likely as the share of the tagger's choices there that fit.
-            if chances[site] * sum(options.values()) / prediction.shares[site].sum() <= needed:
-                continue
-            scores = {
-                edit: math.log(share) + settings.versatility * self._versatility(edit)
-                for edit, share in options.items()
-            }
-            if not (check and evidence):
-                edits.append(max(scores, key=scores.__getitem__))
-                continue
-            # While a likely site is still to come, this edit need not turn the sentence alone.
-            weight = 0 if rank < len(sites) and chances[sites[rank]] > _LIKELY else settings.style
-            best, best_score, least = None, -math.inf, margin + check.limits.weakest
-            for edit in sorted(scores, key=scores.__getitem__, reverse=True):
-                if scores[edit] <= best_score:
-                    break
-                after = evidence.read(apply_edits(words, [*edits, edit])).margin
-                if after > least and (score := scores[edit] - weight * check.shortfall(after)) > best_score:
-                    best, best_score, margin = edit, score, after
-            edits += [best] if best else []
+            chance, needed = chances[site], floor
+            if chance <= floor:
+                break
+            if draft.edits:
+                if any(edit.start <= site < edit.end for edit in draft.edits):
+                    continue
+                # A style word that still stands is a clause still to turn.
+                if not check or (
+                    draft.margin > check.limits.safe_margin and against.get(site, 0) <= check.limits.strong
+                ):
+                    needed = max(threshold, settings.sure)
+            if chance > needed and not units.protected[site]:
+                # While a likely site is still to come, this edit need not turn the sentence alone.
+                weight = 0 if rank < len(sites) and chances[sites[rank]] > _LIKELY else settings.style
+                tags, shares = prediction.tags[site].tolist(), prediction.shares[site].tolist()
+                # A site is only as likely as the share of the tagger's choices there that fit.
+                wanted = needed / chance * sum(shares)
+                self._edit(draft, site, self._offers(tags, shares, units.words[site]), wanted, evidence, weight)
         if not check:
-            return Choice(edits)
+            return Choice(draft.edits)
         # Edits that leave the sentence well within its old style are more likely nonsense than progress.
-        return Choice(edits, margin) if margin > -settings.give_up else Choice([])
+        return Choice(draft.edits, draft.margin) if draft.margin > -settings.give_up else Choice([])
 
-    def _versatility(self, edit: Edit) -> float:
-        return self.seams.versatility([self.vocabulary.index(word) for word in edit.words])
-
-    def _options(self, units: list[Unit], site: int, prediction: Prediction, made: list[Edit]) -> dict[Edit, float]:
-        """The allowed edits at a site, each with its probability, lowered where it would leave a bad seam."""
-        if units[site].protected or any(edit.start <= site < edit.end for edit in made):
-            return {}
-        words, options, fits = [unit.word for unit in units], {}, dict[Edit, float]()
-        tags = zip(prediction.tags[site].tolist(), prediction.shares[site].tolist(), strict=True)
-        offers = {self.tags[tag].at(site, words): share for tag, share in tags}
+    def _offers(self, tags: list[int], shares: list[float], word: str) -> list[_Offer]:
+        """Best first."""
         if self.settings.deletion:
-            deletion = Edit(site, site, site + 1, ())
-            offers[deletion] = max(offers.get(deletion, 0.0), self.settings.deletion)
-        for edit, share in offers.items():
-            if edit and self._allowed(edit, units, made):
-                start = shifted(edit.start, made)
-                indices = [END, *self.vocabulary.encode(apply_edits(words, [*made, edit]))]
-                share *= self.seams.plausibility(indices[start : start + len(edit.words) + 2])
-                if self.skips and edit.words and start >= 2:
-                    fits[edit] = self.skips.plausibility(indices[start - 1 : start + 2]) ** self.settings.fit
-                echoes = edit.words and any(edit.words == other.words for other in made)
-                options[edit] = share * self.settings.echo if echoes else share
-        # How well they fit says which edit to make, and not whether to make one.
-        weighted = {edit: share * fits.get(edit, 1.0) for edit, share in options.items()}
-        return {
-            edit: share * sum(options.values()) / sum(weighted.values()) for edit, share in weighted.items() if share
-        }
+            offered = dict(zip(tags, shares, strict=True))
+            tag = next((tag for tag in tags if self.tags[tag] == (0, (word,), ())), len(self.tags))
+            offered[tag] = max(offered.get(tag, 0.0), self.settings.deletion)
+            tags, shares = list(offered), list(offered.values())
+        return sorted(zip(map(mul, shares, map(self._appeal.__getitem__, tags)), shares, tags), reverse=True)  # noqa: B905
 
-    def _allowed(self, edit: Edit, units: list[Unit], made: list[Edit]) -> bool:
-        old = units[edit.start : edit.end]
-        if any(unit.protected or unit.word not in self.vocabulary or not is_plain_word(unit.word) for unit in old):
-            return False
-        removed = sum(other.end - other.start - len(other.words) for other in [edit, *made])
-        leaves_a_word = removed < sum(unit.word[0].isalnum() for unit in units)
-        return leaves_a_word and not splits_a_fact(units, edit) and not any(map(edit.clashes, made))
+    def _edit(
+        self, draft: Draft, site: int, offers: list[_Offer], wanted: float, evidence: Evidence | None, weight: float
+    ) -> None:
+        """Make the best edit, if the shares of those that fit add up to more than `wanted`.
+
+        Whatever is learnt about an offer can only lower its score, so most offers are never looked at.
+        """
+        check, seam, skips, settings = self.check, self.seams.pair, self.skips, self.settings
+        word, margin, best, best_score, at_site = draft.source[site], draft.margin, None, 0.0, None
+        if word in self._editable and (
+            not draft.edits or draft.allows(Edit(site, site, site + 1, (word,)), self._editable)
+        ):
+            at_site = draft.surroundings(site, site + 1, self.vocabulary)
+        written = [edit.words for edit in draft.edits]
+        for score, share, index in offers:
+            if score <= best_score and wanted < 0:
+                break
+            tag, swaps, indices, kept = self._rules[index]
+            if swaps:
+                if not at_site or tag.new == (word,):
+                    continue
+                start, end, earlier, before, after = at_site
+            elif (edit := tag.at(site, draft.source)) and draft.allows(edit, self._editable):
+                start, end, earlier, before, after = draft.surroundings(edit.start, edit.end, self.vocabulary)
+            else:
+                continue
+            kept *= seam(before, indices[0]) * seam(indices[-1], after) if indices else seam(before, after)
+            if indices and tag.new in written:
+                kept *= settings.echo
+            wanted -= share * kept
+            score *= kept
+            # How well it fits says which edit to make, and not whether to make one.
+            if score > best_score and skips and indices and start >= 2:
+                score *= skips.pair(earlier, indices[0]) ** settings.fit
+            if score > best_score and check and evidence:
+                margin = evidence.margin_after(draft.words, draft.margin, start, end, tag.new)
+                if margin <= draft.margin + check.limits.weakest:
+                    continue
+                if weight:
+                    score *= math.exp(-weight * check.shortfall(margin))
+            if score > best_score:
+                best, best_score = (tag, start, end, margin), score
+        if best and wanted < 0:
+            (offset, old, new), start, end, margin = best
+            draft.make(Edit(site, site + offset, site + offset + len(old), new), start, end, margin)

@@ -1,12 +1,14 @@
 """From the tagger's predictions to rewritten text. The same code serves torch in training and ONNX Runtime after."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import compress
+from operator import not_
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from restyle.core.errors import RestyleError, style_index
@@ -16,13 +18,14 @@ from restyle.methods.edit.choice import ChoiceSettings, Chooser, Prediction
 from restyle.methods.edit.edits import Change, apply_changes, changes_to_text
 from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.tags import Tag
-from restyle.methods.edit.units import Unit, protect_quantities, split_units
+from restyle.methods.edit.units import Units
 from restyle.store.corpus import CorpusInfo
-from restyle.text.vocabulary import Vocabulary
+from restyle.text.vocabulary import UNK, Vocabulary
 
 STRENGTHS = [step / 20 for step in range(21)]
 """Those tried on dev, and drawn in the trade-off plot."""
-_BATCH_TOKENS = 2048
+_BATCH_TOKENS = 512
+"""Few enough that the network's states stay in the processor's cache."""
 MAX_UNITS = 512
 """A longer text is no sentence. It is not transferred, since attention would need memory by the square of it."""
 
@@ -46,6 +49,10 @@ class Rewrite:
     """By character offsets into `source`."""
 
 
+Decision = tuple[list[Change], Status, float]
+"""The changes, status and confidence of a `Rewrite`."""
+
+
 class EditDescription(Schema):
     corpus: CorpusInfo
     tags: list[str]
@@ -60,8 +67,18 @@ class EditDescription(Schema):
     """Whether the folder holds a `Check`."""
 
 
-Predict = Callable[[NDArray[np.int64], NDArray[np.int64]], Prediction]
-"""From tokens [batch, length], with no padding, and target styles [batch]."""
+Predict = Callable[..., Prediction]
+"""From tokens [batch, length], with no padding, and target styles [batch].
+
+One that `takes_floor` is also given `floor`, and need offer no tags at a site whose probability is not above that.
+"""
+
+
+class _Batch(NamedTuple):
+    rows: list[int]
+    sentences: list[Units]
+    tokens: list[int]
+    """Of one sentence after another."""
 
 
 class Editor:
@@ -75,57 +92,70 @@ class Editor:
         predict: Predict,
         check: Check | None = None,
         skips: Seams | None = None,
+        *,
+        takes_floor: bool = False,
     ) -> None:
         self.description, self.corpus, self.vocabulary, self.seams = description, description.corpus, vocabulary, seams
-        self._predict, self._measures = predict, frozenset(description.measures)
+        self._predict, self._takes_floor, self._measures = predict, takes_floor, frozenset(description.measures)
         self.chooser = Chooser(
             description.choice, list(map(Tag.parse, description.tags)), vocabulary, seams, check, skips
         )
 
     def transfer(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[str]:
         """Each sentence in the style `to`. `strength` runs from 0, which changes nothing, to 1."""
-        return [result.output for result in self.rewrite(texts, to, strength)]
+        decisions = self.decide(texts, to, strength)
+        return [apply_changes(text, changes) for text, (changes, _, _) in zip(texts, decisions, strict=True)]
 
     def rewrite(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[Rewrite]:
         """As `transfer`, with each sentence's status, confidence and changes."""
+        return [
+            Rewrite(text, apply_changes(text, changes), status, confidence, changes)
+            for text, (changes, status, confidence) in zip(texts, self.decide(texts, to, strength), strict=True)
+        ]
+
+    def decide(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[Decision]:
+        """As `rewrite`, for a caller that applies the changes itself."""
         strength = self.description.strength if strength is None else strength
         if not 0 <= strength <= 1:
             raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
         if isinstance(texts, str):
             raise RestyleError("Pass a list of sentences, not one string.")
-        style = style_index(self.corpus.styles, to)
-        sentences = [
-            protect_quantities(text, split_units(text, self.corpus.tokenizer), self._measures) for text in texts
-        ]
-        results = [Rewrite(text, text, Status.NOT_TRANSFERRED, 0.0, []) for text in texts]
+        style, threshold = style_index(self.corpus.styles, to), 1 - strength
+        floor = {"floor": self.chooser.floor(threshold)} if self._takes_floor else {}
+        decisions: dict[int, Decision] = {}
+        for rows, sentences, tokens in self._batches(texts):
+            batch = np.array(tokens, np.int64).reshape(len(rows), -1)
+            predicted = self._predict(batch, np.array([style] * len(rows), np.int64), **floor)
+            for row, units, prediction in zip(rows, sentences, map(Prediction, *predicted), strict=True):
+                decisions[row] = self._decide(texts[row], units, prediction, style, threshold)
+        return [decisions.get(row) or ([], Status.NOT_TRANSFERRED, 0.0) for row in range(len(texts))]
 
-        by_length: dict[int, list[int]] = {}
-        for row, units in enumerate(sentences):
-            if self._in_domain(units):
-                by_length.setdefault(len(units), []).append(row)
-        for length, rows in by_length.items():
-            size = _BATCH_TOKENS // length
-            for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
-                tokens = np.array(
-                    [self.vocabulary.encode(unit.word for unit in sentences[row]) for row in batch], np.int64
-                )
-                for row, *parts in zip(
-                    batch, *self._predict(tokens, np.full(len(batch), style, np.int64)), strict=True
-                ):
-                    results[row] = self._decide(texts[row], sentences[row], Prediction(*parts), style, 1 - strength)
-        return results
+    def _batches(self, texts: Sequence[str]) -> Iterator[_Batch]:
+        """The sentences in the model's domain. Those of a batch have one length, so none is padded."""
+        waiting, tokenizer = dict[int, _Batch](), self.corpus.tokenizer
+        for row, text in enumerate(texts):
+            units = Units.split(text, tokenizer)
+            if any(units.protected):
+                units.protect_quantities(text, self._measures)
+            if len(tokens := self.vocabulary.encode(units.words)) <= MAX_UNITS + 1 and self._in_domain(units, tokens):
+                batch = waiting.get(len(tokens)) or waiting.setdefault(len(tokens), _Batch([], [], []))
+                batch.rows.append(row)
+                batch.sentences.append(units)
+                batch.tokens.extend(tokens)
+                if len(batch.tokens) >= _BATCH_TOKENS:
+                    yield waiting.pop(len(tokens))
+        yield from waiting.values()
 
-    def _in_domain(self, units: list[Unit]) -> bool:
-        known = [unit.word in self.vocabulary for unit in units if not unit.protected and unit.word[0].isalpha()]
-        familiar = bool(known) and known.count(False) <= self.description.unknown_limit * len(known)
-        return familiar and len(units) <= MAX_UNITS
+    def _in_domain(self, units: Units, tokens: list[int]) -> bool:
+        if UNK not in tokens and units.words and units.words[0][0].isalpha() and not units.protected[0]:
+            return True
+        free = compress(units.words, map(not_, units.protected))
+        known = [word in self.vocabulary for word in free if word[0].isalpha()]
+        return bool(known) and known.count(False) <= self.description.unknown_limit * len(known)
 
-    def _decide(self, text: str, units: list[Unit], prediction: Prediction, style: int, threshold: float) -> Rewrite:
+    def _decide(self, text: str, units: Units, prediction: Prediction, style: int, threshold: float) -> Decision:
         turns, in_style, stays = prediction.status.tolist()
         if turns > threshold and (choice := self.chooser.choose(units, prediction, style, threshold)).edits:
-            changes = changes_to_text(text, units, choice.edits)
             confidence = min(1.0, turns + in_style) if choice.margin is None else math.exp(-softplus(-choice.margin))
-            return Rewrite(text, apply_changes(text, changes), Status.CHANGED, confidence, changes)
-        return Rewrite(
-            text, text, Status.IN_STYLE if in_style > turns + stays else Status.NOT_TRANSFERRED, in_style, []
-        )
+            return changes_to_text(text, units, choice.edits), Status.CHANGED, confidence
+        return [], Status.IN_STYLE if in_style > turns + stays else Status.NOT_TRANSFERRED, in_style

@@ -1,9 +1,12 @@
 """Edits, and applying them to words and to text as it was typed."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
-from restyle.methods.edit.units import Unit
+from restyle.methods.edit.units import AnyUnits, Unit, Units
+
+_START = attrgetter("start")
 
 
 class Edit(NamedTuple):
@@ -39,17 +42,22 @@ def apply_edits(words: Sequence[str], edits: Iterable[Edit]) -> list[str]:
 
 def shifted(place: int, edits: Sequence[Edit]) -> int:
     """Where a place that the edits did not replace is now."""
-    return place + sum(len(edit.words) - (edit.end - edit.start) for edit in edits if edit.end <= place)
+    shift = 0
+    for _, start, end, words in edits:
+        if end <= place:
+            shift += len(words) - (end - start)
+    return place + shift
 
 
-def changes_to_text(text: str, units: Sequence[Unit], edits: Iterable[Edit]) -> list[Change]:
+def changes_to_text(text: str, units: AnyUnits, edits: Iterable[Edit]) -> list[Change]:
     """The edits as changes to `text`, in order. New words take the case and spacing of their place."""
     merged: list[Edit] = []
-    for edit in sorted(edits, key=lambda edit: edit.start):
+    for edit in sorted(edits, key=_START):
         if merged and merged[-1].end == edit.start:
             merged[-1] = merged[-1]._replace(end=edit.end, words=merged[-1].words + edit.words)
         else:
             merged.append(edit)
+    units = Units.of(units)
     return [_change(text, units, edit) for edit in merged]
 
 
@@ -60,22 +68,22 @@ def apply_changes(text: str, changes: Sequence[Change]) -> str:
     return text
 
 
-def rewrite(text: str, units: Sequence[Unit], edits: Iterable[Edit]) -> str:
+def rewrite(text: str, units: AnyUnits, edits: Iterable[Edit]) -> str:
     """`text` after the edits."""
     return apply_changes(text, changes_to_text(text, units, edits))
 
 
-def splits_a_fact(units: Sequence[Unit], edit: Edit) -> bool:
+def splits_a_fact(units: AnyUnits, edit: Edit) -> bool:
     """Whether it inserts between two protected units, as between $ and 5 or within a name."""
-    inside = 0 < edit.start == edit.end < len(units)
-    return inside and units[edit.start - 1].protected and units[edit.start].protected
+    protected = Units.of(units).protected
+    return 0 < edit.start == edit.end < len(protected) and protected[edit.start - 1] and protected[edit.start]
 
 
-def _change(text: str, units: Sequence[Unit], edit: Edit) -> Change:
+def _change(text: str, units: Units, edit: Edit) -> Change:
     before = units[edit.start - 1] if edit.start else None
     after = units[edit.end] if edit.end < len(units) else None
     if edit.start < edit.end:
-        start, end = units[edit.start].start, units[edit.end - 1].end
+        start, end = units.starts[edit.start], units.ends[edit.end - 1]
     elif after and (not before or text[after.start].isalnum()):
         start = end = after.start
     else:
@@ -85,7 +93,7 @@ def _change(text: str, units: Sequence[Unit], edit: Edit) -> Change:
     model = text[start:end] or (text[after.start : after.end] if after and after.start == start else "")
     shouted = text.isupper() or (start < end and model.isupper() and sum(map(str.isalpha, model)) > 1)
     opens = model[:1].isupper() and (not before or not text[before.start].isalnum()) and not shouted
-    new = " ".join(_pronoun_case(word) if text != text.lower() else word for word in edit.words)
+    new = " ".join(edit.words if text == text.lower() else map(_pronoun_case, edit.words))
     new = new.upper() if shouted else new[:1].upper() + new[1:] if opens else new
     if "’" in text:
         new = new.replace("'", "’")

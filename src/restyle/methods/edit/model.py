@@ -1,5 +1,6 @@
 """A saved edit model. It runs on ONNX Runtime, and needs no torch."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,14 @@ KIND = "edit"
 NETWORK_FILE = "tagger.onnx"
 
 
-def load_editor(path: Path, threads: int = 1) -> Editor:
-    """Open the model folder of an `edit` variant."""
+def load_editor(path: Path, threads: int | None = None) -> Editor:
+    """Open the model folder of an `edit` variant. `threads` defaults to OMP_NUM_THREADS, or else 1."""
     description, vocabulary = open_model_folder(path, KIND, EditDescription)
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = _environment_threads() if threads is None else threads
+    # Most of the time goes between runs, and idle threads would spin through all of it.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.log_severity_level = 3  # Errors only: it would warn that the optional input is no constant.
     with reading(path, Exception):  # ONNX Runtime's errors have no base class of their own.
         seams, check = Seams.load(path), Check.load(path) if description.checked else None
         skips = Seams.load(path, reach=2) if description.choice.fit else None
@@ -28,7 +32,17 @@ def load_editor(path: Path, threads: int = 1) -> Editor:
             raise ValueError("vocabulary.txt does not match the network")
         session = onnxruntime.InferenceSession((path / NETWORK_FILE).read_bytes(), options, ["CPUExecutionProvider"])
 
-    def predict(tokens: NDArray[np.int64], styles: NDArray[np.int64]) -> Prediction:
-        return Prediction(*session.run(None, {"tokens": tokens, "styles": styles}))
+    def predict(tokens: NDArray[np.int64], styles: NDArray[np.int64], floor: float | None = None) -> Prediction:
+        inputs: dict[str, NDArray[np.generic]] = {"tokens": tokens, "styles": styles}
+        if floor is not None:
+            inputs["floor"] = np.array(floor, np.float32)
+        return Prediction(*session.run(Prediction._fields, inputs))
 
-    return Editor(description, vocabulary, seams, predict, check, skips)
+    takes_floor = any(value.name == "floor" for value in session.get_overridable_initializers())
+    return Editor(description, vocabulary, seams, predict, check, skips, takes_floor=takes_floor)
+
+
+def _environment_threads() -> int:
+    """ONNX Runtime does not read the variable itself. OpenMP allows a list, whose first number is the outermost."""
+    first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return max(1, int(first)) if first.isdecimal() else 1

@@ -22,8 +22,11 @@ class Seams:
 
     def __init__(self, pairs: NDArray[np.int32], counts: NDArray[np.int32], reach: int = 1) -> None:
         self.pairs, self.counts, self.reach = pairs, counts, reach
-        self._seen = set(zip(*pairs.tolist(), strict=True))
-        self._counts, self._total = counts.tolist(), int(counts.sum())
+        self._followers = [b""] * len(counts)
+        self._counts: list[int] = counts.tolist()
+        self._total = int(counts.sum())
+        # `count` sorts the pairs, so those of one first word lie together.
+        self._starts = np.searchsorted(pairs[0], np.arange(len(counts) + 1)).tolist()
         left, right = (np.bincount(side, minlength=len(counts)) + 1 for side in pairs)
         self._versatility: list[float] = (np.log(left * right) / 2).tolist()
         self._everyday = min(heapq.nlargest(min(_EVERYDAY_WORDS, len(counts) // 10 + 1), self._versatility))
@@ -43,10 +46,16 @@ class Seams:
     def plausibility(self, indices: Sequence[int]) -> float:
         """1 where every pair was seen. An unseen one counts for less, the more often chance would have made it."""
         result = 1.0
-        for pair in zip(indices, indices[self.reach :], strict=False):
-            if UNK not in pair and pair not in self._seen:
-                result /= 1 + 2 * self._counts[pair[0]] * self._counts[pair[1]] / self._total
+        for first, second in zip(indices, indices[self.reach :], strict=False):
+            result *= self.pair(first, second)
         return result
+
+    def pair(self, first: int, second: int) -> float:
+        """The plausibility of one pair."""
+        followers = self._followers[first] or self._find_followers(first)
+        if followers[second >> 3] >> (second & 7) & 1 or first == UNK or second == UNK:
+            return 1.0
+        return 1 / (1 + 2 * self._counts[first] * self._counts[second] / self._total)
 
     def versatility(self, indices: Sequence[int]) -> float:
         """The log of how many neighbours the least versatile word has had, up to those of an everyday word.
@@ -62,3 +71,10 @@ class Seams:
     def load(cls, folder: Path, reach: int = 1) -> "Seams":
         with np.load(folder / _FILES[reach], allow_pickle=False) as arrays:
             return cls(arrays["pairs"], arrays["counts"], reach)
+
+    def _find_followers(self, first: int) -> bytes:
+        """A bit for each word. It is made when first needed, so a model opens quickly."""
+        seen = np.zeros(len(self.counts), bool)
+        seen[self.pairs[1, self._starts[first] : self._starts[first + 1]]] = True
+        self._followers[first] = np.packbits(seen, bitorder="little").tobytes()
+        return self._followers[first]

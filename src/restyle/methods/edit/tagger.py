@@ -1,14 +1,12 @@
 """The network of the edit model, and its export to ONNX."""
 
-import copy
-import logging
-import warnings
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from restyle.methods.edit.editor import MAX_UNITS, Prediction, Status
+from restyle.methods.edit.editor import Status
+from restyle.methods.edit.graph import write_graph
 from restyle.methods.edit.settings import TaggerSettings
 from restyle.nn.layers import Attention, feed_forward
 from restyle.text.vocabulary import PAD
@@ -70,21 +68,4 @@ class Tagger(nn.Module):
 
 def export(network: Tagger, path: Path) -> None:
     """Write the network as one ONNX file, for any batch size and length."""
-    network = copy.deepcopy(network).cpu().eval()
-    network.embedding.half()  # Over half of the weights, and only looked up.
-    batch, length = torch.export.Dim("batch"), torch.export.Dim("length", max=MAX_UNITS + 1)
-    example = (torch.ones(2, 3, dtype=torch.int64), torch.zeros(2, dtype=torch.int64))
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            network,
-            example,
-            input_names=["tokens", "styles"],
-            output_names=list(Prediction._fields),
-            dynamic_shapes=({0: batch, 1: length}, {0: batch}),
-            verbose=False,
-        )
-    assert program is not None
-    for node in program.model.graph.all_nodes():
-        node.metadata_props.clear()  # Stack traces, with the paths of the machine that trained it.
-    program.save(path, external_data=False)
+    write_graph(network, min(_CHOICES, network.tag.out_features), path)

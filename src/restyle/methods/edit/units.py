@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, count, pairwise
 from typing import NamedTuple
 
 import regex
 
+from restyle.text.memory import WordMemory
 from restyle.text.tokens import Tokenizer
 
 OPAQUE = "<unk>"
@@ -14,9 +15,12 @@ OPAQUE = "<unk>"
 
 _CLITICS = {"n't", "'s", "'m", "'d", "'re", "'ve", "'ll"}
 _BARE_CLITICS = {"s", "m", "d", "re", "ve", "ll"}
+_ENDINGS = _CLITICS | _BARE_CLITICS | {"t"}
 _IRREGULAR_STEMS = {"can't": "can", "won't": "will", "shan't": "shall", "ain't": None}
 _FACT = regex.compile(r"[\p{N}\p{Sc}%@#_]|://|\w\.\w")
+_FACTS = WordMemory(lambda word: bool(_FACT.search(word)))
 _PLAIN_WORD = regex.compile(r"[\p{L}\p{M}]+(?:['-][\p{L}\p{M}]+)*")
+_PLAIN_WORDS = WordMemory(lambda word: bool(_PLAIN_WORD.fullmatch(word)) and word not in _CLITICS)
 
 
 class Unit(NamedTuple):
@@ -28,18 +32,64 @@ class Unit(NamedTuple):
     protected: bool
 
 
+class Units:
+    """A sentence's units, kept as a list for each field. Few of them are ever needed whole."""
+
+    __slots__ = ("ends", "protected", "starts", "words")
+
+    def __init__(self, words: list[str], starts: list[int], ends: list[int], protected: list[bool]) -> None:
+        self.words, self.starts, self.ends, self.protected = words, starts, ends, protected
+
+    @classmethod
+    def split(cls, text: str, tokenizer: Tokenizer) -> "Units":
+        """Numbers, prices, times, addresses, the corpus's placeholders and names are protected."""
+        words, starts, ends = tokenizer.columns(text)
+        protected = list(map(_FACTS.__getitem__, words))
+        if not _ENDINGS.isdisjoint(words):
+            place = 1
+            while place < len(words):
+                if words[place] in _ENDINGS and (suffix := _contracted(words[place - 1], words[place], tokenizer)):
+                    words[place - 1] += suffix
+                    del words[place], starts[place], ends[place - 1], protected[place]
+                else:
+                    place += 1
+        # A capital at the very start makes no name.
+        if (rest := text[1:]) != rest.lower():
+            for place in _names([text[start:end] for start, end in zip(starts, ends, strict=True)]):
+                words[place], protected[place] = OPAQUE, True
+        return cls(words, starts, ends, protected)
+
+    @classmethod
+    def of(cls, units: "AnyUnits") -> "Units":
+        if isinstance(units, Units):
+            return units
+        return cls(*([unit[field] for unit in units] for field in range(len(Unit._fields))))  # type: ignore[arg-type]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, place: int) -> Unit:
+        return Unit(self.words[place], self.starts[place], self.ends[place], self.protected[place])
+
+    def as_list(self) -> list[Unit]:
+        return list(map(Unit, self.words, self.starts, self.ends, self.protected))
+
+    def protect_quantities(self, text: str, measures: Collection[str]) -> None:
+        """Also protect the measure after a number, or else a capitalised word that it labels, as in `Gate 12`."""
+        words, starts, ends, protected = self.words, self.starts, self.ends, self.protected
+        for place in [place for place in compress(count(), protected) if is_fact(words[place])]:
+            if place + 1 < len(words) and words[place + 1] in measures:
+                protected[place + 1] = True
+            elif place and text[starts[place] : ends[place]].isdigit():
+                protected[place - 1] |= text[starts[place - 1] : ends[place - 1]].istitle()
+
+
+AnyUnits = Units | Sequence[Unit]
+
+
 def split_units(text: str, tokenizer: Tokenizer) -> list[Unit]:
-    """Numbers, prices, times, addresses, the corpus's placeholders and names are protected."""
-    units: list[Unit] = []
-    for word, start, end in tokenizer.tokens(text):
-        if units and (suffix := _contracted(units[-1].word, word, tokenizer)):
-            units[-1] = units[-1]._replace(word=units[-1].word + suffix, end=end)
-        else:
-            units.append(Unit(word, start, end, is_fact(word)))
-    if text != text.lower():
-        for index in _names(text, units):
-            units[index] = units[index]._replace(word=OPAQUE, protected=True)
-    return units
+    """`Units.split`, as a list."""
+    return Units.split(text, tokenizer).as_list()
 
 
 def find_measures(sentences: Iterable[Sequence[str]]) -> list[str]:
@@ -48,26 +98,21 @@ def find_measures(sentences: Iterable[Sequence[str]]) -> list[str]:
     for words in sentences:
         seen.update(words)
         counted.update(word for before, word in pairwise(words) if is_fact(before))
-    return sorted(word for word, count in counted.items() if count >= max(2, seen[word] / 10) and is_plain_word(word))
+    return sorted(word for word, uses in counted.items() if uses >= max(2, seen[word] / 10) and is_plain_word(word))
 
 
 def protect_quantities(text: str, units: list[Unit], measures: Collection[str]) -> list[Unit]:
-    """Also protect the measure after a number, or else a capitalised word that the number labels, as in `Gate 12`."""
-    units = list(units)
-    for place in [place for place, unit in enumerate(units) if unit.protected and is_fact(unit.word)]:
-        if place + 1 < len(units) and units[place + 1].word in measures:
-            units[place + 1] = units[place + 1]._replace(protected=True)
-        elif place and text[units[place].start : units[place].end].isdigit():
-            before = units[place - 1]
-            units[place - 1] = before._replace(protected=before.protected or text[before.start : before.end].istitle())
-    return units
+    """`Units.protect_quantities`, for a list."""
+    found = Units.of(units)
+    found.protect_quantities(text, measures)
+    return found.as_list()
 
 
 def unit_words(line: str, tokenizer: Tokenizer) -> list[str]:
     """The words of `split_units`, more quickly, for a line that is normalised already."""
     words: list[str] = []
     for word in line.split():
-        if words and (suffix := _contracted(words[-1], word, tokenizer)):
+        if word in _ENDINGS and words and (suffix := _contracted(words[-1], word, tokenizer)):
             words[-1] += suffix
         else:
             words.append(word)
@@ -76,7 +121,7 @@ def unit_words(line: str, tokenizer: Tokenizer) -> list[str]:
 
 def is_fact(word: str) -> bool:
     """Whether it is, or is part of, a number, price, time, address or placeholder."""
-    return bool(_FACT.search(word))
+    return _FACTS[word]
 
 
 def is_contracted_negation(word: str) -> bool:
@@ -86,7 +131,7 @@ def is_contracted_negation(word: str) -> bool:
 
 def is_plain_word(word: str) -> bool:
     """Whether an edit may write it: letters, and no number, placeholder or stray clitic."""
-    return bool(_PLAIN_WORD.fullmatch(word)) and word not in _CLITICS
+    return _PLAIN_WORDS[word]
 
 
 def uncontracted(word: str) -> str | None:
@@ -95,7 +140,7 @@ def uncontracted(word: str) -> str | None:
 
 
 def _contracted(previous: str, word: str, tokenizer: Tokenizer) -> str | None:
-    if len(word) > 3 or not previous[-1].isalnum():
+    if not previous[-1].isalnum():
         return None
     if word in _CLITICS:
         return word
@@ -103,9 +148,8 @@ def _contracted(previous: str, word: str, tokenizer: Tokenizer) -> str | None:
     return f"'{word}" if bare and not tokenizer.apostrophes else None
 
 
-def _names(text: str, units: list[Unit]) -> list[int]:
+def _names(typed: list[str]) -> list[int]:
     """Capitalised words inside a sentence, and a first word that one of them follows. SHOUTING is no name."""
-    typed = [text[unit.start : unit.end] for unit in units]
     capitalised = [word[0].isupper() and not word.isupper() and word[1] not in "'’" for word in typed]
     words = [index for index, word in enumerate(typed) if word[0].isalpha()]
     if len(words) > 3 and not any(typed[index][0].islower() for index in words):
