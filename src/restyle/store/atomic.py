@@ -1,10 +1,15 @@
 """Writes that appear whole or not at all."""
 
+import errno
 import json
 import os
+import re
+import secrets
 import shutil
+import socket
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,27 +23,76 @@ def _remove(path: Path) -> None:
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
-    """Yield a draft path, which replaces `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.partial")
-    _remove(draft)  # A killed process may have left one.
-    try:
-        yield draft
-        for file in draft.rglob("*") if draft.is_dir() else [draft]:
-            if file.is_file():
-                with file.open("rb+") as stream:
-                    os.fsync(stream.fileno())
-        if draft.is_dir() and path.exists():
-            # A folder cannot be renamed over another, so the old one steps aside first.
-            old = path.with_name(f".{path.name}.old.partial")
-            _remove(old)
+    """Yield a draft path, which replaces `path` only if the block succeeds. Of several writers, the last one wins."""
+    prefix = f".{path.name[:48]}.{zlib.crc32(socket.gethostname().encode()):08x}-"
+    draft = path.with_name(f"{prefix}{os.getpid()}-{secrets.token_hex(4)}.partial")
+    with _naming_full_disk(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(path.parent, prefix)
+        try:
+            yield draft
+            for file in draft.rglob("*") if draft.is_dir() else [draft]:
+                if file.is_file():
+                    _settle(file)
+            if draft.is_dir():
+                _replace_folder(draft, path)
+            else:
+                draft.replace(path)
+        finally:
+            _remove(draft)
+
+
+def _remove_abandoned(folder: Path, prefix: str) -> None:
+    """Remove the drafts of this machine's killed processes."""
+    if os.name != "posix":
+        return  # There, os.kill would end the process that it asks about.
+    for draft in folder.iterdir():
+        if match := re.fullmatch(rf"{re.escape(prefix)}(\d+)-\w+(\.old)?\.partial", draft.name):
+            with suppress(OSError):  # It is another user's, or another writer is removing it too.
+                try:
+                    os.kill(int(match[1]), 0)
+                except ProcessLookupError:
+                    _remove(draft)
+
+
+def _settle(file: Path) -> None:
+    """Bring a file to the disk. One more byte must fit: fastText, for one, says nothing when a write fails."""
+    with file.open("rb+", buffering=0) as stream:
+        size = stream.seek(0, os.SEEK_END)
+        stream.write(b"\0")
+        stream.truncate(size)
+        os.fsync(stream.fileno())
+
+
+def _replace_folder(draft: Path, path: Path) -> None:
+    """A folder cannot be renamed over another, so the old one steps aside first."""
+    old = draft.with_suffix(".old.partial")
+    while draft.exists():
+        with suppress(FileNotFoundError):
             path.rename(old)
+        try:
             draft.rename(path)
-            _remove(old)
-        else:
-            draft.replace(path)
-    finally:
-        _remove(draft)
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):  # These mean that another writer came between.
+                with suppress(OSError):
+                    old.rename(path)
+                raise
+        _remove(old)
+
+
+@contextmanager
+def _naming_full_disk(path: Path) -> Iterator[None]:
+    """Say which file found no room, also where a library, such as torch, answers that error with one of its own."""
+    try:
+        yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause and not (isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            cause = cause.__context__
+        if not isinstance(cause, OSError) or not cause.errno:
+            raise
+        message = f"Cannot write {path}: {os.strerror(cause.errno)}. Make room, and run the command again."
+        raise OSError(cause.errno, message) from None
 
 
 @contextmanager
