@@ -1,68 +1,83 @@
 # Runs the graph of dvc.yaml in parallel. DVC still runs and records each stage, so the two tools agree afterwards.
 # Snakemake sees only a stamp file for each stage: real outputs would put its own marks in DVC's folders.
-import json
 import os
 import re
-import subprocess
+import shlex
 import sys
-from graphlib import TopologicalSorter
 from pathlib import Path
 
-from restyle.core.schema import read_yaml
+import psutil
 
+sys.path.insert(0, str(Path("src").resolve()))
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
+from restyle.core.errors import exit_on_error
+from restyle.core.schema import parse
+from restyle.pipeline.gpus import SLOTS, visible_gpus
+from restyle.pipeline.plan import Options, Plan, cluster_request, make_plan, stale_stages
+from restyle.store.atomic import read_json, write_json
 
-def output_of(*command):
-    result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-    if result.returncode:
-        sys.exit(result.returncode)  # The command has said why.
-    return result.stdout
+PLAN = Path(".snakemake/plan.json")
 
 
 def stamp(stage):
-    return Path(".snakemake/stamps", stage)
+    return f".snakemake/stamps/{stage}"
 
 
-output_of(sys.executable, "-m", "restyle", "check")
-graph = output_of("dvc", "dag", "--dot")
-needs = {stage: [] for stage in re.findall(r'"(.+?)"', graph)}
-for first, then in re.findall(r'"(.+?)" -> "(.+?)"', graph):
-    needs[then].append(first)
-order = list(TopologicalSorter(needs).static_order())
-
-stale = set(json.loads(output_of("dvc", "--wait-for-lock", "status", "--json")))
-for stage in order:
-    if stage in stale or stale.intersection(needs[stage]):
-        stale.add(stage)
-        stamp(stage).unlink(missing_ok=True)
+with exit_on_error():
+    options = parse(Options, config, "--config")
+    if workflow.is_main_process:
+        plan = make_plan(options.variant)
+        write_json(PLAN, plan.model_dump())
+        stale = stale_stages(plan)
+        for stage in plan.steps:
+            if stage in stale:
+                Path(stamp(stage)).unlink(missing_ok=True)
+            else:
+                Path(stamp(stage)).parent.mkdir(parents=True, exist_ok=True)
+                Path(stamp(stage)).touch()
     else:
-        stamp(stage).parent.mkdir(parents=True, exist_ok=True)
-        stamp(stage).touch()
+        # Each job on a cluster reads this file again, while others run. It must leave DVC and the stamps alone.
+        plan = Plan(**read_json(PLAN))
 
-# The longest chain of stages starts first.
-stages_after = dict.fromkeys(order, 0)
-for stage in reversed(order):
-    for first in needs[stage]:
-        stages_after[first] = max(stages_after[first], stages_after[stage] + 1)
+gpus = [] if options.cluster else visible_gpus()
+if not options.cluster:
+    machine = {"mem_mb": psutil.virtual_memory().total // 2**20, "gpu_slots": len(gpus) * SLOTS["whole"]}
+    for name in machine.keys() - workflow.global_resources.keys():
+        workflow.register_resource(name, machine[name])
 
-parameters = read_yaml(Path("params.yaml"))
-teacher = parameters["variants"][parameters["distill"]["teacher"]]
-searching = ("lessons@", "distill@") if teacher["method"] == "search" else ("lessons@",)
+
+def resources_of(needs):
+    gpu = cluster_request(needs, options) if options.cluster else {"gpu_slots": SLOTS[needs.gpu] if gpus else 0}
+    return {"mem_mb": lambda wildcards, threads: needs.memory(threads, options.memory_scale), **gpu}
+
+
+def launcher(needs):
+    if needs.gpu == "none" or not gpus:
+        return ""
+    return f"PYTHONPATH=src python -m restyle.pipeline.gpus {shlex.quote(','.join(gpus))} {SLOTS[needs.gpu]}"
 
 
 rule all:
-    input: [str(stamp(stage)) for stage in order]
+    input: [stamp(stage) for stage in plan.targets]
 
 
-for stage in order:
+rule downloads:
+    input: [stamp(stage) for stage, step in plan.steps.items() if step.needs.downloads]
+
+
+for stage, step in plan.steps.items():
     rule:
         name: re.sub(r"\W", "_", stage)
-        input: [ancient(str(stamp(first))) for first in needs[stage]]
-        output: touch(str(stamp(stage)))
+        input: [ancient(stamp(first)) for first in step.after]
+        output: touch(stamp(stage))
         log: f"data/_logs/{stage}.log"
-        params: stage=stage
-        # The search teacher is the one thing that uses more than a core.
-        threads: workflow.cores if stage.startswith(searching) else 1
-        priority: stages_after[stage]
-        shell: "LOKY_MAX_CPU_COUNT={threads} dvc --wait-for-lock repro --single-item {params.stage:q} 2>&1 | tee {log:q}"
+        params: stage=stage, launcher=launcher(step.needs)
+        threads: step.needs.threads
+        resources: **resources_of(step.needs)
+        priority: step.priority
+        localrule: step.needs.downloads  # A cluster's compute nodes may have no internet.
+        # Further cores go to worker processes, each with one thread.
+        shell:
+            "OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT={threads} {params.launcher} "
+            "dvc --wait-for-lock repro --single-item {params.stage:q} 2>&1 | tee {log:q}"

@@ -1,11 +1,13 @@
 # The only description of the graph: the Snakefile reads it from DVC.
 # Each stage lists the folders of src/ that it imports, and tests/pipeline/test_graph.py checks those lists.
 # `jobs` is the grid spelt out, at the end of params.yaml.
+# `meta` is what Snakemake reserves for a stage. docs/experiments.md gives its keys and defaults.
 stages:
   fetch:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh fetch ${item.corpus}
+      meta: {downloads: true}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -25,6 +27,7 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh fetch_models ${item.corpus}
+      meta: {downloads: true}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -153,6 +156,7 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh train_gru ${item.corpus}
+      meta: {gpu: whole}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -216,6 +220,7 @@ stages:
     foreach: ${jobs.nar}
     do:
       cmd: sh stages/run.sh train_nar ${item.corpus} ${item.variant} ${item.seed}
+      meta: {gpu: whole}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -269,6 +274,7 @@ stages:
     foreach: ${jobs.nar_kd}
     do:
       cmd: sh stages/run.sh train_nar ${item.corpus} ${item.variant} ${item.seed}
+      meta: {gpu: whole}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -320,6 +326,7 @@ stages:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh lessons ${item.corpus} ${item.variant} ${item.seed}
+      meta: {threads: 8}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -345,6 +352,7 @@ stages:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh train_edit ${item.corpus} ${item.variant} ${item.seed}
+      meta: {gpu: whole}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -395,6 +403,7 @@ stages:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh probe ${item.corpus} ${item.variant} ${item.seed}
+      meta: {mem_mb: 2500}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -459,6 +468,7 @@ stages:
     foreach: ${jobs.autoencoder}
     do:
       cmd: sh stages/run.sh train_autoencoder ${item.corpus} ${item.variant} ${item.seed}
+      meta: {gpu: whole}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -485,6 +495,7 @@ stages:
     foreach: ${jobs.autoencoder_cl}
     do:
       cmd: sh stages/run.sh train_autoencoder ${item.corpus} ${item.variant} ${item.seed}
+      meta: {gpu: whole}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -511,7 +522,11 @@ stages:
   train_latent:
     foreach: ${jobs.latent}
     do:
-      cmd: sh stages/run.sh train_latent ${item.corpus} ${item.variant} ${item.seed} ${item.owner}
+      # A list of deps cannot vary, so sweep_latent depends on a folder with the checksums of just these models.
+      cmd: >-
+        sh stages/run.sh train_latent ${item.corpus} ${item.variant} ${item.seed} ${item.owner}
+        && mkdir -p ${item.dir}/latent-sums
+        && cksum ${item.dir}/models/${item.variant}-s${item.seed}/* > ${item.dir}/latent-sums/${item.variant}-s${item.seed}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -533,6 +548,7 @@ stages:
         - runtime.deterministic
       outs:
         - ${item.dir}/models/${item.variant}-s${item.seed}
+        - ${item.dir}/latent-sums/${item.variant}-s${item.seed}
       plots:
         - ${item.dir}/curves/${item.variant}-s${item.seed}.csv: {x: step, y: loss}
         - ${item.dir}/tuning/${item.variant}-s${item.seed}.csv: {x: acc, y: self_bleu, template: scatter}
@@ -554,7 +570,7 @@ stages:
         - src/restyle/metrics
         - ${item.dir}/test
         - ${item.dir}/judges/fasttext.bin
-        - ${item.dir}/models
+        - ${item.dir}/latent-sums
       params:
         - grid.seeds
       plots:
@@ -593,6 +609,7 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh evaluate_baselines ${item.corpus}
+      meta: {mem_mb: 2500}
       deps:
         - stages/run.sh
         - stages/stage.py
@@ -616,6 +633,7 @@ stages:
     foreach: ${jobs.evaluate}
     do:
       cmd: sh stages/run.sh evaluate ${item.corpus}
+      meta: {mem_mb: 2500}
       deps:
         - stages/run.sh
         - stages/stage.py

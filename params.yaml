@@ -1,7 +1,7 @@
 # The active parameters. docs/pipeline.md explains them, and `restyle profile NAME` writes a profile's values here.
 profile: demo
 
-# What to build. Run `restyle sync` after a change.
+# What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
 grid:
   corpora:
     demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]

@@ -4,7 +4,7 @@ grid:
     yelp: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
     amazon: [latent, latent-c, latent-s, latent-c-s, edit-search, edit]
     gyafc: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
-  seeds: [1]
+  seeds: [1, 2, 3]
 variants:
   ar: {reconstruction_steps: 0, train: {steps: 100000}, selection: {accuracy: 90}}
   nar-id: {style_weight: 0.1}

@@ -2,16 +2,23 @@
 # Usage: sh stages/run.sh STAGE [ARGUMENT]...
 set -eu
 
-PATH="$PWD/.venv/bin:$PATH"
-# A queued experiment must import its own copy of the code, not the installed one.
+# A queued experiment runs in a copy of the project. It uses the environment of the original, and its own code.
+PATH="${DVC_ROOT:-$PWD}/.venv/bin:$PATH"
 export PYTHONPATH="$PWD/src${PYTHONPATH:+:$PYTHONPATH}"
 # One thread, as under Snakemake: the order of a sum, and so the weights, depend on the number of threads.
-export OMP_NUM_THREADS="${OMP_NUM_THREADS:-1}"
+threads=${OMP_NUM_THREADS:-1}
+export OMP_NUM_THREADS="$threads" MKL_NUM_THREADS="$threads" OPENBLAS_NUM_THREADS="$threads"
+export VECLIB_MAXIMUM_THREADS="$threads" RAYON_NUM_THREADS="$threads"
 # glibc would hand each freed tensor of logits back to the kernel, and fault it in again at the next step.
 export MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_MMAP_THRESHOLD_=33554432
 
 # In a process of its own, since it imports every schema and a stage depends only on what it imports.
-python -m restyle check
+# The same parameters and code pass once for all stages.
+checked=$(find params.yaml src -type f \( -name params.yaml -o -name '*.py' \) -exec cat {} + | cksum)
+if [ "$(cat .dvc/tmp/checked 2>/dev/null)" != "$checked" ]; then
+  python -m restyle check
+  { echo "$checked" >.dvc/tmp/checked; } 2>/dev/null || true
+fi
 
 stage=$1
 shift

@@ -1,7 +1,9 @@
 """What every stage script shares: its parameters, its folders, and how it ends."""
 
+import gc
 import hashlib
 import json
+import sqlite3
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -67,7 +69,10 @@ def _name(values: Any, inputs: list[Path]) -> str:
 def running(corpus: str = "") -> Iterator[Stage]:
     """Run a stage. It fails if its parameters change meanwhile, or DVC would record them against this result."""
     stage = Stage(corpus)
-    yield stage
+    try:
+        yield stage
+    except sqlite3.DatabaseError as error:  # A full disk, for one.
+        raise RestyleError(f"{stage.judge_cache}: {error}. It is only a cache, and safe to delete.") from None
     now = Params.load()
     for key, value in stage.params.used.items():
         if now.value(key) != value:
@@ -78,6 +83,7 @@ def running(corpus: str = "") -> Iterator[Stage]:
 
 def launch(main: Callable[..., None]) -> None:
     """Call `main` with the command line's arguments."""
+    gc.freeze()  # What the imports made is never garbage, and going through it again takes a stage half a second.
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.command()(main)
     with exit_on_error():

@@ -1,6 +1,7 @@
 """Tiny settings and corpora, and copies of the project to run commands in."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import torch
 from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from restyle.core.schema import overlay, read_yaml
 from restyle.corpora.gyafc import FILES
@@ -112,7 +114,34 @@ def edit(path, old, new):
 def run(*command, cwd=None, status=0, **variables):
     """Run a program of this environment, and require its exit status."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, **variables}
+    # A grid starts Python dozens of times, so the compiled code is kept.
+    environment = {**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": "", **variables}
     result = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
     assert result.returncode == status, result.stdout[-3000:] + result.stderr[-6000:]
     return result
+
+
+def stages_run(result):
+    """The stages whose commands a call of dvc or snakemake ran."""
+    return set(re.findall(r"Running stage '(.+)':", result.stdout))
+
+
+def commit(project):
+    for command in (["config", "user.name", "test"], ["config", "user.email", "test@example.org"], ["add", "."]):
+        run("git", *command, cwd=project)
+    run("git", "commit", "--message", "test", cwd=project)
+
+
+def make_brief(project, grid, **changes):
+    """Give a project this grid of corpora and variants, a few steps for each training, and no pretrained judge."""
+    brief = {"train": {"steps": 4}}
+    values = overlay(
+        read_yaml(project / "params.yaml"),
+        {"nar": {"reconstruction_steps": 1, **brief}, "guide": brief, "selector": brief},
+        {"judges": {"textcnn": brief, "gru": brief}, "pretrained": {"similarity": None, "fluency": None}},
+        changes,
+    )
+    values["grid"]["corpora"] = grid
+    YAML().dump(values, project / "params.yaml")
+    sync(project)
+    return project

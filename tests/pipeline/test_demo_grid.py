@@ -13,7 +13,7 @@ from restyle.metrics.judges import Judges
 from restyle.store.atomic import read_stored_lines, write_lines
 from restyle.store.corpus import Benchmark, Example
 from restyle.text.tokens import Tokenizer
-from support import DEMO, copy_project, edit, run
+from support import DEMO, commit, copy_project, edit, run
 
 pytestmark = pytest.mark.grid
 VARIANTS = DEMO["grid"]["corpora"]["demo"]
@@ -155,13 +155,7 @@ def test_the_latent_figures_agree_with_the_table_and_dvc_draws_them(built, table
 
 def test_one_experiment_distils_the_search_teacher_instead(built, tmp_path):
     project = shutil.copytree(built, tmp_path / "project")
-    for command in (
-        ["config", "user.name", "test"],
-        ["config", "user.email", "test@example.org"],
-        ["add", "."],
-        ["commit", "-m", "demo"],
-    ):
-        run("git", *command, cwd=project)
+    commit(project)
     log = run("dvc", "exp", "run", "-S", "distill.teacher=edit-search", "distill@demo-demo-s1", cwd=project).stdout
     assert re.findall(r"Running stage '(.+)':", log) == ["distill@demo-demo-s1"]
     folder = project / "data/demo/demo"

@@ -1,4 +1,5 @@
 import ast
+import json
 import re
 from functools import cache
 
@@ -6,7 +7,7 @@ import pytest
 
 from restyle.core.schema import read_yaml
 from restyle.pipeline.profiles import sync
-from support import ROOT, edit, run, write_gyafc
+from support import ROOT, edit, run, stages_run, write_gyafc
 
 STAGES = {name: stage["do"] for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
 LAYERS = [
@@ -69,18 +70,22 @@ def test_test_text_and_judges_reach_only_transfer_and_scoring():
             assert not [path for path in stage["deps"] if re.search(r"/(raw|test|judges)\b", path)], name
 
 
-@pytest.mark.parametrize("gyafc", [False, True], ids=["without GYAFC", "with GYAFC"])
 @pytest.mark.parametrize(
     ("profile", "corpora"),
-    [("demo", {"demo"}), ("cpu", {"yelp-small", "amazon-small", "paradetox"}), ("paper", {"yelp", "amazon"})],
+    [("demo", {"demo"}), ("cpu", {"yelp-small", "amazon-small", "paradetox"}), ("paper", {"yelp", "amazon", "gyafc"})],
 )
-def test_both_tools_plan_the_same_graph(project, tmp_path, profile, corpora, gyafc):
-    if gyafc:
-        edit(project / "params.yaml", "folder: null", f"folder: {write_gyafc(tmp_path)}")
-    sync(project, profile)
-    by_dvc = set(re.findall(r"Running stage '(.+)':", run("dvc", "repro", "--dry", "--force", cwd=project).stdout))
+def test_both_tools_plan_the_same_graph(project, tmp_path, profile, corpora):
+    def jobs():
+        sync(project, profile)
+        return read_yaml(project / "params.yaml")["jobs"]
+
+    without_gyafc = jobs()
+    edit(project / "params.yaml", "folder: null", f"folder: {write_gyafc(tmp_path)}")
+    others = {group: {name: job for name, job in some.items() if "gyafc" not in name} for group, some in jobs().items()}
+    assert json.loads(json.dumps(others).replace(" gyafc", "")) == without_gyafc
+
+    by_dvc = stages_run(run("dvc", "repro", "--dry", "--force", cwd=project))
     plan = run("snakemake", "--dry-run", "--printshellcmds", cwd=project)
     assert set(re.findall(r"--single-item '?([^' ]+)", plan.stdout + plan.stderr)) == by_dvc
-    expected = corpora | ({"gyafc"} if gyafc and profile == "paper" else set())
-    assert {stage for stage in by_dvc if stage.startswith("fetch@")} == {f"fetch@{profile}-{name}" for name in expected}
+    assert {stage for stage in by_dvc if stage.startswith("fetch@")} == {f"fetch@{profile}-{name}" for name in corpora}
     assert f"tabulate@{profile}" in by_dvc

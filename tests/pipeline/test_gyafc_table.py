@@ -2,29 +2,14 @@
 
 import pandas as pd
 import pytest
-from ruamel.yaml import YAML
 
-from restyle.core.schema import overlay, read_yaml
-from restyle.pipeline.profiles import sync
-from support import run, write_gyafc
+from support import make_brief, run, write_gyafc
 
 pytestmark = pytest.mark.grid
 
 
 def test_a_gyafc_folder_reaches_the_table(project, tmp_path):
-    brief = {"train": {"steps": 4}}
-    changes = {
-        "corpora": {"gyafc": {"data": {"folder": str(write_gyafc(tmp_path))}}},
-        "nar": {"reconstruction_steps": 1, **brief},
-        "guide": brief,
-        "selector": brief,
-        "judges": {"textcnn": brief, "gru": brief},
-        "pretrained": {"similarity": None, "fluency": None},
-    }
-    values = overlay(read_yaml(project / "params.yaml"), changes)
-    values["grid"]["corpora"] = {"gyafc": ["nar-cl-id"]}
-    YAML().dump(values, project / "params.yaml")
-    sync(project)
+    make_brief(project, {"gyafc": ["nar-cl-id"]}, corpora={"gyafc": {"data": {"folder": str(write_gyafc(tmp_path))}}})
     run("dvc", "repro", cwd=project)
 
     table = pd.read_csv(project / "reports/demo/results.csv").set_index("system")

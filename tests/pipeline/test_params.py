@@ -62,6 +62,8 @@ def test_a_misspelt_key_gets_a_suggestion(project):
 
 
 def test_any_stage_refuses_a_mistake_in_another_stages_section(project):
+    (project / ".dvc/tmp").mkdir()
+    run("sh", "stages/run.sh", "fetch", "--help", cwd=project)  # It remembers that these parameters passed.
     edit(project / "params.yaml", "order: 5", "order: 50")
     result = run("dvc", "repro", "fetch@demo-demo", cwd=project, status=255)
     assert "judges.ngram.order is 50" in result.stderr
@@ -79,6 +81,20 @@ def test_a_changed_grid_needs_a_sync(project):
     assert "restyle sync" in run("restyle", "check", cwd=project, status=1).stderr
     run("restyle", "sync", cwd=project)
     assert "demo-demo-nar-s2" in check(read_yaml(project / "params.yaml")).jobs["transfer"]
+
+
+def test_sync_can_make_the_change_to_the_grid(project):
+    sync(project, "cpu")
+    run("restyle", "sync", "--corpus", "paradetox", "--seed", "4", "--seed", "5", cwd=project)
+    grid = check(read_yaml(project / "params.yaml")).grid
+    assert (list(grid.corpora), grid.seeds) == (["paradetox"], [4, 5])
+    assert list(sync(project, variants=["nar"]).grid.corpora.items()) == [("paradetox", ["nar"])]
+    before = (project / "params.yaml").read_text()
+    mistakes = {"unknown variant 'nra'": {"variants": ["nra"]}, "with --variant": {"corpora": ["yelp"]}}
+    for message, choice in mistakes.items():
+        with pytest.raises(RestyleError, match=message):
+            sync(project, **choice)
+    assert (project / "params.yaml").read_text() == before
 
 
 def test_a_teacher_is_trained_but_not_reported_unless_listed():

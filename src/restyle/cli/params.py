@@ -1,7 +1,7 @@
 """The commands that work on params.yaml in the current folder."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,9 +19,16 @@ def profile(name: Annotated[str | None, typer.Argument(help="A file's name in pr
         _sync(name)
 
 
-def sync() -> None:
-    """Bring the jobs section of params.yaml up to date, after a change to its grid."""
-    _sync(None)
+def sync(
+    corpus: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Make these the grid's corpora.")] = None,
+    variant: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Give each corpus these variants.")] = None,
+    seed: Annotated[list[int] | None, typer.Option(metavar="N", help="Make these the grid's seeds.")] = None,
+) -> None:
+    """Bring the jobs section of params.yaml up to date, after a change to its grid. The options make that change.
+
+    Example: restyle sync --variant nar --variant nar-kd --seed 1 --seed 2
+    """
+    _sync(None, corpora=corpus or (), variants=variant or (), seeds=seed or ())
 
 
 def check() -> None:
@@ -32,10 +39,10 @@ def check() -> None:
     jobs.check(read_yaml(Path("params.yaml")))
 
 
-def _sync(name: str | None) -> None:
+def _sync(name: str | None, **grid: Any) -> None:
     from restyle.pipeline import profiles
 
-    settings = profiles.sync(Path(), name)
+    settings = profiles.sync(Path(), name, **grid)
     print(f"Profile {settings.profile}:")
     for corpus, variants in settings.grid.corpora.items():
         if corpus in settings.active_corpora():

@@ -77,5 +77,8 @@ def check(values: Any) -> PipelineSettings:
         for job in expected["corpora"].values():
             del job["origin"]
     if found != expected:
-        raise RestyleError("params.yaml: the jobs section no longer matches the grid. Run `restyle sync`.")
+        raise RestyleError(
+            "params.yaml: the jobs section no longer matches the grid. Run `restyle sync`. `dvc exp run -S` cannot "
+            "add or remove stages: for other seeds or variants, run `restyle sync --seed N --variant NAME` before it."
+        )
     return settings

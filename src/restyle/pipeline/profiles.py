@@ -1,5 +1,6 @@
 """Rewriting params.yaml, with its comments kept."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -8,22 +9,36 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from restyle.core.errors import RestyleError
+from restyle.core.params import Params
 from restyle.core.schema import read_yaml
 from restyle.corpora.gyafc import locate_gyafc
 from restyle.corpora.settings import FilesData, GyafcData
 from restyle.pipeline.jobs import expand
-from restyle.pipeline.schema import PipelineSettings, validate
+from restyle.pipeline.schema import Grid, PipelineSettings, validate
 from restyle.store.atomic import whole_file
 
 _EMPTY_CORPUS: dict[str, Any] = {"outside": None, "nar": {}, "search": {}, "edit": {}, "latent": {"autoencoder": {}}}
 
 
-def sync(root: Path, profile: str | None = None) -> PipelineSettings:
-    """Merge `profile`, if given, into `root/params.yaml`, and write its jobs anew. On an error nothing changes."""
+def sync(
+    root: Path,
+    profile: str | None = None,
+    *,
+    corpora: Sequence[str] = (),
+    variants: Sequence[str] = (),
+    seeds: Sequence[int] = (),
+) -> PipelineSettings:
+    """Merge `profile`, if given, into `root/params.yaml`, and write its jobs anew. On an error nothing changes.
+
+    `corpora`, `variants` and `seeds` replace those of the grid.
+    """
     path = root / "params.yaml"
     document = read_yaml(path, keep_comments=True)
     if profile is not None:
         _merge(document, {**read_profile(root, profile), "profile": profile})
+    if corpora or variants or seeds:
+        grid = Params(document).section(Grid, "grid")
+        _merge(document, {"grid": _chosen_grid(grid, corpora, variants, seeds)})
     _complete_corpora(document)
 
     if isinstance(document, dict):
@@ -54,6 +69,13 @@ def read_profile(root: Path, profile: str) -> dict[str, Any]:
     if profile not in known:
         raise RestyleError(f"Unknown profile '{profile}'. Choose from: {', '.join(known)}.")
     return read_yaml(root / "profiles" / f"{profile}.yaml") or {}
+
+
+def _chosen_grid(grid: Grid, corpora: Sequence[str], variants: Sequence[str], seeds: Sequence[int]) -> dict[str, Any]:
+    if not variants and (new := [corpus for corpus in corpora if corpus not in grid.corpora]):
+        raise RestyleError(f"The grid has no corpus '{new[0]}'. To add it, name its variants with --variant.")
+    chosen = {corpus: list(variants or grid.corpora[corpus]) for corpus in corpora or grid.corpora}
+    return {"corpora": chosen, "seeds": list(seeds or grid.seeds)}
 
 
 def _complete_corpora(document: Any) -> None:

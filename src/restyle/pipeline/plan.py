@@ -1,0 +1,125 @@
+"""DVC's graph as Snakemake needs it: the order of the stages, what each asks of a machine, and which are stale."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterable
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Literal
+
+from pydantic import PositiveFloat, PositiveInt
+
+from restyle.core.errors import RestyleError
+from restyle.core.schema import Schema, parse, read_yaml
+from restyle.pipeline.jobs import check
+from restyle.pipeline.schema import PipelineSettings
+
+_WORKER_MB = 700
+"""Each further core holds a search teacher of its own."""
+
+
+class Options(Schema):
+    """Snakemake's --config."""
+
+    variant: str | None = None
+    """Build only these variants' models and outputs. Names are separated by commas."""
+    memory_scale: PositiveFloat = 1
+    cluster: bool = False
+    gpus: bool = True
+    """On a cluster, whether to ask for any."""
+    gpu_partition: str | None = None
+    shared_gres: str | None = None
+    """What a small job asks a cluster for, in place of a whole GPU."""
+
+
+class Needs(Schema):
+    """A stage's `meta` in dvc.yaml."""
+
+    threads: PositiveInt = 1
+    mem_mb: PositiveInt = 1500
+    gpu: Literal["none", "shared", "whole"] = "none"
+    downloads: bool = False
+
+    def memory(self, threads: int, scale: float) -> int:
+        return round(scale * (self.mem_mb + _WORKER_MB * (threads - 1)))
+
+
+class Step(Schema):
+    after: list[str]
+    needs: Needs
+    priority: int
+    """The length of the longest chain of stages that waits for this one."""
+
+
+class Plan(Schema):
+    steps: dict[str, Step]
+    """By stage. Each comes after those that it waits for."""
+    targets: list[str]
+
+
+def make_plan(variants: str | None = None) -> Plan:
+    """The plan for the project in the current folder."""
+    settings = check(read_yaml(Path("params.yaml")))
+    groups, graph = read_yaml(Path("dvc.yaml"))["stages"], _dvc("dag", "--dot")
+    after: dict[str, list[str]] = {stage: [] for stage in re.findall(r'"(.+?)"', graph)}
+    for first, then in re.findall(r'"(.+?)" -> "(.+?)"', graph):
+        after[then].append(first)
+    order = list(TopologicalSorter(after).static_order())
+    priority = dict.fromkeys(order, 0)
+    for stage in reversed(order):
+        for first in after[stage]:
+            priority[first] = max(priority[first], priority[stage] + 1)
+
+    steps = {}
+    for stage in order:
+        name = stage.partition("@")[0]
+        group = groups.get(name, {})  # A file that `dvc add` tracks is a stage too.
+        definition = group.get("do", group)
+        needs = {"gpu": "shared" if "stages/compute.py" in definition.get("deps", []) else "none"}
+        needs |= definition.get("meta", {})
+        if name == "distill" and settings.group(settings.distill.teacher) == "search":
+            needs |= groups["lessons"]["do"].get("meta", {})
+        if settings.runtime.device == "cpu":
+            needs["gpu"] = "none"
+        parsed = parse(Needs, needs, "dvc.yaml", f"stages.{name}.meta")
+        steps[stage] = Step(after=after[stage], needs=parsed, priority=priority[stage])
+    return Plan(steps=steps, targets=order if variants is None else transfers(settings, variants.split(",")))
+
+
+def transfers(settings: PipelineSettings, variants: Iterable[str]) -> list[str]:
+    """The stages that write these variants' outputs, for every corpus and seed."""
+    stages: dict[str, list[str]] = {}
+    for name, job in settings.jobs["transfer"].items():
+        stages.setdefault(job["variant"], []).append(f"transfer@{name}")
+    try:
+        return [stage for variant in variants for stage in stages[variant]]
+    except KeyError as error:
+        raise RestyleError(f"The grid has no variant {error}. Choose from: {', '.join(stages)}.") from None
+
+
+def stale_stages(plan: Plan) -> set[str]:
+    """What DVC would run, and everything that waits for it."""
+    if not Path("dvc.lock").exists():
+        return set(plan.steps)
+    stale = set(json.loads(_dvc("--wait-for-lock", "status", "--json")))
+    for stage, step in plan.steps.items():
+        if stale.intersection(step.after):
+            stale.add(stage)
+    return stale
+
+
+def cluster_request(needs: Needs, options: Options) -> dict[str, str | int]:
+    """The resources by which the Slurm plugin asks for a stage's GPU."""
+    if needs.gpu == "none" or not options.gpus:
+        return {}
+    request: dict[str, str | int] = {"slurm_partition": options.gpu_partition} if options.gpu_partition else {}
+    return request | ({"gres": options.shared_gres} if needs.gpu == "shared" and options.shared_gres else {"gpu": 1})
+
+
+def _dvc(*arguments: str) -> str:
+    result = subprocess.run([sys.executable, "-m", "dvc", *arguments], stdout=subprocess.PIPE, text=True)
+    if result.returncode:
+        raise RestyleError(f"`dvc {' '.join(arguments)}` failed, for the reason above.")
+    return result.stdout

@@ -1,0 +1,56 @@
+from contextlib import chdir
+
+import pytest
+
+from restyle.core.errors import RestyleError
+from restyle.core.schema import read_yaml
+from restyle.pipeline.plan import Needs, Options, cluster_request, make_plan, transfers
+from restyle.pipeline.schema import validate
+from support import PARAMS, ROOT, copy_project
+
+
+@pytest.fixture(scope="module")
+def plan(tmp_path_factory):
+    with chdir(copy_project(tmp_path_factory.mktemp("plan") / "project")):
+        return make_plan()
+
+
+@pytest.mark.parametrize(
+    ("first", "own"),
+    [
+        ("train@demo-demo-nar-cl-s1", {"transfer@demo-demo-nar-cl-s1"}),
+        ("train_latent@demo-demo-latent-s-s1", {"transfer@demo-demo-latent-s-s1", "sweep_latent@demo-demo"}),
+        ("train_edit@demo-demo-edit-s1", {f"{name}@demo-demo-edit-s1" for name in ("transfer", "sweep", "probe")}),
+    ],
+)
+def test_only_a_variants_own_stages_and_the_table_wait_for_it(plan, first, own):
+    following = set()
+    for stage, step in plan.steps.items():
+        if {first, *following}.intersection(step.after):
+            following.add(stage)
+    assert following - {"report@demo"} == own | {"evaluate@demo-demo", "tabulate@demo"}
+
+
+def test_every_stage_that_chooses_a_device_asks_for_a_gpu_and_no_other(plan):
+    groups = read_yaml(ROOT / "dvc.yaml")["stages"]
+    for stage, step in plan.steps.items():
+        assert (step.needs.gpu != "none") == ("stages/compute.py" in groups[stage.partition("@")[0]]["do"]["deps"])
+
+
+def test_an_unknown_variant_is_named():
+    with pytest.raises(RestyleError, match=r"no variant 'nar-xl'\. Choose from: ar, nar,"):
+        transfers(validate(PARAMS), ["nar", "nar-xl"])
+
+
+@pytest.mark.parametrize(
+    ("gpu", "options", "request_"),
+    [
+        ("none", {"gpu_partition": "gpu"}, {}),
+        ("whole", {"gpus": False}, {}),
+        ("shared", {}, {"gpu": 1}),
+        ("shared", {"shared_gres": "shard:1"}, {"gres": "shard:1"}),
+        ("whole", {"shared_gres": "shard:1", "gpu_partition": "gpu"}, {"gpu": 1, "slurm_partition": "gpu"}),
+    ],
+)
+def test_what_a_stage_asks_of_a_cluster(gpu, options, request_):
+    assert cluster_request(Needs(gpu=gpu), Options(**options)) == request_
