@@ -1,0 +1,1 @@
+"""`restyle bench`: speed, memory and size, beside a peer in CTranslate2."""
