@@ -7,7 +7,8 @@ import torch
 from ctranslate2.specs import TransformerSpec
 from torch import nn
 
-from restyle.bench.peer import KIND, POSITIONS, PeerDescription
+from restyle.bench.peer import POSITIONS, PeerDescription
+from restyle.bench.systems import PEER_KIND
 from restyle.core.errors import RestyleError
 from restyle.methods.nar.model import NarModel
 from restyle.nn.layers import Attention
@@ -24,7 +25,7 @@ def convert(source: Path, destination: Path, precision: str = "int8") -> None:
     if not model.settings.autoregressive:
         raise RestyleError(f"{source} holds a NAR model, and CTranslate2 decodes only autoregressively.")
     description = PeerDescription(corpus=model.corpus, extra_tokens=model.settings.decoding.extra_tokens)
-    with create_model_folder(destination, KIND, description, model.vocabulary) as draft, torch.no_grad():
+    with create_model_folder(destination, PEER_KIND, description, model.vocabulary) as draft, torch.no_grad():
         for style in range(len(model.corpus.styles)):
             spec = _specify(model, style)
             spec.validate()

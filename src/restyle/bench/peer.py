@@ -5,13 +5,13 @@ from pathlib import Path
 
 import ctranslate2
 
+from restyle.bench.systems import PEER_KIND
 from restyle.core.errors import style_index
 from restyle.core.schema import Schema
 from restyle.methods.nar.spelling import spell
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import open_model_folder
 
-KIND = "ctranslate2"
 POSITIONS = 512
 _BATCH_TOKENS = 1024
 
@@ -25,7 +25,7 @@ class Peer:
     """Greedy decoding, in the precision that the folder was converted to."""
 
     def __init__(self, path: Path, threads: int = 1) -> None:
-        description, self.vocabulary = open_model_folder(path, KIND, PeerDescription)
+        description, self.vocabulary = open_model_folder(path, PEER_KIND, PeerDescription)
         self.corpus, self._extra_tokens = description.corpus, description.extra_tokens
         self._translators = [
             ctranslate2.Translator(str(path / str(style)), inter_threads=threads, intra_threads=1)

@@ -1,0 +1,90 @@
+"""What a measuring process does. It reads one job as JSON on standard input, and prints the result as JSON."""
+
+import json
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from restyle.bench.systems import PEERS, System, corpus_of, open_system
+from restyle.core.errors import RestyleError
+
+Result = dict[str, Any]
+
+
+def gpu() -> Result:
+    import torch
+
+    return {"gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else None}
+
+
+def peers(source: str, folders: dict[str, str], texts: list[str], to: str) -> Result:
+    """Convert the `ar` model, and give the % of `texts` for which each peer writes the same."""
+    from restyle.bench.conversion import convert
+    from restyle.bench.peer import Peer
+    from restyle.methods.nar.model import NarModel
+
+    expected, agreement = NarModel.load(Path(source)).transfer(texts, to), {}
+    for name, folder in folders.items():
+        convert(Path(source), Path(folder), PEERS[name])
+        outputs = zip(Peer(Path(folder)).transfer(texts, to), expected, strict=True)
+        agreement[name] = round(100 * sum(found == wanted for found, wanted in outputs) / len(texts), 1)
+    return {"agreement": agreement}
+
+
+def first_output(system: list[str], device: str, text: str, to: str) -> Result:
+    return {"output": open_system(System(*system), to, device)([text])[0]}
+
+
+def memory(system: list[str], device: str, texts: list[str], to: str) -> Result:
+    """The peak of a process that opens the model and rewrites `texts` in one call."""
+    open_system(System(*system), to, device)(texts)
+    # getrusage would count the memory of the process that started this one.
+    status = Path("/proc/self/status")
+    peak = re.search(r"VmHWM:\s*(\d+) kB", status.read_text()) if status.exists() else None
+    result = {"peak_memory_mb": round(int(peak[1]) * 1024 / 1e6, 1) if peak else None}
+    if device == "cuda":
+        import torch
+
+        result["peak_gpu_memory_mb"] = round(torch.cuda.max_memory_allocated() / 1e6, 1)
+    return result
+
+
+def speed(
+    systems: list[list[str]], device: str, threads: int, workload: list[Any], to: str, lengths: bool, seconds: float
+) -> Result:
+    from restyle.bench.timing import time_systems
+    from restyle.bench.workload import Workload
+
+    opened = {system[0]: open_system(System(*system), to, device, threads) for system in systems}
+    return {"systems": time_systems(opened, Workload(*workload), seconds, lengths=lengths)}
+
+
+def scale(systems: dict[str, list[str]], described_by: list[str], texts: list[str], to: str, seconds: float) -> Result:
+    """`systems` is by task. Preprocessing needs none, and takes its tokeniser from `described_by`."""
+    from restyle.bench.scaling import preprocess, scaling
+
+    tasks: dict[str, Callable[[list[str]], object]] = {
+        "preprocessing": partial(preprocess, corpus_of(System(*described_by))),
+        **{task: open_system(System(*system), to) for task, system in systems.items()},
+    }
+    return {task: scaling(run, texts, seconds / len(tasks)) for task, run in tasks.items()}
+
+
+_JOBS: dict[str, Callable[..., Result]] = {
+    job.__name__: job for job in (gpu, peers, first_output, memory, speed, scale)
+}
+
+
+def _answer(job: str, arguments: dict[str, Any]) -> Result:
+    try:
+        return _JOBS[job](**arguments)
+    except (ModuleNotFoundError, RestyleError) as error:
+        cause = error.__context__ if isinstance(error, RestyleError) else error
+        return {"missing": cause.name} if isinstance(cause, ModuleNotFoundError) else {"error": str(error)}
+
+
+if __name__ == "__main__":
+    print(json.dumps(_answer(sys.argv[1], json.load(sys.stdin))), flush=True)

@@ -1,0 +1,125 @@
+"""One run of the benchmark."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+from typing import Any
+
+from restyle.bench.hardware import describe_hardware
+from restyle.bench.plan import Plan
+from restyle.bench.processes import MissingLibraryError, run_job, seconds_to_first_output
+from restyle.bench.systems import CUDA_KINDS, PEER_KIND, System, size_on_disk
+from restyle.bench.timing import summary
+from restyle.core.errors import RestyleError
+from restyle.core.terminal import tell
+
+FORMAT = 1
+_MEMORY_SENTENCES, _COLD_STARTS = 128, 5
+_COLD_SHARE, _SCALING_SHARE, _LEAST_TIMING_SHARE = 0.1, 0.1, 0.4
+"""Of the whole run. Where starting processes takes most of it, the run ends late rather than time next to nothing."""
+
+
+def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), device: str = "auto") -> dict[str, Any]:
+    """The report that docs/performance.md describes. `device` is cpu, cuda or, for both where it can, auto."""
+    start, gpu = monotonic(), None
+    if device != "cpu":
+        with suppress(MissingLibraryError):
+            gpu = run_job("gpu", {})["gpu"]
+    if device == "cuda" and not gpu:
+        raise RestyleError("--device is cuda, but torch is not installed or finds no GPU. Leave the option out.")
+    settings = [("cpu", count) for count in sorted(set(threads)) if device != "cuda"] + [("cuda", 1)] * bool(gpu)
+
+    with TemporaryDirectory() as scratch:
+        run = _Run(plan)
+        run.gather(Path(scratch), cpu=device != "cuda")
+        for where in dict(settings):
+            run.start_cold(where, seconds * _COLD_SHARE / len(dict(settings)))
+        scaling = run.scale(seconds * _SCALING_SHARE) if run.ready.get("cpu") else []
+        rows, settings = [], [setting for setting in settings if run.ready[setting[0]]]
+        for done, (where, count) in enumerate(settings):
+            left = (start + seconds - monotonic()) / (len(settings) - done)
+            share = max(left, seconds * _LEAST_TIMING_SHARE / len(settings))
+            rows += run.time(where, count, share, lengths=where == "cuda" or count == min(threads))
+    if not rows:
+        reasons = "; ".join(f"{name} {reason}" for name, reason in run.skipped.items())
+        raise RestyleError(f"Nothing could be measured: {reasons}.")
+    return {
+        "format": FORMAT,
+        "corpus": plan.corpus,
+        "hardware": describe_hardware(gpu),
+        "text": {"origin": plan.workload.origin, "sentences": len(plan.workload.singles) + len(plan.workload.bulk)},
+        "to": plan.to,
+        "seconds": round(monotonic() - start, 1),
+        "systems": rows,
+        "scaling": scaling,
+        "skipped": [{"system": name, "reason": reason} for name, reason in run.skipped.items()],
+    }
+
+
+class _Run:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.systems = plan, list(plan.systems)
+        self.skipped: dict[str, str] = {}
+        self.agreement: dict[str, float] = {}
+        self.ready: dict[str, dict[System, dict[str, Any]]] = {}
+        """By device, the systems that run there, with what is known of them before they are timed."""
+
+    def gather(self, scratch: Path, *, cpu: bool) -> None:
+        """Make the peers in `scratch` or, without the CPU, set aside what needs it."""
+        plan = self.plan
+        if not cpu:
+            names = [system.name for system in self.systems if system.kind not in CUDA_KINDS] + plan.peers
+            self.skipped |= dict.fromkeys(names, "is measured only on a CPU")
+        elif plan.peer_source and plan.peers:
+            tell("Converting the ar model to CTranslate2.")
+            folders = {name: str(scratch / name) for name in plan.peers}
+            job = {"source": plan.peer_source.folder, "folders": folders, "texts": plan.workload.singles, "to": plan.to}
+            try:
+                self.agreement = run_job("peers", job)["agreement"]
+            except MissingLibraryError as error:
+                self.skipped |= dict.fromkeys(plan.peers, str(error))
+            self.systems += [System(name, PEER_KIND, folders[name]) for name in self.agreement]
+
+    def start_cold(self, device: str, seconds: float) -> None:
+        """Memory, size and the time to a first output. Measuring memory first also brings the files into the cache."""
+        systems = [system for system in self.systems if device == "cpu" or system.kind in CUDA_KINDS]
+        ready = self.ready[device] = {}
+        texts, to = self.plan.workload.bulk[:_MEMORY_SENTENCES], self.plan.to
+        tell(f"Measuring memory and cold starts on {device}.")
+        for system in systems:
+            try:
+                ready[system] = run_job("memory", {"system": system, "device": device, "texts": texts, "to": to})
+            except MissingLibraryError as error:
+                self.skipped[system.name] = str(error)
+        starts: dict[System, list[float]] = {system: [] for system in ready}
+        for text in texts[:_COLD_STARTS]:
+            for system, times in starts.items():
+                if not times or sum(times) + times[-1] < seconds / len(starts):
+                    times.append(seconds_to_first_output(system, device, text, to))
+        for system, facts in ready.items():
+            facts |= {"first_output_s": summary(starts[system]), "size_mb": round(size_on_disk(system) / 1e6, 2)}
+            if system.name in self.agreement:
+                facts["agreement"] = self.agreement[system.name]
+
+    def scale(self, seconds: float) -> list[dict[str, Any]]:
+        """Transfer is by an edit model where there is one, since its speed hides least of the code around it."""
+        tell("Measuring ten times the input against once.")
+        ours = [system for system in self.ready["cpu"] if system.kind != PEER_KIND]
+        tasks = {
+            "search teacher" if system.kind == "edit-search" else "transfer": system
+            for system in sorted(ours, key=lambda system: system.kind == "edit")
+        }
+        job = {"systems": tasks, "described_by": next(iter(self.ready["cpu"])), "texts": self.plan.workload.bulk}
+        return [
+            {"task": task, "system": tasks[task].name if task in tasks else None, **result}
+            for task, result in run_job("scale", {**job, "to": self.plan.to, "seconds": seconds}).items()
+        ]
+
+    def time(self, device: str, threads: int, seconds: float, *, lengths: bool) -> list[dict[str, Any]]:
+        tell(f"Timing on {device}, with {threads} thread{'s' * (threads > 1)}.")
+        ready, setting = self.ready[device], {"device": device, "threads": threads}
+        job = {"systems": list(ready), "workload": self.plan.workload, "to": self.plan.to, "lengths": lengths}
+        speeds = run_job("speed", {**job, **setting, "seconds": seconds}, threads)["systems"]
+        return [{"system": system.name, **setting, **speeds[system.name], **facts} for system, facts in ready.items()]

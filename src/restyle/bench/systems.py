@@ -1,0 +1,109 @@
+"""Which models to measure, and opening each as one function from texts to texts."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.core.schema import parse
+from restyle.store.atomic import read_json
+from restyle.store.corpus import CorpusInfo
+from restyle.store.model_folder import model_kind, reading
+
+PEER_KIND = "ctranslate2"
+PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32"}
+"""Each peer's precision."""
+CUDA_KINDS = ("nar", "latent")
+_KINDS = ("edit", "edit-search", *CUDA_KINDS)
+
+Transfer = Callable[[list[str]], list[str]]
+
+
+class System(NamedTuple):
+    name: str
+    """As in results.csv."""
+    kind: str
+    folder: str
+
+
+def built_models(corpus: str | None) -> list[Path]:
+    """The first seed's models of `corpus` in the active profile or, by default, of the first corpus that has any."""
+    if corpus is None and not Path("params.yaml").is_file():
+        return []
+    params = Params.load()
+    profile, grid, seed = params.value("profile"), params.value("grid.corpora"), params.value("grid.seeds")[0]
+    for name in grid if corpus is None else [corpus]:
+        folders = (Path("data", profile, name, "models", f"{variant}-s{seed}") for variant in grid.get(name, []))
+        if built := [folder for folder in folders if folder.is_dir()]:
+            return built
+    if corpus is None:
+        return []
+    raise RestyleError(
+        f"The profile {profile} has no built model of '{corpus}'. Its corpora are {', '.join(grid)}: "
+        "build one with `make`, or name model folders."
+    )
+
+
+def name_systems(folders: Sequence[Path]) -> list[System]:
+    """A system is named for its folder, less the seed, or by its whole path where two would have one name."""
+    folders = list(dict.fromkeys(folders))
+    names = [re.sub(r"-s\d+$", "", folder.resolve().name) for folder in folders]
+    systems = []
+    for name, folder in zip(names, folders, strict=True):
+        if (kind := model_kind(folder)) not in _KINDS:
+            raise RestyleError(f"{folder} holds a '{kind}' model, which does not rewrite text.")
+        systems.append(System(name if [*names, *PEERS].count(name) == 1 else str(folder.resolve()), kind, str(folder)))
+    return systems
+
+
+def corpus_of(system: System) -> CorpusInfo:
+    with reading(Path(system.folder), KeyError):
+        return parse(CorpusInfo, read_json(file := Path(system.folder, "model.json"))["corpus"], str(file))
+
+
+def is_autoregressive(system: System) -> bool:
+    with reading(Path(system.folder), KeyError):
+        return system.kind == "nar" and read_json(Path(system.folder, "model.json"))["settings"]["autoregressive"]
+
+
+def size_on_disk(system: System) -> int:
+    return sum(file.stat().st_size for file in Path(system.folder).rglob("*") if file.is_file())
+
+
+def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) -> Transfer:
+    """Only the peer is told of `threads`. The others follow OMP_NUM_THREADS."""
+    path = Path(system.folder)
+    if system.kind == PEER_KIND:
+        from restyle.bench.peer import Peer
+
+        peer = Peer(path, threads)
+        return lambda texts: peer.transfer(texts, to)
+    if device == "cuda":
+        return _on_cuda(system, to)
+    from restyle.api.model import load
+
+    model = load(path)
+    return lambda texts: model.transfer(texts, to)
+
+
+def _on_cuda(system: System, to: str) -> Transfer:
+    """What `restyle.load` would give, with the network on the GPU."""
+    import torch
+
+    from restyle.api.kinds import _aligned
+    from restyle.api.model import Model
+    from restyle.methods.latent.model import LatentModel
+    from restyle.methods.nar.model import NarModel
+
+    load = NarModel.load if system.kind == "nar" else LatentModel.load
+    inner = load(Path(system.folder), torch.device("cuda"))
+    model = Model(_aligned(inner.corpus, lambda texts, style, _: inner.transfer(texts, style), has_strength=False))
+
+    def transfer(texts: list[str]) -> list[str]:
+        outputs = model.transfer(texts, to)
+        torch.cuda.synchronize()
+        return outputs
+
+    return transfer

@@ -1,0 +1,122 @@
+"""A report as Markdown tables, padded to be read in a terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from restyle.bench.systems import PEERS
+from restyle.core.terminal import printable
+
+Row = dict[str, Any]
+_BASELINES = ("ar", next(iter(PEERS)))
+
+
+def format_report(report: dict[str, Any]) -> str:
+    return "\n\n".join(_blocks(report))
+
+
+def _blocks(report: dict[str, Any]) -> Iterator[str]:
+    hardware, text = report["hardware"], report["text"]
+    versions = ", ".join(f"{name} {version}" for name, version in hardware["versions"].items())
+    yield _text(
+        f"{report['corpus']}, to {report['to']}, on {text['sentences']:,} sentences of {text['origin']}. "
+        f"{hardware['cpu']}, {hardware['cores']} cores, {hardware['gpu'] or 'no GPU measured'}; {versions}. "
+        "Figures are medians, with quartiles in brackets."
+    )
+    settings: dict[tuple[str, int], list[Row]] = {}
+    for row in report["systems"]:
+        settings.setdefault((row["device"], row["threads"]), []).append(row)
+    for (device, threads), rows in settings.items():
+        where = "CUDA" if device == "cuda" else f"CPU, {threads} thread{'s' * (threads > 1)}"
+        yield from (f"### {where}", _speed(rows))
+        # Lengths and cold starts are measured once for each device.
+        if threads == min(count for other, count in settings if other == device):
+            if rows[0]["latency_ms_by_length"]:
+                yield from (f"### {where}: ms at batch 1, by tokens in the sentence", _lengths(rows))
+            yield from (f"### {where}: a new process", _footprint(rows))
+    if report["scaling"]:
+        yield from ("### Ten times the input", _scaling(report["scaling"]))
+    agreement = {row["system"]: row["agreement"] for row in report["systems"] if "agreement" in row}
+    notes = [f"{name} writes what its ar model writes for {share}% of sentences." for name, share in agreement.items()]
+    notes += [f"Skipped: {entry['system']} {entry['reason']}." for entry in report["skipped"]]
+    if notes:
+        yield "\n".join(f"- {_text(note)}" for note in notes)
+
+
+def _speed(rows: list[Row]) -> str:
+    baselines = [row for row in rows if row["system"] in _BASELINES]
+    header = ["System", "Batch 1, ms", "95th pct.", "Best batch", "Sentences/s"]
+    return _table(
+        header + [f"× {baseline['system']} (1, best)" for baseline in baselines],
+        [
+            [
+                row["system"],
+                _spread(row["latency_ms"]),
+                _number(row["latency_ms"]["p95"]),
+                str(row["throughput"]["batch"]),
+                _spread(row["throughput"], "sentences_per_second"),
+                *(_speed_up(row, baseline) for baseline in baselines),
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _speed_up(row: Row, baseline: Row) -> str:
+    single = baseline["latency_ms"]["median"] / row["latency_ms"]["median"]
+    batched = row["throughput"]["sentences_per_second"] / baseline["throughput"]["sentences_per_second"]
+    return f"{single:.2f}, {batched:.2f}"
+
+
+def _lengths(rows: list[Row]) -> str:
+    return _table(
+        ["System", *rows[0]["latency_ms_by_length"]],
+        [
+            [row["system"], *(_number(found["median"]) for found in row["latency_ms_by_length"].values())]
+            for row in rows
+        ],
+    )
+
+
+def _footprint(rows: list[Row]) -> str:
+    titles = {"peak_memory_mb": "Peak memory, MB", "peak_gpu_memory_mb": "On the GPU, MB", "size_mb": "Size, MB"}
+    keys = [key for key in titles if rows[0].get(key) is not None]
+    return _table(
+        ["System", "First output, s", *map(titles.__getitem__, keys)],
+        [[row["system"], _spread(row["first_output_s"]), *(_number(row[key]) for key in keys)] for row in rows],
+    )
+
+
+def _scaling(rows: list[Row]) -> str:
+    return _table(
+        ["Task", "Sentences", "Once, s", "Ten times, s", "Ratio"],
+        [
+            [
+                row["task"] + (f" ({row['system']})" if row["system"] else ""),
+                f"{row['sentences']:,}",
+                *(_number(row[key]["median"]) for key in ("seconds", "seconds_ten_times")),
+                _spread(row["ratio"]),
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def _spread(found: Row, key: str = "median") -> str:
+    """A single sample has no spread."""
+    return _number(found[key]) + (f" ({_number(found['q1'])}–{_number(found['q3'])})" if found["samples"] > 1 else "")
+
+
+def _text(text: str) -> str:
+    """Names come from users' folders."""
+    return "".join(f"\\{letter}" if letter in "\\|*_`<[" else letter for letter in printable(text))
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    cells = [list(map(_text, row)) for row in (header, *rows)]
+    first, *widths = (max(3, *map(len, column)) for column in zip(*cells, strict=True))
+    cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
+    return "\n".join(f"| {' | '.join([name.ljust(first), *map(str.rjust, rest, widths)])} |" for name, *rest in cells)

@@ -1,0 +1,108 @@
+"""Timing several systems in turns, within a budget."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from restyle.bench.systems import Transfer
+from restyle.bench.workload import Workload
+
+BATCHES = (16, 64, 256, 1024, 4096)
+_ROUNDS = 5
+_SINGLES_SHARE, _SEARCH_SHARE, _BATCH_SHARE, _LENGTHS_SHARE = 0.25, 0.15, 0.4, 0.2
+"""Of a system's time."""
+
+
+def summary(values: Sequence[float]) -> dict[str, float]:
+    """The median, the quartiles and the 95th percentile."""
+    points = zip(("median", "q1", "q3", "p95"), np.percentile(values, [50, 25, 75, 95]), strict=True)
+    return {name: float(f"{value:.4g}") for name, value in points} | {"samples": len(values)}
+
+
+def timed(run: Callable[[list[str]], object], texts: list[str]) -> float:
+    start = perf_counter()
+    run(texts)
+    return perf_counter() - start
+
+
+@dataclass
+class Case:
+    """One system on one kind of input. It makes `least` calls, and more until its time or its calls run out."""
+
+    transfer: Transfer
+    sentences: Iterator[str]
+    batch: int
+    calls: int
+    seconds: float
+    least: int = 1
+    times: list[float] = field(default_factory=list)
+
+    def advance(self, part: float = 1.0) -> None:
+        """Call until that part of the whole is done."""
+        spent = sum(self.times)
+        while len(self.times) < part * self.calls and (
+            len(self.times) < part * self.least or spent + self.times[-1] / 2 < part * self.seconds
+        ):
+            self.times.append(timed(self.transfer, list(islice(self.sentences, self.batch))))
+            spent += self.times[-1]
+
+    def milliseconds(self) -> dict[str, float]:
+        return summary([1000 * time for time in self.times])
+
+    def rates(self) -> dict[str, float]:
+        return summary([self.batch / time for time in self.times])
+
+
+def time_systems(
+    systems: Mapping[str, Transfer], workload: Workload, seconds: float, *, lengths: bool
+) -> dict[str, dict[str, Any]]:
+    """Each system's latency, its throughput at its best batch and, with `lengths`, its latency by sentence length."""
+    by_length = workload.by_length if lengths else {}
+    each = seconds / len(systems) / (1 if by_length else 1 - _LENGTHS_SHARE)
+    cases: dict[str, dict[str, Case]] = {}
+    tried = {}
+    for name, transfer in systems.items():
+        bulk = cycle(workload.bulk)
+        Case(transfer, bulk, min(2, len(workload.bulk)), 10, each / 50).advance()
+        tried[name] = _try_batches(transfer, bulk, len(workload.bulk), each)
+        best = max(tried[name], key=tried[name].__getitem__)
+        cases[name] = {
+            "singles": Case(transfer, iter(workload.singles), 1, len(workload.singles), each * _SINGLES_SHARE, 10),
+            "batch": Case(transfer, bulk, best, max(3, len(workload.bulk) // 2 // best), each * _BATCH_SHARE, 3),
+        }
+        for length, texts in by_length.items():
+            cases[name][length] = Case(transfer, iter(texts), 1, len(texts), each * _LENGTHS_SHARE / len(by_length))
+    for finished in range(1, _ROUNDS + 1):
+        for own in cases.values():
+            for case in own.values():
+                case.advance(finished / _ROUNDS)
+    return {
+        name: {
+            "latency_ms": own["singles"].milliseconds(),
+            "throughput": _throughput(own["batch"], tried[name]),
+            "latency_ms_by_length": {length: own[length].milliseconds() for length in by_length},
+        }
+        for name, own in cases.items()
+    }
+
+
+def _try_batches(transfer: Transfer, sentences: Iterator[str], largest: int, seconds: float) -> dict[int, float]:
+    """Sentences a second at each size, up to the largest that there is time to measure three times afterwards."""
+    rates: dict[int, float] = {}
+    for batch in sorted({min(batch, largest) for batch in BATCHES}):
+        if rates and 3 * batch / max(rates.values()) > seconds * _BATCH_SHARE:
+            break
+        trial = Case(transfer, sentences, batch, 3, seconds * _SEARCH_SHARE / 2)
+        trial.advance()
+        rates[batch] = round(batch / min(trial.times), 2)  # The first call at a new size also pays for its memory.
+    return rates
+
+
+def _throughput(case: Case, tried: dict[int, float]) -> dict[str, Any]:
+    rates = case.rates()
+    spread = {name: rates[name] for name in ("q1", "q3", "samples")}
+    return {"batch": case.batch, "sentences_per_second": rates["median"], **spread, "tried": tried}
