@@ -4,7 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from restyle.bench.conversion import convert
+from restyle.bench.jobs import peers
 from restyle.bench.peer import Peer
+from restyle.bench.systems import PEERS
 from restyle.core.errors import RestyleError
 from restyle.methods.nar.model import NarModel
 from restyle.text.vocabulary import END, MASK, PAD, UNK, Vocabulary
@@ -40,3 +42,13 @@ def test_in_float32_the_peer_writes_what_the_ar_model_writes(pair, texts):
 def test_a_nar_model_is_refused(tmp_path):
     with pytest.raises(RestyleError, match="only autoregressively"):
         convert(ROOT / "tests/store/formats/v2/nar", tmp_path / "peer")
+
+
+def test_both_peers_are_made_and_compared(tmp_path):
+    folders = {name: str(tmp_path / name) for name in PEERS}
+    source = ROOT / "tests/store/formats/v1/ar"
+    model = NarModel.load(source)
+    texts = [" ".join(model.vocabulary.words[first : first + 3]) for first in range(6)]
+    agreement = peers(str(source), folders, texts, model.corpus.styles[0])["agreement"]
+    assert agreement.keys() == PEERS.keys() and agreement["ar-ctranslate2-float32"] == 100
+    assert len({(tmp_path / name / "0/model.bin").read_bytes() for name in PEERS}) == 2

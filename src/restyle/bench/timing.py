@@ -94,7 +94,7 @@ def _try_batches(transfer: Transfer, sentences: Iterator[str], largest: int, sec
     """Sentences a second at each size, up to the largest that there is time to measure three times afterwards."""
     rates: dict[int, float] = {}
     for batch in sorted({min(batch, largest) for batch in BATCHES}):
-        if rates and 3 * batch / max(rates.values()) > seconds * _BATCH_SHARE:
+        if rates and 3 * batch / rates[max(rates)] > seconds * _BATCH_SHARE:
             break
         trial = Case(transfer, sentences, batch, 3, seconds * _SEARCH_SHARE / 2)
         trial.advance()
