@@ -67,7 +67,7 @@ def time_systems(
     tried = {}
     for name, transfer in systems.items():
         bulk = cycle(workload.bulk)
-        Case(transfer, bulk, min(2, len(workload.bulk)), 10, each / 50).advance()
+        Case(transfer, bulk, 1, 20, each / 50, 3).advance()  # The warm-up.
         tried[name] = _try_batches(transfer, bulk, len(workload.bulk), each)
         best = max(tried[name], key=tried[name].__getitem__)
         cases[name] = {
