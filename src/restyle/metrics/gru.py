@@ -42,8 +42,12 @@ class GruLanguageModel(nn.Module):
 
     def perplexity(self, sentences: Sequence[Sequence[str]]) -> float:
         """exp of the mean over sentences of the loss per token."""
+        return math.exp(fmean(self.losses(sentences)))
+
+    def losses(self, sentences: Sequence[Sequence[str]]) -> list[float]:
+        """Each sentence's loss per token."""
         rows = [self.vocabulary.encode(words) for words in sentences]
-        return math.exp(fmean(map_by_length(rows, lambda tokens: self(tokens).tolist(), device_of(self))))
+        return map_by_length(rows, lambda tokens: self(tokens).tolist(), device_of(self))
 
     def save(self, path: Path) -> None:
         with create_model_folder(path, "gru", self.settings, self.vocabulary) as draft:

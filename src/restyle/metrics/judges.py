@@ -1,22 +1,23 @@
 """A corpus's folder of judges, and every column computed with them."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 import torch
 
 from restyle.core.errors import RestyleError, style_index
 from restyle.core.schema import parse
-from restyle.metrics.columns import Scores, human_pairs, overlap_scores, overlap_signatures, percent
+from restyle.metrics.columns import Scores, human_pairs, human_reference, overlap_scores, overlap_signatures, percent
 from restyle.metrics.fasttext_models import FastTextJudge
 from restyle.metrics.gru import GruLanguageModel
 from restyle.metrics.pretrained import FLUENCY_MARGIN, FluencyJudge, OutsideJudge, SimilarityJudge
 from restyle.metrics.settings import PretrainedSettings
+from restyle.metrics.statistics import Statistics, mean_rows, overlap_statistics, score_totals
 from restyle.metrics.wmd import WordVectors
-from restyle.ngram.scoring import load_arpa, perplexity
+from restyle.ngram.scoring import load_arpa
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import CPU
 from restyle.store.atomic import read_json
@@ -48,33 +49,43 @@ class Judges:
 
     def score(self, outputs: Sequence[str], examples: Sequence[Example]) -> Scores:
         """Every column, for one output an example."""
+        return self.measure(outputs, examples)[0]
+
+    def measure(self, outputs: Sequence[str], examples: Sequence[Example]) -> tuple[Scores, Statistics]:
+        """Every column, and what each sentence adds to those that are not blank."""
+        judged = self._judge(outputs, examples)
+        scores = {column: float(score_totals(column, np.sum([rows], axis=1))[0]) for column, rows in judged.items()}
+        return overlap_scores(outputs, examples) | scores, overlap_statistics(outputs, examples) | judged
+
+    def _judge(self, outputs: Sequence[str], examples: Sequence[Example]) -> Statistics:
         targets, sources = [example.to for example in examples], [example.source for example in examples]
         for style in set(targets):
             style_index(self.textcnn.corpus.styles, style)
         lines = [self.tokenizer.normalize(output) for output in outputs]
         right_style = np.array(self.textcnn.hits(outputs, targets))
-        scores = overlap_scores(outputs, examples) | {
-            "acc": percent(right_style),
-            "acc_fasttext": percent(self.fasttext.hits(lines, targets)),
-            "ppl_gru": self.gru.perplexity([line.split() for line in lines]),
-            "ppl_ngram": perplexity(self.ngram, lines),
-            "human_wmd": self._mean_distance(human_pairs(outputs, examples)),
-            "self_wmd": self._mean_distance(list(zip(outputs, sources, strict=True))),
+        rows = {
+            "acc": mean_rows(right_style, 100),
+            "acc_fasttext": mean_rows(self.fasttext.hits(lines, targets), 100),
+            "ppl_gru": mean_rows(self.gru.losses([line.split() for line in lines])),
+            "ppl_ngram": [[-math.log(10) * self.ngram.score(line), len(line.split()) + 1] for line in lines],
+            "self_wmd": mean_rows(map(self._distance, outputs, sources)),
         }
+        if human_pairs(outputs, examples):
+            rows["human_wmd"] = mean_rows(map(self._distance, outputs, map(human_reference, examples)))
 
         outputs, sources = ([self.tokenizer.detokenize(text) for text in texts] for texts in (outputs, sources))
         if self.outside:
             right_style = self.outside.hits(outputs, targets)
-            scores["acc_outside"] = percent(right_style)
+            rows["acc_outside"] = mean_rows(right_style, 100)
         if self.similarity:
             similarity = self.similarity.similarities(outputs, sources)
-            scores["similarity"] = percent(similarity)
+            rows["similarity"] = mean_rows(similarity, 100)
         if self.fluency:
             fluent = self.fluency.fluent(outputs, sources)
-            scores["fluent"] = percent(fluent)
+            rows["fluent"] = mean_rows(fluent, 100)
         if self.similarity and self.fluency:
-            scores["joint"] = percent(right_style * similarity * fluent)
-        return scores
+            rows["joint"] = mean_rows(right_style * similarity * fluent, 100)
+        return rows
 
     def source_accuracy(self, examples: Sequence[Example]) -> dict[str, float]:
         """How often each classifier is right about the untouched sources, which bounds how far to trust it."""
@@ -111,9 +122,9 @@ class Judges:
             signatures["joint"] = f"{'acc_outside' if self.outside else 'acc'}*similarity*fluent|mean:sentence"
         return signatures
 
-    def _mean_distance(self, pairs: list[tuple[str, str]]) -> float | None:
+    def _distance(self, output: str, other: str | None) -> float | None:
         words = self.tokenizer.words
-        return fmean(self.vectors.distance(words(left), words(right)) for left, right in pairs) if pairs else None
+        return None if other is None else self.vectors.distance(words(output), words(other))
 
     def _digest(self, name: str) -> str:
         with (self.folder / name).open("rb") as stream:
