@@ -1,1 +1,1 @@
-"""Tables of results."""
+"""Tables, figures, the page, and publishing them."""

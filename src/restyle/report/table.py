@@ -1,17 +1,18 @@
 """results.csv, and the same table to read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from restyle.core.params import Params
 from restyle.metrics.columns import COLUMNS, Scores
 from restyle.report.escaping import for_markdown, for_spreadsheet
 from restyle.report.quoted import quoted_rows
-from restyle.report.variants import Variant, training_note
-from restyle.store.atomic import whole_file, write_json, write_lines
+from restyle.report.variants import Variant, describe_variants, training_note
+from restyle.store.atomic import read_json, write_json, write_lines
 
 HEADLINE = ("acc", "bleu", "self_bleu", "acc_outside", "similarity", "fluent", "joint")
 FIGURES = (*COLUMNS, "passes")
@@ -39,6 +40,18 @@ class CorpusResults:
     source_accuracy: dict[str, float]
     signatures: dict[str, str]
     variants: dict[str, Variant] = field(default_factory=dict)
+
+
+def read_results(params: Params, corpus: str, scores: Callable[[str], Path]) -> CorpusResults:
+    """`scores` gives the file of "trained" or "baselines". A grid may train nothing on a corpus."""
+    variants = describe_variants(params, corpus)
+    return CorpusResults(
+        name=corpus,
+        source=params.value(f"corpora.{corpus}.data.source"),
+        trained=read_json(scores("trained")) if variants else {},
+        variants=variants,
+        **read_json(scores("baselines")),
+    )
 
 
 def results_table(corpora: Sequence[CorpusResults]) -> pd.DataFrame:
@@ -98,20 +111,20 @@ def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = FIGURES)
     return str(cells.to_markdown(index=False, disable_numparse=True, colalign=sides))
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    with whole_file(path) as draft:
-        table.to_csv(draft, index=False, lineterminator="\n")
-
-
-def write_results(table: pd.DataFrame, path: Path) -> None:
+def csv_text(table: pd.DataFrame) -> str:
     """The training text can be the name of a user's file."""
-    write_csv(rounded(table).assign(training_text=table["training_text"].map(for_spreadsheet)), path)
+    texts = {"training_text": table["training_text"].map(for_spreadsheet)} if "training_text" in table else {}
+    return str(table.assign(**texts).to_csv(index=False, lineterminator="\n"))
+
+
+def write_text(path: Path, text: str) -> None:
+    write_lines(path, [text.removesuffix("\n")])
 
 
 def write_report(corpora: Sequence[CorpusResults], folder: Path) -> None:
     """Write results.csv, results.md, a short summary.md, and metrics.json for `dvc metrics`."""
     table = exact_table(corpora)
-    write_results(table, folder / "results.csv")
+    write_text(folder / "results.csv", csv_text(rounded(table)))
 
     page, summary = ["# Results", "", _LEGEND], []
     for corpus in corpora:

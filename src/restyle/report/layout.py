@@ -1,0 +1,132 @@
+"""A table to read, before it has a format."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from restyle.report.findings import Findings
+from restyle.report.resampling import BETTER, LEVEL
+from restyle.report.table import SPREAD_NOTE, decimals, with_spread
+from restyle.report.variants import training_note
+
+_ORIGINS = {
+    "yardstick": "A yardstick is a trivial system, or a human reference.",
+    "released": "Released rows are other authors' outputs, from their own training text, scored here.",
+    "quoted": "Quoted rows are copied from a paper, with its judges, and were not measured here.",
+}
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    places: int = 1
+    sd: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    mark: str = ""
+    bold: bool = False
+    signed: bool = False
+    shows: str = ""
+    """The detail to print too, "interval" or "p". The CSV always has both."""
+
+    def __str__(self) -> str:
+        text = with_spread(self.value, self.sd, self.places)
+        if self.signed and float(text):
+            text = f"{self.value:+.{self.places}f}"
+        elif self.signed:
+            text = text.lstrip("-")
+        text += self.mark
+        if self.shows == "interval":
+            text += f" {self.interval()}"
+        elif self.shows == "p":
+            text += f" ({self.p_text()})"
+        return text.replace("-", "−")
+
+    def details(self) -> str:
+        parts = [] if self.low is None else [f"95% interval {self.interval()}"]
+        return ", ".join(parts + ([] if self.p is None else [self.p_text()]))
+
+    def interval(self) -> str:
+        return f"[{self.low:.{self.places}f}, {self.high:.{self.places}f}]"
+
+    def p_text(self) -> str:
+        return "p < 0.001" if self.p is not None and self.p < 0.001 else f"p = {self.p:.3f}"
+
+
+Cell = Number | str | None
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    origin: str
+    cells: list[Cell]
+    system: str = ""
+    """For a trained row, whose steps the table names."""
+    section: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    """Over the labels, and then over each cell. Each format adds the origins."""
+    rows: list[Row]
+    findings: Findings
+    remarks: list[str] = field(default_factory=list)
+    prose: bool = False
+    """Whether the cells are sentences."""
+    warning: str = ""
+    """Goes into every format, the CSV too."""
+
+    @property
+    def has_origins(self) -> bool:
+        return any(row.origin for row in self.rows)
+
+    def notes(self) -> str:
+        about, systems = self.findings.about, {row.system for row in self.rows}
+        variants = {name: variant for name, variant in about.variants.items() if name in systems}
+        origins = [text for name, text in _ORIGINS.items() if any(row.origin == name for row in self.rows)]
+        notes = [*filter(None, [self.warning]), *self.remarks, training_note(about.training_text, variants)]
+        if any(isinstance(cell, Number) and cell.sd is not None for row in self.rows for cell in row.cells):
+            notes.append(SPREAD_NOTE)
+        if variants:
+            notes.append(f"Profile {about.profile}, {len(about.seeds)} seed{'s' * (len(about.seeds) > 1)}.")
+        return " ".join(notes + origins)
+
+
+class Cells:
+    """Looks a system's figures up in the findings."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._scores = {(row["system"], row["origin"] == "quoted"): row for row in findings.scores.to_dict("records")}
+        self._intervals = {(row["system"], row["column"]): row for row in findings.intervals.to_dict("records")}
+        self._tests = {(row["system"], row["column"], row["against"]): row for row in findings.tests.to_dict("records")}
+
+    def origin(self, system: str) -> str:
+        return self._scores[system, False]["origin"]
+
+    def score(self, system: str, column: str, *, quoted: bool = False) -> Number | None:
+        row = self._scores[system, quoted]
+        if pd.isna(row[column]):
+            return None
+        spread, interval = row[f"{column}_sd"], {} if quoted else self._intervals.get((system, column), {})
+        spread = None if pd.isna(spread) else spread
+        return Number(row[column], decimals(column), spread, interval.get("low"), interval.get("high"))
+
+    def difference(self, system: str, column: str, against: str) -> Number | None:
+        """With † where the system is significantly the better."""
+        if not (test := self._tests.get((system, column, against))):
+            return None
+        mark = "†" if test["p"] < LEVEL and BETTER[column] * test["difference"] > 0 else ""
+        low, high = test["low"], test["high"]
+        return Number(test["difference"], decimals(column), None, low, high, test["p"], mark, signed=True, shows="p")
+
+    def rival(self, column: str) -> str | None:
+        """The best released system."""
+        return next((test["rival"] for key, test in self._tests.items() if key[1:] == (column, "released")), None)
+
+
+def arrow(name: str, column: str) -> str:
+    return name + {1: " ↑", -1: " ↓"}.get(BETTER.get(column, 0), "")

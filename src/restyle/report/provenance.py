@@ -1,0 +1,109 @@
+"""Which code and machine a run came from, and whether that can be vouched for."""
+
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from ruamel.yaml import YAML
+
+from restyle.core.errors import RestyleError
+from restyle.core.schema import Schema, overlay, read_yaml
+from restyle.report.attachments import Hardware
+from restyle.report.findings import Findings
+from restyle.report.layout import Number, Row, Table
+from restyle.store.atomic import read_json
+
+_CODE = ("src", "stages", "profiles", "dvc.yaml", "Snakefile", "pyproject.toml", "constraints.txt")
+
+
+class Provenance(Schema):
+    format: Literal[1] = 1
+    commit: str
+    published: str
+    hardware: Hardware
+    seconds: dict[str, float | None]
+    """Each stage's wall time when Snakemake last ran it. None where it never did."""
+
+
+def vouch(root: Path, corpus: str, hardware: Hardware) -> Provenance:
+    """Refuse a run that a commit does not describe, or that DVC would run again in any part."""
+    params = read_yaml(root / "params.yaml")
+    jobs = {name for group in params["jobs"].values() for name, job in group.items() if job.get("corpus") == corpus}
+    if not jobs:
+        known = ", ".join(job["corpus"] for job in params["jobs"]["corpora"].values())
+        raise RestyleError(f"The profile {params['profile']} has no corpus '{corpus}'. Choose from: {known}.")
+    commit = _output(root, "git", "rev-parse", "HEAD").strip()
+    if changed := _output(root, "git", "status", "--porcelain", "--untracked-files=all", "--", *_CODE).splitlines():
+        raise RestyleError(f"Commit first, so that a commit names the code: {_some([line[3:] for line in changed])}.")
+    _require_committed_params(root, params)
+    target = f"report_corpus@{params['profile']}-{corpus}"
+    status = _output(root, sys.executable, "-m", "dvc", "--wait-for-lock", "status", "--json", "--with-deps", target)
+    if stale := list(json.loads(status)):
+        raise RestyleError(f"These stages are out of date: {_some(stale)}. Run `dvc repro {target}`.")
+
+    stages = [stage for stage in read_yaml(root / "dvc.lock")["stages"] if stage.partition("@")[2] in jobs]
+    times = _snakemake_times(root)
+    return Provenance(
+        commit=commit,
+        published=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        hardware=hardware,
+        seconds={stage: times.get(stage) for stage in sorted(stages)},
+    )
+
+
+def _require_committed_params(root: Path, params: dict[str, Any]) -> None:
+    """params.yaml may differ from the commit's only by `restyle profile`."""
+    committed = YAML(typ="safe").load(_output(root, "git", "show", "HEAD:./params.yaml"))
+    if params == committed:
+        return
+    profile = read_yaml(root / "profiles" / f"{params['profile']}.yaml")
+    expected = overlay(committed, profile, {"profile": params["profile"]}) | {"jobs": params["jobs"]}
+    if "corpora" in profile.get("grid", {}):
+        expected["grid"]["corpora"] = profile["grid"]["corpora"]
+    if differing := [key for key in params | expected if params.get(key) != expected.get(key)]:
+        raise RestyleError(f"Commit params.yaml first: it differs from the commit's profile in {_some(differing)}.")
+
+
+def _snakemake_times(root: Path) -> dict[str, float]:
+    """By stage, from the record that Snakemake keeps of each job. A job's log is named after its stage."""
+    records = (read_json(file) for file in (root / ".snakemake" / "metadata").rglob("*") if file.is_file())
+    return {
+        Path(record["log"][0]).stem: round(record["endtime"] - record["starttime"], 1)
+        for record in records
+        if all(map(record.get, ("log", "starttime", "endtime")))
+    }
+
+
+def _output(root: Path, *command: str) -> str:
+    result = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    if result.returncode:
+        raise RestyleError(f"`{' '.join(command)}` failed: {' '.join(result.stderr.split())}")
+    return result.stdout
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def run_table(findings: Findings, run: Provenance) -> Table:
+    """The time that each group of stages took."""
+    groups: dict[str, list[float | None]] = {}
+    for stage, seconds in run.seconds.items():
+        groups.setdefault(stage.partition("@")[0], []).append(seconds)
+    rows = []
+    for name, times in {**groups, "all": list(run.seconds.values())}.items():
+        minutes = [seconds / 60 for seconds in times if seconds is not None]
+        timed = [Number(sum(minutes)), Number(max(minutes))] if len(minutes) == len(times) > 0 else [None, None]
+        rows.append(Row(name, "", [Number(len(times), 0), *timed]))
+    remarks = [
+        f"Commit {run.commit[:10]}, published {run.published}, on {run.hardware}.",
+        "Minutes are wall time under Snakemake, added up over stages that may have run side by side.",
+    ]
+    if None in run.seconds.values():
+        remarks.append("A blank has a stage that Snakemake did not run.")
+    return Table(
+        f"The run on {findings.about.corpus}", ["stage", "runs", "minutes", "longest"], rows, findings, remarks
+    )

@@ -1,0 +1,82 @@
+"""reports/published: each corpus's data, and all that is written from it."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.core.schema import parse
+from restyle.report.attachments import Hardware
+from restyle.report.blocks import block_names, fill_blocks
+from restyle.report.findings import Findings
+from restyle.report.provenance import Provenance, run_table, vouch
+from restyle.report.rendering import render, table_files
+from restyle.report.table import csv_text, rounded, write_text
+from restyle.store.atomic import read_json, whole_folder, write_json
+
+PUBLISHED = Path("reports", "published")
+DOCUMENTS = (Path("README.md"), Path("docs", "results.md"))
+
+
+def publish(root: Path, corpus: str, hardware: Hardware, *, examples: bool = True) -> list[str]:
+    """Replace one corpus's published data with that of the active profile's run. Returns what was left out."""
+    run = vouch(root, corpus, hardware)
+    profile = Params.load(root / "params.yaml").value("profile")
+    findings, left_out = Findings.load(root / "reports" / profile / "corpora" / corpus / "data"), []
+    if findings.about.source == "demo":
+        raise RestyleError(f"{corpus} is synthetic, and its scores say nothing about real text. Publish a real corpus.")
+    if findings.ratings and findings.ratings.made_up:
+        findings = replace(findings, ratings=None)
+        left_out.append("the ratings, which are made up")
+    if not examples or findings.about.source == "gyafc":
+        findings = replace(findings, examples=[])
+        left_out.append("the example sentences" + ", as GYAFC is given out only on request" * examples)
+    with whole_folder(root / PUBLISHED / corpus) as draft:
+        findings.save(draft / "data")
+        write_json(draft / "run.json", run.model_dump())
+        shutil.copyfile(root / "dvc.lock", draft / "dvc.lock")
+    return left_out
+
+
+def published_corpora(root: Path) -> list[Path]:
+    return sorted(folder for folder in (root / PUBLISHED).glob("[!.]*") if folder.is_dir())
+
+
+def differences(root: Path) -> dict[Path, str | None]:
+    """Each file that is not what the published data gives, with what it should hold. None is a file too many."""
+    files: dict[Path, str | None] = {}
+    tables, scores = {}, []
+    for folder in published_corpora(root):
+        findings = Findings.load(folder / "data")
+        if findings.ratings and findings.ratings.made_up:
+            raise RestyleError(f"{folder} holds made-up ratings. Publish it again, which leaves them out.")
+        run = parse(Provenance, read_json(folder / "run.json"), str(folder / "run.json"))
+        rendered = render(findings) | table_files("run", run_table(findings, run))
+        files |= {file: None for part in ("tables", "figures") for file in (folder / part).glob("[!.]*")}
+        files |= {folder / name: text for name, text in rendered.items()}
+        tables[folder.name] = {Path(name).stem: text for name, text in rendered.items() if name.endswith(".md")}
+        scores.append(findings.scores)
+    files[root / PUBLISHED / "results.csv"] = csv_text(rounded(pd.concat(scores))) if scores else None
+    for document in DOCUMENTS:
+        if (text := _text(root / document)) and block_names(text):
+            files[root / document] = fill_blocks(text, tables, str(document))
+    return {path: text for path, text in files.items() if text != _text(path)}
+
+
+def regenerate(root: Path) -> list[Path]:
+    """Bring them all up to date. Returns the files that changed."""
+    changed = differences(root)
+    for path, text in changed.items():
+        if text is None:
+            path.unlink()
+        else:
+            write_text(path, text)
+    return list(changed)
+
+
+def _text(path: Path) -> str | None:
+    """Git may have changed the ends of the lines."""
+    return path.read_text(encoding="utf-8") if path.exists() else None

@@ -1,0 +1,112 @@
+"""Our own tables: every score, its interval, the paired tests, and speed. None is a table with nothing to show."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from restyle.report.findings import Findings
+from restyle.report.layout import Cell, Cells, Number, Row, Table, arrow
+from restyle.report.resampling import BASELINE, LEVEL
+from restyle.report.table import FIGURES
+
+_SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "copy", "append", "Ma and Li", "Fan et al.", "DIRR")
+_KEY_COLUMNS = ("acc", "acc_outside", "bleu", "self_bleu", "ppl_gru", "joint")
+
+
+def overall_column(findings: Findings) -> str:
+    """What ranks systems where one figure must."""
+    return findings.filled("joint", "acc")[0]
+
+
+def content_column(findings: Findings) -> str:
+    return findings.filled("bleu", "self_bleu")[0]
+
+
+def best(findings: Findings, origin: str) -> str | None:
+    scores = findings.measured().loc[findings.systems(origin), overall_column(findings)]
+    return str(scores.idxmax()) if len(scores) else None
+
+
+def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) -> list[Row]:
+    cells = Cells(findings)
+    return [Row(name, cells.origin(name), [cells.score(name, c) for c in columns], name) for name in systems]
+
+
+def headline(findings: Findings) -> Table:
+    """The README's: each method's main variants, the two cheapest tricks, and the best released systems."""
+    shown = {*_SHOWN, best(findings, "released")}
+    if shown.isdisjoint(findings.about.variants):
+        shown |= set(findings.about.variants)
+    columns = findings.filled("acc", "acc_outside", content_column(findings), "joint")
+    rows = _scores(findings, [system for system in findings.measured().index if system in shown], columns)
+    return Table(f"The test set of {findings.about.corpus}", ["system", *columns], rows, findings)
+
+
+def results(findings: Findings) -> Table:
+    cells, columns, about = Cells(findings), findings.filled(*FIGURES), findings.about
+    rows = _scores(findings, findings.measured().index, columns) + [
+        Row(system, "quoted", [cells.score(system, column, quoted=True) for column in columns])
+        for system in findings.systems("quoted")
+    ]
+    accuracy = ", ".join(f"{judge} {value:.1f}%" for judge, value in about.source_accuracy.items())
+    remarks = [f"The judges are right on the untouched test sources this often: {accuracy}."]
+    header = ["system", *(arrow(column, column) for column in columns)]
+    return Table(f"Every score on {about.corpus}", header, rows, findings, remarks)
+
+
+def intervals(findings: Findings) -> Table:
+    columns = findings.filled(*_KEY_COLUMNS)
+    rows = [
+        replace(
+            row, cells=[replace(cell, shows="interval") if isinstance(cell, Number) else cell for cell in row.cells]
+        )
+        for row in _scores(findings, findings.measured().index, columns)
+    ]
+    remarks = [f"From {findings.about.resamples:,} resamples of the test sentences. They do not cover other seeds."]
+    header = ["system", *(arrow(column, column) for column in columns)]
+    return Table(f"95% bootstrap intervals on {findings.about.corpus}", header, rows, findings, remarks)
+
+
+def against_nar(findings: Findings) -> Table | None:
+    columns = findings.filled(*_KEY_COLUMNS, "omitted")
+    return _differences(findings, "baseline", BASELINE, {column: arrow(column, column) for column in columns})
+
+
+def against_released(findings: Findings) -> Table | None:
+    cells = Cells(findings)
+    names = {column: f"{arrow(column, column)} ({cells.rival(column)})" for column in findings.filled(*_KEY_COLUMNS)}
+    return _differences(findings, "released", "each column's best released system", names)
+
+
+def _differences(findings: Findings, against: str, rival: str, names: dict[str, str]) -> Table | None:
+    cells = Cells(findings)
+    rows = [
+        Row(system, "trained", [cells.difference(system, column, against) for column in names], system)
+        for system in findings.systems("trained")
+    ]
+    if not (rows := [row for row in rows if any(row.cells)]):
+        return None
+    remarks = [
+        f"p is from a two-sided paired bootstrap of {findings.about.resamples:,} resamples of the test sentences, "
+        f"uncorrected for the number of tests. †: better, with p < {LEVEL}, by the automatic score only."
+    ]
+    title = f"Differences from {rival} on {findings.about.corpus}"
+    return Table(title, ["system", *names.values()], rows, findings, remarks)
+
+
+def speed(findings: Findings) -> Table | None:
+    if not findings.speed or not findings.speed.systems:
+        return None
+    rows = []
+    for timing in findings.speed.systems:
+        latency, throughput = timing.latency_ms, timing.throughput
+        cells: list[Cell] = [
+            timing.device,
+            Number(timing.threads, 0),
+            Number(latency.median, 2),
+            Number(latency.p95, 2),
+        ]
+        cells += [Number(throughput.batch, 0), Number(throughput.sentences_per_second, 0)]
+        rows.append(Row(timing.system, "", cells, timing.system))
+    header = ["system", "device", "threads", "median ms ↓", "p95 ms ↓", "batch", "sentences a second ↑"]
+    remarks = [f"Milliseconds are for one sentence at a time. Measured on {findings.speed.hardware}."]
+    return Table(f"Speed on {findings.about.corpus}", header, rows, findings, remarks)

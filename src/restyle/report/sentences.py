@@ -1,0 +1,63 @@
+"""Lining the systems' runs up with the test sentences."""
+
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from restyle.metrics.runs import Run
+from restyle.metrics.statistics import Statistics
+from restyle.report.findings import Sentence
+from restyle.store.corpus import Corpus, Example
+
+EXAMPLES = 4
+_SEED = 0
+
+
+def _places(run: Run, examples: Sequence[Example]) -> list[int]:
+    """`human` has an output only where there is a reference."""
+    whole = len(run.outputs) == len(examples)
+    return [place for place, example in enumerate(examples) if whole or example.references]
+
+
+def statistics_by_system(runs: Sequence[Run], examples: Sequence[Example]) -> dict[str, list[Statistics]]:
+    """For each seed, with a row for every test sentence."""
+    systems: dict[str, list[Statistics]] = {}
+    for run in runs:
+        places, statistics = _places(run, examples), {}
+        for column, rows in run.statistics.items():
+            statistics[column] = [[0.0] * len(rows[0])] * len(examples)
+            for place, row in zip(places, rows, strict=True):
+                statistics[column][place] = row
+        systems.setdefault(run.system, []).append(statistics)
+    return systems
+
+
+def sentences(runs: Sequence[Run], examples: Sequence[Example]) -> list[Sentence]:
+    found = [Sentence(source=each.source, style=each.style, to=each.to, outputs={}, missed=[]) for each in examples]
+    for run in runs:
+        for place, output, (right, _) in zip(_places(run, examples), run.outputs, run.statistics["acc"], strict=True):
+            if run.system not in found[place].outputs:
+                found[place].outputs[run.system] = output
+                found[place].missed.extend([] if right else [run.system])
+    return found
+
+
+def draw_examples(found: Sequence[Sentence]) -> list[Sentence]:
+    """The directions take turns. Only the seed and the test set's size decide, never an output."""
+    directions: dict[tuple[str, str], list[Sentence]] = {key: [] for key in sorted({(s.style, s.to) for s in found})}
+    for place in np.random.default_rng(_SEED).permutation(len(found)):
+        directions[found[place].style, found[place].to].append(found[place])
+    return list(filter(None, chain(*zip_longest(*directions.values()))))[:EXAMPLES]
+
+
+def sizes(text: Corpus, examples: Sequence[Example]) -> dict[str, dict[str, int]]:
+    """A dev or test sentence counts once for each style that it is rewritten to."""
+    return {
+        style: {
+            "train": len(text.train[style]),
+            "dev": sum(example.style == style for example in text.dev_examples),
+            "test": sum(example.style == style for example in examples),
+        }
+        for style in text.info.styles
+    }

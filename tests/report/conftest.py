@@ -1,0 +1,144 @@
+"""A made-up run of two corpora, put through the report's own stages. No model is trained, and no judge asked."""
+
+import contextlib
+import importlib
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+from restyle.core.schema import overlay
+from restyle.metrics.columns import COLUMNS
+from restyle.metrics.runs import Run, write_runs
+from restyle.metrics.statistics import mean_rows, overlap_statistics, score_totals
+from restyle.pipeline.profiles import sync
+from restyle.report.findings import Findings
+from restyle.store.atomic import write_json
+from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
+from restyle.text.tokens import Tokenizer
+from support import DEMO, ROOT
+
+HOSTILE = "=1+1 </script><img src=x onerror=document.title='run'> a|b \\input{x} 50% & $x_1$ *[l](http://x.invalid)*"
+ACCURACY = {"ar": 0.9, "nar": 0.4, "nar-id": 0.1, "latent": 0.6, "latent-s": 0.7, "edit": 0.95}
+SEEDS = [1, 2]
+
+
+def examples(references):
+    """The first sentence has no reference, so `human` skips it."""
+    return [
+        Example(
+            f"{HOSTILE} dish {number} was {old} today .",
+            style,
+            to,
+            [f"{HOSTILE} dish {number} was {new} today .", f"dish {number} was {new} ."] * bool(references and number),
+        )
+        for style, to, old, new in (("negative", "positive", "bad", "good"), ("positive", "negative", "good", "bad"))
+        for number in range(20)
+    ]
+
+
+def scored(system, test, accuracy, seed=0):
+    """Scores, and the run that they are the sum of."""
+    generator = np.random.default_rng([seed, round(100 * accuracy)])
+    hits = generator.random(len(test)) < accuracy
+    swap = {"bad": "good", "good": "bad"}
+    outputs = [
+        " ".join(swap.get(word, word) if hit else word for word in example.source.split())
+        for example, hit in zip(test, hits, strict=True)
+    ]
+    statistics = overlap_statistics(outputs, test)
+    statistics |= dict.fromkeys(["acc", "acc_fasttext"], mean_rows(hits, 100))
+    statistics |= dict.fromkeys(["ppl_gru", "ppl_ngram"], mean_rows(generator.normal(4 - accuracy, 0.3, len(test))))
+    scores = {column: score_totals(column, np.sum([rows], axis=1))[0] for column, rows in statistics.items()}
+    return dict.fromkeys(COLUMNS) | scores, Run(system, outputs, statistics)
+
+
+def write_corpus(data, name, variants, released):
+    test, folder, scores = examples(references=bool(released)), data / name, data / "_scores" / name
+    info = CorpusInfo(styles=["negative", "positive"], tokenizer=Tokenizer(), training_text="=made_up <b>text</b>")
+    lines = {"negative": ["bad"] * 3, "positive": ["good"] * 5}
+    Corpus(info, lines, lines, test[:7]).save(folder / "text")
+    Benchmark(test, {}).save(folder / "test")
+
+    trained = {variant: [scored(variant, test, ACCURACY[variant], seed) for seed in SEEDS] for variant in variants}
+    write_json(scores / "trained.json", {variant: [each for each, _ in runs] for variant, runs in trained.items()})
+    write_runs(scores / "trained.jsonl", [run for runs in trained.values() for _, run in runs])
+    groups = {
+        "yardsticks": {"copy": scored("copy", test, 0), "append": scored("append", test, 0.5)},
+        "released": {system: scored(system, test, accuracy) for system, accuracy in released.items()},
+    }
+    if referenced := [example for example in test if example.references]:
+        groups["yardsticks"]["human"] = scored("human", referenced, 1)
+    baselines = {group: {system: each for system, (each, _) in runs.items()} for group, runs in groups.items()}
+    about = {"training_text": info.training_text, "source_accuracy": {"textcnn": 97.0}, "signatures": {"acc": "x"}}
+    write_json(scores / "baselines.json", about | baselines)
+    write_runs(scores / "baselines.jsonl", [run for runs in groups.values() for _, run in runs.values()])
+
+
+def write_plot_data(folder):
+    models = [f"{variant}-s{seed}" for variant, seed in product([*ACCURACY, "autoencoder-latent"], SEEDS)]
+    points = pd.DataFrame({"strength": [0, 1], "acc_fasttext": [0, 90], "self_bleu": [100, 50], "human_bleu": [30, 20]})
+    attacks = pd.DataFrame({"steps": [1, 2], "suc": [90, None], "label_change": [10, 80]})
+    curve = pd.DataFrame({"step": [1, 2], "loss": [2, 1], "dev_score": 1, "dev_acc": [10, 90], "dev_self_bleu": 60})
+    files = {f"curves/{model}": curve for model in models}
+    files |= {f"sweeps/edit-s{seed}": points.rename(columns={"acc_fasttext": "acc"}).assign(bleu=80) for seed in SEEDS}
+    for file, rows in (("self-bleu", points), ("robustness", attacks)):
+        files[f"figures/{file}"] = pd.concat(rows.assign(model=model) for model in models if model.startswith("latent"))
+    for file, rows in files.items():
+        (folder / file).parent.mkdir(exist_ok=True)
+        rows.to_csv(folder / f"{file}.csv", index=False)
+
+
+def write_attachments(reports):
+    ratings = {"nar": (3.0, None), "ar": (4.0, 0.01), "nar-id": (3.5, 0.02), "edit": (3.1, 0.6)}
+    aspects = ("style", "content", "fluency")
+    study = {"raters": 3, "sentences": 10, "scale": [1, 5], "made_up": True, "baseline": "nar"}
+    study["kappa"] = {"style": 0.5, "content": 0.25, "fluency": None}
+    study["systems"] = {name: {aspect: {"mean": m, "p": p} for aspect in aspects} for name, (m, p) in ratings.items()}
+    write_json(reports / "ratings/yelp-small.json", {"format": 1, "corpus": "yelp-small", **study})
+    timings = [
+        {"system": system, "device": "cpu", "threads": 1, "latency_ms": {"median": ms, "p95": 2 * ms}}
+        | {"throughput": {"batch": 64, "sentences_per_second": 9000 / ms}, "other": "ignored"}
+        for system, ms in {"ar": 12.0, "nar": 3.0, "edit": 0.5, "not in the table": 1.0}.items()
+    ]
+    speed = {"hardware": {"cpu": "An abacus", "cores": 2, "gpu": None}, "systems": timings}
+    write_json(reports / "bench/yelp-small.json", {"format": 1, "corpus": "yelp-small", **speed})
+
+
+@pytest.fixture(scope="session")
+def hostile():
+    """Every made-up sentence starts with this."""
+    return HOSTILE
+
+
+@pytest.fixture(scope="session")
+def reported(tmp_path_factory):
+    """The project. `yelp-small` has everything, and `paradetox` no model, reference or released system."""
+    root = tmp_path_factory.mktemp("reported")
+    values = overlay(DEMO, {"profile": "toy"})
+    values["grid"] = {"seeds": SEEDS, "corpora": {"yelp-small": list(ACCURACY), "paradetox": []}}
+    YAML().dump(values, root / "params.yaml")
+    sync(root)
+    write_corpus(root / "data/toy", "yelp-small", list(ACCURACY), {"DualRL": 0.8, "CrossAlign": 0.3})
+    write_corpus(root / "data/toy", "paradetox", [], {})
+    write_plot_data(root / "data/toy/yelp-small")
+    write_attachments(root / "reports")
+    with pytest.MonkeyPatch.context() as patch, contextlib.chdir(root):
+        patch.syspath_prepend(ROOT / "stages")
+        for corpus in values["grid"]["corpora"]:
+            importlib.import_module("report_corpus").main(corpus)
+        for stage in ("report_page", "tabulate_results"):
+            importlib.import_module(stage).main(list(values["grid"]["corpora"]))
+    return root
+
+
+@pytest.fixture(scope="session")
+def folder(reported):
+    return reported / "reports/toy/corpora/yelp-small"
+
+
+@pytest.fixture
+def findings(folder):
+    return Findings.load(folder / "data")

@@ -1,0 +1,143 @@
+"""Publishing the made-up run, with the real git and dvc, and the check of what this repository has published."""
+
+import shutil
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from restyle.core.errors import RestyleError
+from restyle.pipeline.profiles import sync
+from restyle.report import publishing
+from restyle.report.attachments import Hardware
+from restyle.report.blocks import block_names, fill_blocks
+from restyle.report.findings import Findings
+from restyle.report.provenance import Provenance
+from restyle.report.publishing import DOCUMENTS, differences, publish, published_corpora, regenerate
+from restyle.store.atomic import read_json, write_json
+from support import ROOT, edit, run
+
+HARDWARE = Hardware(cpu="An abacus", cores=2, gpu=None)
+README = "Before.\n<!-- published: yelp-small/headline -->\nold\n<!-- /published -->\nAfter.\n"
+GRAPH = """
+stages:
+  train:
+    foreach: [cpu-yelp-small]
+    do: {cmd: cp data/text data/model, deps: [data/text], outs: [data/model]}
+  report_corpus:
+    foreach: [cpu-yelp-small]
+    do:
+      cmd: mkdir -p reports/cpu/corpora && cp -r data/made reports/cpu/corpora/yelp-small
+      deps: [data/model]
+      outs: [reports/cpu/corpora/yelp-small]
+  unfinished: {cmd: "false", outs: [data/other]}
+"""
+
+
+def test_the_committed_files_are_what_the_published_data_gives():
+    if not published_corpora(ROOT) and not (ROOT / "reports/published/results.csv").exists():
+        pytest.skip("nothing has been published: reports/published has no corpus")
+    assert not list(differences(ROOT)), "run `restyle render`"
+    for document in DOCUMENTS:
+        assert block_names((ROOT / document).read_text(encoding="utf-8")), f"{document} has no published block"
+
+
+@pytest.fixture(scope="module")
+def finished(folder, tmp_path_factory):
+    """A committed project, switched to a profile, with one corpus built by Snakemake. It has few figures to draw."""
+    root = tmp_path_factory.mktemp("finished")
+    shutil.copytree(ROOT / "profiles", root / "profiles")
+    (root / ".dvc").mkdir()
+    for name in ("params.yaml", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
+        shutil.copy(ROOT / name, root / name)
+    (root / "dvc.yaml").write_text(GRAPH)
+    (root / "README.md").write_text(README)
+    (root / "Snakefile").write_text(
+        'rule:\n  output: touch("data/stamp")\n  log: "data/_logs/report_corpus@cpu-yelp-small.log"\n'
+        '  shell: "dvc repro report_corpus@cpu-yelp-small"\n'
+    )
+    findings = Findings.load(folder / "data")
+    few = {name: getattr(findings, name).iloc[:0] for name in ("curves", "sweeps", "robustness")}
+    replace(findings, speed=None, **few).save(root / "data/made/data")
+    (root / "data/text").write_text("text")
+    for command in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "."],
+    ):
+        run("git", *command, cwd=root)
+    sync(root, "cpu")
+    run("snakemake", "--cores", "1", cwd=root)
+    return root
+
+
+@pytest.fixture
+def root(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "project")
+
+
+def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, folder, hostile):
+    assert publish(root, "yelp-small", HARDWARE) == ["the ratings, which are made up"]
+    corpus = root / "reports/published/yelp-small"
+    record = read_json(corpus / "run.json")
+    assert record["commit"] == run("git", "rev-parse", "HEAD", cwd=root).stdout.strip()
+    assert record["seconds"]["report_corpus@cpu-yelp-small"] > 0
+    assert record["seconds"]["train@cpu-yelp-small"] is None
+    assert (corpus / "dvc.lock").read_text() == (root / "dvc.lock").read_text()
+    for name in ("data", "reports/cpu", ".git"):
+        shutil.rmtree(root / name)
+
+    regenerate(root)
+    headline = (folder / "tables/headline.md").read_text()
+    assert (root / "README.md").read_text() == README.replace("old\n", f"\n{headline}\n")
+    assert "An abacus, 2 cores" in (corpus / "tables/run.md").read_text()
+    assert pd.read_csv(corpus.parent / "results.csv")["origin"].nunique() == 4
+    texts = {file.name: file.read_text() for file in corpus.rglob("*.*")}
+    assert not [name for name, text in texts.items() if "MADE UP" in text or 'made_up":' in text]
+    assert {name.partition(".")[0] for name, text in texts.items() if "dish" in text} == {
+        *("examples", "ma-li-examples", "fan-examples")
+    }
+
+    spoilt = [root / "README.md", corpus / "tables/ma-li.tex", corpus / "figures/tradeoff.svg"]
+    for file in spoilt:
+        edit(file, "edit", "best")
+    (corpus / "tables/extra.md").write_text("left over")
+    assert set(regenerate(root)) == {*spoilt, corpus / "tables/extra.md"}
+    assert not differences(root)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("data/text", "text", "other", "out of date: train@cpu-yelp-small"),
+        ("profiles/cpu.yaml", "steps: 2800", "steps: 1", "Commit first.*profiles/cpu.yaml"),
+        ("params.yaml", "append_words: 2", "append_words: 3", "Commit params.yaml first.*yardsticks"),
+        ("params.yaml", "corpus: yelp-small", "corpus: yelp-small", "no corpus 'yelp'. Choose from: yelp-small"),
+    ],
+)
+def test_a_run_that_cannot_be_vouched_for_is_refused(root, file, old, new, message):
+    edit(root / file, old, new)
+    with pytest.raises(RestyleError, match=message):
+        publish(root, "yelp" if old == new else "yelp-small", HARDWARE)
+    assert not (root / "reports/published").exists()
+
+
+def test_gyafc_gives_up_its_sentences_and_the_demo_is_refused(root, monkeypatch):
+    monkeypatch.setattr(
+        publishing, "vouch", lambda *_: Provenance(commit="", published="", hardware=HARDWARE, seconds={})
+    )
+    about = root / "reports/cpu/corpora/yelp-small/data/about.json"
+    write_json(about, read_json(about) | {"source": "gyafc"})
+    publish(root, "yelp-small", HARDWARE)
+    assert not [file for file in root.glob("reports/published/**/*.*") if "dish" in file.read_text()]
+    write_json(about, read_json(about) | {"source": "demo"})
+    with pytest.raises(RestyleError, match="synthetic"):
+        publish(root, "yelp-small", HARDWARE)
+
+
+def test_a_block_waits_for_its_corpus_and_a_faulty_one_is_named():
+    assert "`yelp-small` has not been published.\n\n<!-- /published -->\nAfter." in fill_blocks(README, {}, "x")
+    with pytest.raises(RestyleError, match="no table 'headline'"):
+        fill_blocks(README, {"yelp-small": {"results": ""}}, "x")
+    with pytest.raises(RestyleError, match="has no end"):
+        fill_blocks(README.replace("<!-- /published -->", "") + README, {}, "x")

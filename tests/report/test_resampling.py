@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from restyle.metrics.statistics import mean_rows
+from restyle.report.resampling import intervals, paired_tests, resample
+
+SIZE = 400
+ONE_WAY = ["x"] * SIZE
+
+
+def compare(systems, released=()):
+    samples = resample(systems, ONE_WAY)
+    return paired_tests(samples, [name for name in systems if name not in released], released)
+
+
+def run(values, column="acc"):
+    return {column: mean_rows(values)}
+
+
+def test_an_interval_and_a_p_value_agree_with_the_normal_theory():
+    generator = np.random.default_rng(0)
+    baseline = generator.normal(50, 10, SIZE)
+    noise = generator.normal(0, 1, SIZE)
+    better = baseline + noise - noise.mean() + 0.09
+    low, high = intervals(resample({"nar": [run(baseline)]}, ONE_WAY)).loc[0, ["low", "high"]]
+    assert (low, high) == pytest.approx(stats.norm.interval(0.95, baseline.mean(), stats.sem(baseline)), abs=0.1)
+    # The difference is a fifth of either score's standard error, so only a paired test can come near it.
+    test = compare({"nar": [run(baseline)], "ar": [run(better)]}).iloc[0]
+    assert test["difference"] == pytest.approx(0.09, abs=1e-5)
+    assert 0.03 < test["p"] == pytest.approx(stats.ttest_rel(better, baseline).pvalue, abs=0.02)
+
+
+def test_equal_systems_do_not_differ_and_seeds_are_averaged():
+    values = np.arange(SIZE)
+    test = compare({"nar": [run(values)], "ar": [run(values - 5), run(values + 5)]}).iloc[0]
+    assert test[["difference", "p"]].tolist() == pytest.approx([0, 1])
+
+
+def test_each_direction_keeps_its_size():
+    samples = resample({"a": [run([0, 0, 0, 100])]}, ["x", "x", "x", "y"])
+    assert set(samples["a"]["acc"]) == {25}
+
+
+def test_each_column_has_its_own_best_released_system():
+    def system(acc, loss):
+        return [run([acc] * SIZE) | run([loss] * SIZE, "ppl_gru") | run([0] * SIZE, "unchanged")]
+
+    tests = compare({"edit": system(5, 2), "A": system(9, 3), "B": system(1, 1)}, released=["A", "B"])
+    assert tests[["column", "rival"]].to_numpy().tolist() == [["acc", "A"], ["ppl_gru", "B"]]
