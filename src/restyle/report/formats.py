@@ -36,10 +36,10 @@ def as_markdown(table: Table) -> str:
 
     lines = []
     for section, rows in groupby(table.rows, lambda row: row.section):
-        lines += [[f"**{for_markdown(section)}**"]] if section else []
+        lines += [[f"**{for_markdown(section)}**", *[""] * (len(header(table)) - 1)]] if section else []
         lines += [[text(cell, row) for cell in cells(table, row)] for row in rows]
     names, sides = list(map(for_markdown, header(table))), ["right" if each else "left" for each in numeric(table)]
-    grid = pd.DataFrame(lines, columns=names).fillna("").to_markdown(index=False, disable_numparse=True, colalign=sides)
+    grid = pd.DataFrame(lines, columns=names).to_markdown(index=False, disable_numparse=True, colalign=sides)
     return f"{grid}\n\n{for_markdown(f'{table.title}. {table.notes()}')}\n"
 
 
