@@ -107,6 +107,7 @@ latent:
     optimizer: steady  # adam, fgim or steady
     stop: output  # latent, output or never
     confidence: 0.9
+    other_confidences: []
     rates: [0.1, 0.3]
     steps: [3, 6, 18]
     fgim: {weights: [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], steps: 5, decay: 0.9}

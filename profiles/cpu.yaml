@@ -36,9 +36,9 @@ latent:
     noise: 1.0
     mlp: {train: {steps: 2000, evaluate_every: 500}}
     siamese: {extractor: [256, 256], train: {steps: 1000, evaluate_every: 250}}
-  editing: {optimizer: steady, stop: output, confidence: 0.9, rates: [0.1, 0.2], steps: [2, 4, 6, 9, 12, 18, 30]}
+  editing: {optimizer: steady, stop: output, confidence: 0.9, other_confidences: [0.85, 0.94, 0.97], rates: [0.1], steps: [9, 12, 15, 18, 21, 24, 32]}
   selection: {accuracy: 92, sentences: 1000}
-  robustness: {rate: 0.01, steps: [1, 2, 3, 4, 6, 8, 12, 18]}
+  robustness: {rate: 0.05, steps: [2, 4, 6, 8, 10, 13, 16, 20, 26]}
 guide: &classifier
   embedding_size: 128
   filters: 100

@@ -21,15 +21,15 @@ Row = dict[str, Any]
 
 def trade_off(model: LatentModel, examples: list[Example], judge: FastTextJudge) -> Iterator[Row]:
     """A row for each point of the model's curve."""
-    outputs = model.editor.rewrite_at(examples, [(point.rate, point.steps) for point in model.tuning.curve])
-    for strength, point in zip(model.tuning.strengths(), model.tuning.curve, strict=True):
-        lines = outputs[point.rate, point.steps]
+    outputs = model.rewrite_along_curve(examples)
+    for strength, point, lines in zip(model.tuning.strengths(), model.tuning.curve, outputs, strict=True):
         overlap = overlap_scores(lines, examples)
         hits = judge.hits(list(map(model.corpus.tokenizer.normalize, lines)), [example.to for example in examples])
         yield {
             "strength": strength,
             "rate": point.rate,
             "steps": point.steps,
+            "confidence": point.confidence,
             "default": point == model.tuning.point(),
             "acc_fasttext": percent(hits),
             **{column: overlap[column] for column in ("self_bleu", "human_bleu")},

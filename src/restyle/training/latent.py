@@ -26,10 +26,11 @@ def train_latent(job: Job, variant: str, budget: Budget) -> Path:
         train_autoencoder(job.corpus, settings.autoencoder, seed=job.seed, session=session, pairs=pairs)[0].save(saved)
     autoencoder = Autoencoder.load(saved, job.device)
 
-    # Tuning decodes each dev sentence about once for each step at each rate.
+    # Tuning decodes each dev sentence about once for each step at each rate and confidence.
     trial, started = job.corpus.words("dev")[0][:_FEWEST], time.monotonic()
     autoencoder.reconstruct(trial)
-    seconds = (time.monotonic() - started) / len(trial) * len(settings.editing.rates) * max(settings.editing.steps)
+    paths = len(settings.editing.rates) * (1 + len(settings.editing.other_confidences))
+    seconds = (time.monotonic() - started) / len(trial) * paths * max(settings.editing.steps)
     sentences = min(settings.selection.sentences, max(_FEWEST, int(budget.share(0.6).left() / seconds)))
     settings = LatentSettings(**overlay(settings.model_dump(), {"selection": {"sentences": sentences}}))
     loop = getattr(settings.classifier, settings.classifier.kind).train

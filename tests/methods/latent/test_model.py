@@ -6,11 +6,14 @@ import torch
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import overlay, read_yaml
-from restyle.methods.latent.model import LatentModel
+from restyle.methods.latent.model import LatentEditor, LatentModel
 from restyle.methods.latent.settings import LatentSettings
 from restyle.methods.latent.training import train_latent
+from restyle.methods.latent.tuning import choose, measure_points
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session, learning_rate
+from restyle.nn.selection import DevSelection
+from restyle.store.corpus import rewrite_examples
 from support import PARAMS, ROOT, latent_settings, run
 
 MARKS = {"calm": "quietly", "loud": "loudly", "fast": "quickly"}
@@ -35,6 +38,18 @@ def test_each_strength_gives_its_point_of_the_dev_curve(toy, toy_model, toy_sele
         accuracies.append(100 * sum(toy_selector.hits(outputs, [example.to for example in toy.dev_examples])) / 6)
     assert accuracies == [point.acc for point in toy_model.tuning.curve] == sorted(accuracies)
     assert (accuracies[0], accuracies[-1]) == (0, 100)
+
+
+def test_each_confidence_is_tried_on_dev_and_a_point_keeps_its_own(toy, toy_model, toy_selector, tmp_path):
+    editing = {"stop": "latent", "confidence": 1e-30, "other_confidences": [0.999], "rates": [0.3], "steps": [18]}
+    settings = latent_settings(classifier=toy_model.settings.classifier.model_dump(), editing=editing)
+    editor = LatentEditor(settings, toy_model.editor.autoencoder, toy_model.editor.classifier)
+    points = measure_points(editor, DevSelection(toy_selector, toy.dev_examples, settings.selection))
+    assert [(point.confidence, point.acc > 50) for point in points] == [(1e-30, False), (1e-30, False), (0.999, True)]
+    LatentModel(editor, choose(points, 90)).save(tmp_path / "model")
+    model = LatentModel.load(tmp_path / "model")
+    unedited, edited = model.rewrite_along_curve(toy.dev_examples)
+    assert unedited != edited == rewrite_examples(toy.dev_examples, model.transfer)
 
 
 def test_transfer_works_in_chunks_and_under_inference_mode(toy, toy_model, monkeypatch):

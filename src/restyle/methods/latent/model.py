@@ -17,7 +17,7 @@ from restyle.methods.latent.autoencoder import Autoencoder, Sentences
 from restyle.methods.latent.classifiers import LatentClassifier, build_classifier
 from restyle.methods.latent.editing import edit_latents
 from restyle.methods.latent.losses import log_odds
-from restyle.methods.latent.settings import LatentSettings
+from restyle.methods.latent.settings import Confidence, LatentSettings
 from restyle.nn.devices import CPU
 from restyle.nn.weights import load_weights, save_weights
 from restyle.store.corpus import CorpusInfo, Example
@@ -36,6 +36,8 @@ class Point(Schema):
     steps: NonNegativeInt
     acc: float
     self_bleu: float
+    confidence: Confidence | None = None
+    """None stands for `editing.confidence`."""
 
 
 class Tuning(Schema):
@@ -63,6 +65,11 @@ class LatentEditor:
         self.settings, self.autoencoder, self.classifier = settings, autoencoder, classifier
         self.corpus = autoencoder.corpus
         self.network = nn.ModuleDict({"autoencoder": autoencoder.network, "classifier": classifier}).eval()
+
+    def with_confidence(self, confidence: float | None) -> "LatentEditor":
+        """The same networks, stopping at that confidence."""
+        editing = self.settings.editing.model_copy(update={"confidence": confidence} if confidence else {})
+        return LatentEditor(self.settings.model_copy(update={"editing": editing}), self.autoencoder, self.classifier)
 
     @torch.inference_mode(False)  # Editing needs gradients, whatever the caller has switched off.
     @torch.no_grad()
@@ -128,7 +135,15 @@ class LatentModel:
     def transfer(self, texts: Sequence[str], to: str, strength: float | None = None) -> list[str]:
         """Rewrite each sentence in the style `to`, as lower-case tokens. At `strength` 0 it is only reconstructed."""
         point = self.tuning.point(strength)
-        return self.editor.rewrite(texts, to, point.rate, [point.steps])[point.steps]
+        return self.editor.with_confidence(point.confidence).rewrite(texts, to, point.rate, [point.steps])[point.steps]
+
+    def rewrite_along_curve(self, examples: Sequence[Example]) -> list[list[str]]:
+        """The rewrites at each point of the curve."""
+        curve, outputs = self.tuning.curve, {}
+        for confidence in {point.confidence for point in curve}:
+            ways = [(point.rate, point.steps) for point in curve if point.confidence == confidence]
+            outputs[confidence] = self.editor.with_confidence(confidence).rewrite_at(examples, ways)
+        return [outputs[point.confidence][point.rate, point.steps] for point in curve]
 
     def save(self, path: Path) -> None:
         description = _Description(corpus=self.corpus, settings=self.settings, tuning=self.tuning)

@@ -10,6 +10,8 @@ from restyle.text.vocabulary import VocabularySettings
 
 Sizes = Annotated[list[PositiveInt], Field(min_length=1)]
 
+Confidence = Annotated[float, Field(gt=0, lt=1)]
+
 
 class EmbeddingSettings(Schema):
     model: str
@@ -125,8 +127,10 @@ class EditingSettings(Schema):
     optimizer: Literal["adam", "fgim", "steady"]
     stop: Literal["latent", "output", "never"]
     """What the classifier must put in the target style for a sentence to stop: z, or z's decoded sentence."""
-    confidence: Annotated[float, Field(gt=0, lt=1)]
+    confidence: Confidence
     """The probability that it must give that style."""
+    other_confidences: list[Confidence] = Field(default_factory=list)
+    """To try on dev as well."""
     rates: Annotated[list[PositiveFloat], Field(min_length=1)]
     """Adam's rates, factors of FGIM's weights, or the sizes of a steady step, to try on dev."""
     steps: Sizes

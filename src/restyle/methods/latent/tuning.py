@@ -1,4 +1,4 @@
-"""Choosing the rate and the number of steps on dev."""
+"""Choosing the rate, the number of steps and the confidence on dev."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -8,13 +8,14 @@ from restyle.nn.selection import DevSelection, selection_score
 
 
 def measure_points(editor: LatentEditor, selection: DevSelection) -> list[Point]:
-    """No edit, and then every rate with every limit on the steps."""
-    editing = editor.settings.editing
-    ways = [(0.0, 0), *product(editing.rates, editing.steps)]
-    points = []
-    for (rate, steps), outputs in editor.rewrite_at(selection.examples, ways).items():
-        measured = _measure(selection, outputs)
-        points.append(Point(rate=rate, steps=steps, acc=measured["acc"], self_bleu=measured["self_bleu"]))
+    """No edit, and then every rate with every limit on the steps, at every confidence."""
+    editing, points = editor.settings.editing, list[Point]()
+    for confidence in [editing.confidence, *(editing.other_confidences if editing.stop != "never" else [])]:
+        ways = [*([] if points else [(0.0, 0)]), *product(editing.rates, editing.steps)]
+        for (rate, steps), outputs in editor.with_confidence(confidence).rewrite_at(selection.examples, ways).items():
+            measured = _measure(selection, outputs)
+            figures = {name: measured[name] for name in ("acc", "self_bleu")}
+            points.append(Point(rate=rate, steps=steps, confidence=confidence, **figures))
     return points
 
 
