@@ -62,12 +62,13 @@ def test_the_tables_are_those_of_the_json(base_install, report):
 def test_a_speed_up_is_against_the_same_setting_and_a_name_stays_text(report):
     def row(system, threads, median, rate):
         changes = {"latency_ms": {"median": median, "p95": median, "samples": 1}, "threads": threads}
-        throughput = {"batch": 16, "sentences_per_second": rate, "samples": 1}
+        throughput = {"batch": 16, "sentences_per_second": rate, "samples": 1, "tried": {16 * threads: rate}}
         return report["systems"][0] | changes | {"system": system, "throughput": throughput}
 
     report["systems"] = [row("ar", 1, 6, 100), row("a|b", 1, 2, 25), row("ar", 2, 3, 200), row("a|b", 2, 2, 25)]
     lines = [line for line in format_report(report).splitlines() if line.startswith(r"| a\|b")]
     assert lines[0].endswith(" 3.00, 0.25 |") and lines[-1].endswith(" 1.50, 0.12 |")
+    assert " 16+ |" in lines[0] and " 16 |" in lines[-1]
 
 
 def test_a_measuring_process_passes_on_its_error(tmp_path):

@@ -20,7 +20,7 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
     yield _text(
         f"{report['corpus']}, to {report['to']}, on {text['sentences']:,} sentences of {text['origin']}. "
         f"{hardware['cpu']}, {hardware['cores']} cores, {hardware['gpu'] or 'no GPU measured'}; {versions}. "
-        "Figures are medians, with quartiles in brackets."
+        "Figures are medians, with quartiles in brackets. A batch with + is the largest that was tried."
     )
     settings: dict[tuple[str, int], list[Row]] = {}
     for row in report["systems"]:
@@ -52,13 +52,17 @@ def _speed(rows: list[Row]) -> str:
                 row["system"],
                 _spread(row["latency_ms"]),
                 _number(row["latency_ms"]["p95"]),
-                str(row["throughput"]["batch"]),
+                _batch(row["throughput"]),
                 _spread(row["throughput"], "sentences_per_second"),
                 *(_speed_up(row, baseline) for baseline in baselines),
             ]
             for row in rows
         ],
     )
+
+
+def _batch(throughput: Row) -> str:
+    return f"{throughput['batch']}{'+' * (throughput['batch'] == max(map(int, throughput['tried'])))}"
 
 
 def _speed_up(row: Row, baseline: Row) -> str:
