@@ -5,7 +5,6 @@ import csv
 import math
 import sys
 import time
-import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -126,10 +125,7 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, c
             if evaluate:
                 bar.set_postfix(_evaluate(task, progress, means, choose_after), refresh=False)
             if progress.step in session.shared:
-                # Under a name of its own first, since a run beside this one may be writing the same checkpoint.
-                own = session.shared[progress.step].with_suffix(f".{uuid.uuid4().hex}")
-                _save(own, network, optimizer, progress)
-                own.replace(session.shared[progress.step])
+                _save(session.shared[progress.step], network, optimizer, progress)
             if session.checkpoint and time.monotonic() - saved_at >= session.checkpoint_seconds:
                 _save(session.checkpoint, network, optimizer, progress)
                 saved_at = time.monotonic()
