@@ -53,8 +53,6 @@ def main(corpus: str) -> None:
             for name, rows in plot_data(stage, corpus, variant, described.method, seed):
                 frames[name].append(rows.assign(system=rows.get("system", variant), seed=seed))
 
-        for folder in (RATINGS, BENCH):  # DVC watches these folders, and a dependency must exist.
-            folder.mkdir(parents=True, exist_ok=True)
         found = sentences(runs, examples)
         findings = Findings(
             about=About(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from restyle.cli import publish as commands
 from restyle.core.errors import RestyleError
 from restyle.pipeline.profiles import sync
 from restyle.report import publishing
@@ -76,8 +77,10 @@ def root(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "project")
 
 
-def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, folder, hostile):
-    assert publish(root, "yelp-small", HARDWARE) == ["the ratings, which are made up"]
+def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, folder, monkeypatch, capsys):
+    monkeypatch.chdir(root)
+    commands.publish("yelp-small")
+    assert "Left out the ratings, which are made up." in capsys.readouterr().err
     corpus = root / "reports/published/yelp-small"
     record = read_json(corpus / "run.json")
     assert record["commit"] == run("git", "rev-parse", "HEAD", cwd=root).stdout.strip()
@@ -87,10 +90,9 @@ def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, fol
     for name in ("data", "reports/cpu", ".git"):
         shutil.rmtree(root / name)
 
-    regenerate(root)
     headline = (folder / "tables/headline.md").read_text()
     assert (root / "README.md").read_text() == README.replace("old\n", f"\n{headline}\n")
-    assert "An abacus, 2 cores" in (corpus / "tables/run.md").read_text()
+    assert f"{record['hardware']['cores']} cores" in (corpus / "tables/run.md").read_text()
     assert pd.read_csv(corpus.parent / "results.csv")["origin"].nunique() == 4
     texts = {file.name: file.read_text() for file in corpus.rglob("*.*")}
     assert not [name for name, text in texts.items() if "MADE UP" in text or 'made_up":' in text]
@@ -102,8 +104,11 @@ def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, fol
     for file in spoilt:
         edit(file, "edit", "best")
     (corpus / "tables/extra.md").write_text("left over")
+    with pytest.raises(RestyleError, match="Not what the published data gives"):
+        commands.render(check=True)
     assert set(regenerate(root)) == {*spoilt, corpus / "tables/extra.md"}
-    assert not differences(root)
+    assert (root / "README.md").read_text().count(headline) == 1
+    commands.render(check=True)
 
 
 @pytest.mark.parametrize(
