@@ -33,11 +33,11 @@ latent:
     train: {steps: 5500, batch_size: 64, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
   classifier:
     sentences: 30000
-    noise: 1.0
+    noise: 0.8
     mlp: {train: {steps: 2000, evaluate_every: 500}}
-    siamese: {extractor: [256, 256], train: {steps: 1000, evaluate_every: 250}}
-  editing: {optimizer: steady, stop: output, confidence: 0.9, other_confidences: [0.85, 0.94, 0.97], rates: [0.1], steps: [9, 12, 15, 18, 21, 24, 32]}
-  selection: {accuracy: 92, sentences: 1000}
+    siamese: {extractor: [256, 256, 128], dropout: 0.3, train: {steps: 1500, evaluate_every: 500}}
+  editing: {optimizer: steady, stop: output, confidence: 0.9, other_confidences: [0.87, 0.93, 0.96], rates: [0.1], steps: [9, 12, 15, 18, 21, 24, 32]}
+  selection: {accuracy: 90, sentences: 1000}
   robustness: {rate: 0.05, steps: [2, 4, 6, 8, 10, 13, 16, 20, 26]}
 guide: &classifier
   embedding_size: 128

@@ -33,7 +33,7 @@ latent:
     sentences: 1000
     noise: 0.3
     mlp: {train: {steps: 300, evaluate_every: 150}}
-    siamese: {extractor: [64, 64], train: {steps: 150, evaluate_every: 75}}
+    siamese: {extractor: [64, 64], dropout: 0.2, train: {steps: 150, evaluate_every: 75}}
   editing: {optimizer: steady, stop: output, confidence: 0.9, other_confidences: [], rates: [0.1, 0.3], steps: [3, 6, 18]}
   selection: {accuracy: 90, sentences: 100}
   robustness: {rate: 0.03, steps: [1, 3, 9]}

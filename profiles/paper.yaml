@@ -35,7 +35,7 @@ latent:
     sentences: null
     noise: 0.0
     mlp: {train: {steps: 20000, evaluate_every: 1000}}
-    siamese: {extractor: [512, 512, 256], train: {steps: 20000, evaluate_every: 1000}}
+    siamese: {extractor: [512, 512, 256], dropout: 0.2, train: {steps: 20000, evaluate_every: 1000}}
   editing: {optimizer: adam, stop: latent, confidence: 0.999, other_confidences: [0.99, 0.9999], rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 6, 9, 12, 18]}
   selection: {accuracy: 92, sentences: 4000}
   robustness: {rate: 0.01, steps: [1, 2, 3, 4, 6, 8, 12, 18]}
