@@ -6,6 +6,7 @@ import sys
 import typer
 
 from restyle.cli.bench import bench
+from restyle.cli.bench_training import bench_training
 from restyle.cli.init import init
 from restyle.cli.params import check, profile, sync
 from restyle.cli.ratings import ratings
@@ -26,7 +27,7 @@ Examples:
 """
 
 app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (transfer, train, score, bench, init, profile, sync, check):
+for command in (transfer, train, score, bench, bench_training, init, profile, sync, check):
     app.command()(command)
 app.add_typer(ratings, name="ratings")
 

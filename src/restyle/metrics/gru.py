@@ -60,7 +60,7 @@ class GruLanguageModel(nn.Module):
         return model.to(device)
 
 
-class _GruTask:
+class GruTask:
     def __init__(self, network: GruLanguageModel, sentences: list[list[str]], dev: list[list[str]]) -> None:
         self.network, self.dev = network, dev
         self.rows = [network.vocabulary.encode(words) for words in sentences]
@@ -81,4 +81,4 @@ def train_gru(corpus: Corpus, settings: GruSettings, session: Session) -> tuple[
     sentences, dev = (list(chain(*corpus.words(split))) for split in ("train", "dev"))
     reseed(session.device, settings.seed)
     model = GruLanguageModel(settings, Vocabulary.build(sentences, settings.vocabulary)).to(session.device)
-    return model, train(_GruTask(model, sentences, dev), settings.train, settings.seed, session)
+    return model, train(GruTask(model, sentences, dev), settings.train, settings.seed, session)

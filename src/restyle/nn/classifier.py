@@ -81,7 +81,7 @@ class Classifier:
         return classifier
 
 
-class _ClassifierTask:
+class TextCnnTask:
     def __init__(self, classifier: Classifier, corpus: Corpus, sentences: list[list[list[str]]]) -> None:
         self.classifier, self.network, self.dev = classifier, classifier.network, corpus.dev
         self.rows = [classifier.vocabulary.encode(words) for words in chain(*sentences)]
@@ -112,4 +112,4 @@ def train_classifier(corpus: Corpus, settings: ClassifierSettings, session: Sess
     reseed(session.device, settings.seed)
     classifier = Classifier(corpus.info, settings, Vocabulary.build(chain(*sentences), settings.vocabulary))
     classifier.network.to(session.device)
-    return classifier, train(_ClassifierTask(classifier, corpus, sentences), settings.train, settings.seed, session)
+    return classifier, train(TextCnnTask(classifier, corpus, sentences), settings.train, settings.seed, session)

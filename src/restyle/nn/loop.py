@@ -65,7 +65,7 @@ class Session:
     """`skip(step, steps)` says whether to pass over a step, to save time. The last step always runs."""
     shared: Mapping[int, Path] = field(default_factory=dict)
     """By step, checkpoints of runs that equal this one up to there. The latest is resumed, and the rest are written."""
-    cuda_graphs: bool = True
+    cuda_graphs: bool = False
 
 
 @dataclass

@@ -13,6 +13,8 @@ class RuntimeSettings(Schema):
     deterministic: bool
     """Use only deterministic CUDA kernels. CPU runs always repeat."""
     checkpoint_seconds: NonNegativeFloat
+    cuda_graphs: bool = False
+    """Replay the steps of the `nar` method and of the auto-encoders as CUDA graphs."""
 
 
 class TransformerSettings(Schema):

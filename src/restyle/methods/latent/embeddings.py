@@ -52,14 +52,14 @@ def embed_corpus(corpus: Corpus, settings: EmbeddingSettings, encoder: Encoder, 
             lines = list(dict.fromkeys(corpus.train[style]))
             lines = rng.sample(lines, min(settings.sentences or len(lines), len(lines)))
             write_lines(draft / f"{style}.txt", lines)
-            stored = None
-            for first in tqdm(range(0, len(lines), _BATCH), desc=f"embedding {style}", mininterval=30):
-                vectors = encoder([corpus.info.tokenizer.detokenize(line) for line in lines[first : first + _BATCH]])
-                if stored is None:
-                    shape = (len(lines), vectors.shape[1])
-                    stored = np.lib.format.open_memmap(draft / f"{style}.npy", "w+", np.float16, shape)
-                stored[first : first + _BATCH] = vectors
-                stored.flush()
+            # Through a stream, since a full disk kills a process that writes to a memory map.
+            with (draft / f"{style}.npy").open("wb") as stream:
+                for first in tqdm(range(0, len(lines), _BATCH), desc=f"embedding {style}", mininterval=30):
+                    vectors = encoder(list(map(corpus.info.tokenizer.detokenize, lines[first : first + _BATCH])))
+                    if not first:
+                        header = {"descr": "<f2", "fortran_order": False, "shape": (len(lines), vectors.shape[1])}
+                        np.lib.format.write_array_header_1_0(stream, header)
+                    stream.write(vectors.astype("<f2").tobytes())
 
 
 def open_embeddings(path: Path, styles: list[str]) -> list[Embedded]:
