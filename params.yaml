@@ -192,7 +192,7 @@ corpora:
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
     search: {}
-    edit: {}
+    edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
     latent: {autoencoder: {}}
   amazon:
     data: {source: amazon}
@@ -217,7 +217,10 @@ corpora:
       evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
     edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
-    latent: {autoencoder: {train: {steps: 3500}}}
+    latent:
+      autoencoder: {train: {steps: 3500}}
+      editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
+      selection: {accuracy: 80}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from restyle.core.errors import RestyleError
 
 PIPELINE_MODULES = {
-    *("faiss", "fasttext", "huggingface_hub", "joblib", "kenlm", "onnxscript", "ot", "pandas", "requests"),
+    *("faiss", "fasttext", "huggingface_hub", "joblib", "kenlm", "onnx", "ot", "pandas", "requests"),
     *("safetensors", "scipy", "sentence_transformers", "sklearn", "torch", "tqdm", "transformers"),
     *("charset_normalizer", "ctranslate2", "filelock", "jinja2", "matplotlib", "openpyxl", "psutil", "statsmodels"),
 }
