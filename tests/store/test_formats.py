@@ -10,6 +10,7 @@ import pytest
 from restyle.core.errors import RestyleError
 from restyle.methods.edit.model import load_editor
 from restyle.methods.edit.teacher import Teacher
+from restyle.methods.latent.autoencoder import Autoencoder
 from restyle.methods.latent.model import LatentModel
 from restyle.methods.nar.model import NarModel
 from restyle.metrics.gru import GruLanguageModel
@@ -23,6 +24,7 @@ USES = {
     "ar": lambda path: NarModel.load(path).transfer(TEXTS, "loud"),
     "nar": lambda path: NarModel.load(path).transfer(TEXTS, "loud"),
     "latent": lambda path: LatentModel.load(path).transfer(TEXTS, "loud"),
+    "autoencoder": lambda path: list(map(" ".join, Autoencoder.load(path).reconstruct([*map(str.split, TEXTS)]))),
     "edit": lambda path: load_editor(path).transfer(TEXTS, "loud"),
     "edit-search": lambda path: Teacher(path).transfer(TEXTS, "loud"),
     "textcnn": lambda path: Classifier.load(path).probabilities(TEXTS)[0],

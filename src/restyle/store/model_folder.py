@@ -10,7 +10,7 @@ from restyle.core.schema import S, Schema, parse
 from restyle.store.atomic import read_json, read_stored_lines, whole_folder, write_json, write_lines
 from restyle.text.vocabulary import Vocabulary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @contextmanager
