@@ -19,6 +19,11 @@ settings.load_profile("seeded")
 torch.set_num_threads(1)
 
 
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that short ones fill the gaps and the workers finish together."""
+    items.sort(key=lambda item: not (item.get_closest_marker("grid") or item.get_closest_marker("install")))
+
+
 @pytest.fixture(scope="session")
 def demo():
     return prepare(generate_demo(DemoData(source="demo", sentences=800, held_out=40, seed=0)))
