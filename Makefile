@@ -8,7 +8,7 @@ BIN := .venv/bin
 all: install
 	$(if $(PROFILE),$(BIN)/restyle profile $(PROFILE))
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
-	@folder=reports/$$($(BIN)/restyle profile) && cat $$folder/summary.md && printf '\nEvery column: %s\n' "$$folder/results.md"
+	@folder=reports/$$($(BIN)/restyle profile) && cat $$folder/summary.md && printf '\nThe report: %s\n' "$$folder/report.html"
 
 test: install
 	$(BIN)/ruff check .

@@ -628,6 +628,7 @@ stages:
         - yardsticks
       outs:
         - data/${profile}/_scores/${item.corpus}/baselines.json
+        - data/${profile}/_scores/${item.corpus}/baselines.jsonl
 
   evaluate:
     foreach: ${jobs.evaluate}
@@ -653,6 +654,7 @@ stages:
         - grid.corpora.${item.corpus}
       outs:
         - data/${profile}/_scores/${item.corpus}/trained.json
+        - data/${profile}/_scores/${item.corpus}/trained.jsonl
 
   tabulate:
     foreach: ${jobs.tabulate}
@@ -676,3 +678,42 @@ stages:
         - reports/${profile}/summary.md
       metrics:
         - reports/${profile}/metrics.json
+
+  report_corpus:
+    foreach: ${jobs.corpora}
+    do:
+      cmd: sh stages/run.sh report_corpus ${item.corpus}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/report_corpus.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/metrics
+        - src/restyle/report
+        - ${item.dir}  # All of it: which curves and sweeps exist depends on the grid.
+        - data/${profile}/_scores/${item.corpus}
+        - reports/ratings
+        - reports/bench
+      params:
+        - params.yaml:
+      outs:
+        - reports/${profile}/corpora/${item.corpus}
+
+  report:
+    foreach: ${jobs.tabulate}
+    do:
+      cmd: sh stages/run.sh report_page ${item.corpora}
+      deps:
+        - stages/run.sh
+        - stages/stage.py
+        - stages/report_page.py
+        - src/restyle/core
+        - src/restyle/text
+        - src/restyle/store
+        - src/restyle/metrics
+        - src/restyle/report
+        - reports/${profile}/corpora
+      outs:
+        - reports/${profile}/report.html

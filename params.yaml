@@ -11,6 +11,7 @@ runtime:
   device: auto  # auto, cpu or cuda
   deterministic: false  # true makes CUDA runs repeat exactly, and slower
   checkpoint_seconds: 60
+  cuda_graphs: false  # true replays training steps as CUDA graphs; see docs/performance.md
 
 # A variant is its method's section with a few switches.
 variants:

@@ -17,4 +17,5 @@ def device(stage: Stage) -> torch.device:
 def session(stage: Stage, output: Path, inputs: list[Path]) -> Session:
     """Call this after reading the settings, which go into the checkpoint's name."""
     runtime = stage.params.section(RuntimeSettings, "runtime")
-    return Session(choose_device(runtime), stage.checkpoint(inputs), runtime.checkpoint_seconds, output.name)
+    device, checkpoint = choose_device(runtime), stage.checkpoint(inputs)
+    return Session(device, checkpoint, runtime.checkpoint_seconds, output.name, cuda_graphs=runtime.cuda_graphs)

@@ -97,8 +97,10 @@ def copy_project(folder):
     """The pipeline's files as they are in the working tree, on the demo profile, in a git repository of their own."""
     for name in ("src", "stages", "profiles"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    (folder / ".dvc").mkdir()
-    for name in ("dvc.yaml", "params.yaml", "Snakefile", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
+    for name in (".dvc", "reports/bench", "reports/ratings"):
+        (folder / name).mkdir(parents=True)
+        shutil.copy(ROOT / name / ".gitignore", folder / name)
+    for name in ("dvc.yaml", "params.yaml", "Snakefile", ".gitignore", ".dvcignore", ".dvc/config"):
         shutil.copy(ROOT / name, folder / name)
     subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
     sync(folder, "demo")

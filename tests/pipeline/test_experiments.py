@@ -44,7 +44,7 @@ def outputs(project):
 
 
 def without_scoring(stages):
-    return {stage for stage in stages if not stage.startswith(("evaluate@", "tabulate@", "report@"))}
+    return {stage for stage in stages if not stage.startswith(("evaluate@", "tabulate@", "report_corpus@", "report@"))}
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -28,7 +28,7 @@ def test_only_a_variants_own_stages_and_the_table_wait_for_it(plan, first, own):
     for stage, step in plan.steps.items():
         if {first, *following}.intersection(step.after):
             following.add(stage)
-    assert following - {"report@demo"} == own | {"evaluate@demo-demo", "tabulate@demo"}
+    assert following == own | {"evaluate@demo-demo", "tabulate@demo", "report_corpus@demo-demo", "report@demo"}
 
 
 def test_every_stage_that_chooses_a_device_asks_for_a_gpu_and_no_other(plan):
