@@ -37,8 +37,10 @@ class Job:
         """A run of the training loop that keeps within `budget`, and reads the text at most `epochs` times."""
         sentences = sum(map(len, self.corpus.train.values()))
         self.paces.append(Pace(budget, max(_SMALLEST_RUN, epochs * sentences / settings.batch_size)))
-        seconds = self.recipe.sections.runtime.checkpoint_seconds
-        return Session(self.device, self.folder / f"{label}.pt", seconds, label, skip=self.paces[-1])
+        runtime, checkpoint = self.recipe.sections.runtime, self.folder / f"{label}.pt"
+        return Session(
+            self.device, checkpoint, runtime.checkpoint_seconds, label, self.paces[-1], cuda_graphs=runtime.cuda_graphs
+        )
 
     def classifier(self, role: str, budget: Budget) -> Classifier:
         """The guide or the selector. Training it takes a small share of `budget`."""
