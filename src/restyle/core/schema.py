@@ -63,7 +63,8 @@ def overlay(*layers: Mapping[str, Any]) -> dict[str, Any]:
 def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
     """Read YAML 1.2, as DVC does: PyYAML would read 1e-4 as text."""
     try:
-        return YAML(typ="rt" if keep_comments else "safe").load(path)
+        # The pure parser, so that a file reads the same whether or not the C one is installed.
+        return YAML(typ="rt" if keep_comments else "safe", pure=True).load(path)
     except FileNotFoundError:
         raise RestyleError(f"{path} is not here. Run this in the folder that holds dvc.yaml.") from None
     except YAMLError as error:
