@@ -45,7 +45,7 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
 def _speed(rows: list[Row]) -> str:
     baselines = [row for row in rows if row["system"] in _BASELINES]
     header = ["System", "Batch 1, ms", "95th pct.", "Best batch", "Sentences/s"]
-    return _table(
+    return markdown_table(
         header + [f"× {baseline['system']} (1, best)" for baseline in baselines],
         [
             [
@@ -72,7 +72,7 @@ def _speed_up(row: Row, baseline: Row) -> str:
 
 
 def _lengths(rows: list[Row]) -> str:
-    return _table(
+    return markdown_table(
         ["System", *rows[0]["latency_ms_by_length"]],
         [
             [row["system"], *(_number(found["median"]) for found in row["latency_ms_by_length"].values())]
@@ -84,14 +84,14 @@ def _lengths(rows: list[Row]) -> str:
 def _footprint(rows: list[Row]) -> str:
     titles = {"peak_memory_mb": "Peak memory, MB", "peak_gpu_memory_mb": "On the GPU, MB", "size_mb": "Size, MB"}
     keys = [key for key in titles if rows[0].get(key) is not None]
-    return _table(
+    return markdown_table(
         ["System", "First output, s", *map(titles.__getitem__, keys)],
         [[row["system"], _spread(row["first_output_s"]), *(_number(row[key]) for key in keys)] for row in rows],
     )
 
 
 def _scaling(rows: list[Row]) -> str:
-    return _table(
+    return markdown_table(
         ["Task", "Sentences", "Once, s", "Ten times, s", "Ratio"],
         [
             [
@@ -119,7 +119,7 @@ def _text(text: str) -> str:
     return "".join(f"\\{letter}" if letter in "\\|*_`<[" else letter for letter in printable(text))
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     cells = [list(map(_text, row)) for row in (header, *rows)]
     first, *widths = (max(3, *map(len, column)) for column in zip(*cells, strict=True))
     cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])

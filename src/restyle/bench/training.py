@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
-from tabulate import tabulate
 from torch.profiler import profile
 
 from restyle.bench.loops import Loop, Loops
+from restyle.bench.tables import markdown_table
 from restyle.core.terminal import tell
 from restyle.nn.devices import device_of, flushing_denormals, reseed
 from restyle.nn.loop import Replayable, updater
@@ -115,13 +115,15 @@ def measure_training(loops: Loops, steps: int, rounds: int) -> dict[str, Any]:
 
 def format_training(report: Mapping[str, Any]) -> str:
     """As Markdown."""
-    header = ["Loop", "Steps", "Steps/s", "With CUDA graphs", "Hours"]
-    rows = [list(row.values()) for row in report["loops"]]
+    columns = {"Loop": "{loop}", "Steps": "{steps:,}", "Steps/s": "{eager:.1f}", "Hours": "{hours:.2f}"}
+    rows = [[cell.format(**row) for cell in columns.values()] for row in report["loops"]]
+    for cells, row in zip(rows, report["loops"], strict=True):
+        cells[2] += f" ({row['replayed']:.1f} with CUDA graphs)" if row["replayed"] else ""
     hours, slowest = report["grid_hours"], report["slowest"]
     parts = ", ".join(f"{corpus} {value:.1f}" for corpus, value in hours.items())
     operators = ", ".join(f"{name} {share:.0f}%" for name, share in slowest["operators"].items())
     return (
-        f"{tabulate(rows, header, 'pipe', floatfmt=('', '', '.1f', '.1f', '.2f'), intfmt=',')}\n\n"
+        f"{markdown_table(list(columns), rows)}\n\n"
         f"The {report['profile']} grid, one job at a time: {sum(hours.values()):.1f} hours of steps ({parts}).\n\n"
         f"Slowest step: {slowest['loop']}. Its time goes to {operators}."
     )
