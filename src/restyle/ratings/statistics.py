@@ -9,9 +9,9 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from restyle.core.errors import RestyleError
 from restyle.ratings.collect import Ratings
 from restyle.ratings.key import ASPECTS, SCALE, Key
+from restyle.report.resampling import BASELINE
 
 FORMAT = 1
-BASELINE = "nar"
 
 
 def summarise(key: Key, ratings: Ratings, baseline: str | None = None) -> dict[str, Any]:

@@ -4,9 +4,7 @@ from typing import Any
 
 from restyle.core.terminal import printable
 from restyle.ratings.key import ASPECTS
-
-LEVEL = 0.1
-"""Of Ma and Li's †."""
+from restyle.report.resampling import LEVEL
 
 
 def table(result: dict[str, Any]) -> list[str]:

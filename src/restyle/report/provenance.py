@@ -56,7 +56,7 @@ def vouch(root: Path, corpus: str, hardware: Hardware) -> Provenance:
 
 def _require_committed_params(root: Path, params: dict[str, Any]) -> None:
     """params.yaml may differ from the commit's only by `restyle profile`."""
-    committed = YAML(typ="safe").load(_output(root, "git", "show", "HEAD:./params.yaml"))
+    committed = YAML(typ="safe", pure=True).load(_output(root, "git", "show", "HEAD:./params.yaml"))
     if params == committed:
         return
     profile = read_yaml(root / "profiles" / f"{params['profile']}.yaml")
