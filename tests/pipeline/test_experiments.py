@@ -127,8 +127,9 @@ def test_a_fresh_clone_pulls_the_table_and_trains_nothing(copy, tmp_path):
 
 def test_a_killed_run_ends_as_an_unbroken_one_and_other_parameters_never_resume_it(built, copy):
     def killed(*command, at, during):
-        variables = {"PYTHONPATH": str(Path(__file__).with_name("killer")), "KILL_AT": str(at), "KILL_WHILE": during}
-        result = run("setsid", *command, cwd=copy, status=-signal.SIGKILL, **variables)
+        killer = Path(__file__).with_name("killer")
+        variables = {"PYTHONPATH": str(killer), "KILL_AT": str(at), "KILL_WHILE": during}
+        result = run("python", killer / "reaper.py", *command, cwd=copy, status=128 + signal.SIGKILL, **variables)
         return result.stdout + result.stderr
 
     lock = read_yaml(copy / "dvc.lock")  # Make DVC forget that it ever trained `ar`.
