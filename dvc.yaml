@@ -570,6 +570,7 @@ stages:
         - src/restyle/metrics
         - ${item.dir}/test
         - ${item.dir}/judges/fasttext.bin
+        - ${item.dir}/judges/textcnn
         - ${item.dir}/latent-sums
       params:
         - grid.seeds

@@ -12,27 +12,30 @@ from restyle.methods.latent.model import LatentModel
 from restyle.methods.latent.robustness import count_cases
 from restyle.metrics.columns import overlap_scores, percent
 from restyle.metrics.fasttext_models import FastTextJudge
+from restyle.nn.classifier import Classifier
 from restyle.store.atomic import whole_file
 from restyle.store.corpus import Benchmark, Example
 from stage import launch, running
 
 Row = dict[str, Any]
+Judges = dict[str, Classifier | FastTextJudge]
+"""By the column that each fills."""
 
 
-def trade_off(model: LatentModel, examples: list[Example], judge: FastTextJudge) -> Iterator[Row]:
+def trade_off(model: LatentModel, examples: list[Example], judges: Judges) -> Iterator[Row]:
     """A row for each point of the model's curve."""
     outputs = model.rewrite_along_curve(examples)
     for strength, point, lines in zip(model.tuning.strengths(), model.tuning.curve, outputs, strict=True):
         overlap = overlap_scores(lines, examples)
-        hits = judge.hits(list(map(model.corpus.tokenizer.normalize, lines)), [example.to for example in examples])
+        texts, targets = list(map(model.corpus.tokenizer.normalize, lines)), [example.to for example in examples]
         yield {
             "strength": strength,
             "rate": point.rate,
             "steps": point.steps,
             "confidence": point.confidence,
             "default": point == model.tuning.point(),
-            "acc_fasttext": percent(hits),
-            **{column: overlap[column] for column in ("self_bleu", "human_bleu")},
+            **{column: percent(judge.hits(texts, targets)) for column, judge in judges.items()},
+            **{column: overlap[column] for column in ("self_bleu", "human_bleu", "bleu")},
         }
 
 
@@ -43,13 +46,17 @@ def write_rows(path: Path, rows: list[Row]) -> None:
 
 def main(corpus: str, variants: list[str]) -> None:
     with running(corpus) as stage:
-        examples, judge = Benchmark.load(stage.test).examples, FastTextJudge(stage.judges / "fasttext.bin")
+        examples = Benchmark.load(stage.test).examples
+        judges: Judges = {
+            "acc_fasttext": FastTextJudge(stage.judges / "fasttext.bin"),
+            "acc": Classifier.load(stage.judges / "textcnn"),
+        }
         points: list[Row] = []
         attacks: list[Row] = []
         for variant, seed in product(variants, stage.params.value("grid.seeds")):
             path = stage.model(variant, seed)
             model = LatentModel.load(path, device(stage))
-            points += [{"model": path.name, **row} for row in trade_off(model, examples, judge)]
+            points += [{"model": path.name, **row} for row in trade_off(model, examples, judges)]
             for steps, cases in count_cases(model.editor, examples, model.settings.robustness).items():
                 attacks.append({"model": path.name, "steps": steps, **cases._asdict(), **cases.rates()})
         # DVC draws one plot from a stage's file, so each panel of Figure 2 has its own.

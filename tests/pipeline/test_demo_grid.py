@@ -141,7 +141,7 @@ def test_the_edit_model_is_swept_and_probed(built, table):
 
 def test_the_latent_figures_agree_with_the_table_and_dvc_draws_them(built, table):
     variants = [variant for variant in VARIANTS if variant.startswith("latent")]
-    folder, columns = built / "data/demo/demo", ["acc_fasttext", "self_bleu", "human_bleu"]
+    folder, columns = built / "data/demo/demo", ["acc", "acc_fasttext", "bleu", "self_bleu", "human_bleu"]
     defaults = pd.read_csv(folder / "figures/self-bleu.csv").query("default")
     assert defaults[columns].to_numpy() == pytest.approx(table.loc[variants, columns].to_numpy(), abs=0.011)
     cases = pd.read_csv(folder / "figures/robustness.csv")[["keep", "attack", "text_only", "both"]]

@@ -79,12 +79,12 @@ def write_corpus(data, name, variants, released):
 
 def write_plot_data(folder):
     models = [f"{variant}-s{seed}" for variant, seed in product([*ACCURACY, "autoencoder-latent"], SEEDS)]
-    points = pd.DataFrame({"strength": [0, 1], "acc_fasttext": [0, 90], "self_bleu": [100, 50], "human_bleu": [30, 20]})
+    points = pd.DataFrame({"strength": [0, 1], "acc": [0, 90], "bleu": 80, "self_bleu": [100, 50], "human_bleu": 20})
     attacks = pd.DataFrame({"steps": [1, 2], "suc": [90, None], "label_change": [10, 80]})
     curve = pd.DataFrame({"step": [1, 2], "loss": [2, 1], "dev_score": 1, "dev_acc": [10, 90], "dev_self_bleu": 60})
     files = {f"curves/{model}": curve for model in models}
-    files |= {f"sweeps/edit-s{seed}": points.rename(columns={"acc_fasttext": "acc"}).assign(bleu=80) for seed in SEEDS}
-    for file, rows in (("self-bleu", points), ("robustness", attacks)):
+    files |= {f"sweeps/edit-s{seed}": points for seed in SEEDS}
+    for file, rows in (("self-bleu", points.assign(acc_fasttext=[0, 90])), ("robustness", attacks)):
         files[f"figures/{file}"] = pd.concat(rows.assign(model=model) for model in models if model.startswith("latent"))
     for file, rows in files.items():
         (folder / file).parent.mkdir(exist_ok=True)

@@ -84,10 +84,10 @@ def _trade_off(findings: Findings) -> Iterator[Chart]:
     crowd = [name for name in close.index if name in findings.trained("nar", "search")] if len(close) > 5 else []
 
     def curves(axes: Axes) -> None:
-        for (system, seed), run in sweeps.groupby(["system", "seed"], sort=False):
-            label = f"{system}, by strength" if seed == findings.about.seeds[0] else None
-            colour = _FAMILIES[_family(findings, system, "trained")][1]
-            axes.plot(run["acc"], run[y], color=colour, linewidth=1, label=label)
+        for (system, _), run in sweeps.groupby(["system", "seed"], sort=False):
+            axes.plot(run["acc"], run[y], color=_FAMILIES[_family(findings, system, "trained")][1], linewidth=1)
+        if len(sweeps):
+            axes.plot([], [], color="#777777", linewidth=1, label="one model, by strength")
 
     def whole(axes: Axes) -> list[Label]:
         curves(axes)
