@@ -32,6 +32,10 @@ def test_a_corpus_without_models_or_references_gets_what_it_can(reported):
     assert [file.name for file in folder.glob("figures/*")] == ["tradeoff.svg"]
 
 
+def test_the_headline_has_the_latency_of_the_systems_that_were_timed(folder):
+    assert read(folder, "headline")["ms"].dropna().to_dict() == {"ar": 12.0, "nar": 3.0, "edit": 0.5}
+
+
 def test_ma_and_lis_table_agrees_with_results_csv(reported, folder):
     table = read(folder, "ma-li").query("origin != 'quoted'")
     results = pd.read_csv(reported / "reports/toy/results.csv").query("corpus == 'yelp-small'").set_index("system")

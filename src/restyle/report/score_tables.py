@@ -10,6 +10,8 @@ from restyle.report.table import FIGURES
 
 _SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "copy", "append", "Ma and Li", "Fan et al.", "DIRR")
 _KEY_COLUMNS = ("acc", "acc_outside", "bleu", "self_bleu", "ppl_gru", "joint")
+_TIMED = ("cpu", 1)
+"""The device and threads of the headline's times."""
 
 
 def overall_column(findings: Findings) -> str:
@@ -38,7 +40,16 @@ def headline(findings: Findings) -> Table:
         shown |= set(findings.about.variants)
     columns = findings.filled("acc", "acc_outside", content_column(findings), "joint")
     rows = _scores(findings, [system for system in findings.measured().index if system in shown], columns)
-    return Table(f"The test set of {findings.about.corpus}", ["system", *columns], rows, findings)
+    title, header = f"The test set of {findings.about.corpus}", ["system", *columns]
+    timings = findings.speed.systems if findings.speed else []
+    times = {
+        each.system: Number(each.latency_ms.median, 2) for each in timings if (each.device, each.threads) == _TIMED
+    }
+    if not findings.speed or not times:
+        return Table(title, header, rows, findings)
+    rows = [replace(row, cells=[*row.cells, times.get(row.system)]) for row in rows]
+    remarks = [f"ms is the median for one sentence on one thread ({findings.speed.hardware.cpu})."]
+    return Table(title, [*header, "ms"], rows, findings, remarks)
 
 
 def results(findings: Findings) -> Table:
