@@ -47,6 +47,12 @@ if not options.cluster:
         workflow.register_resource(name, machine[name])
 
 
+def threads_of(needs):
+    # A job that asked for every core would wait until no other job was left to take one as it came free.
+    cores = workflow.resource_settings.cores  # `--unlock` and its like have none.
+    return needs.threads if options.cluster or not cores else min(needs.threads, max(1, cores // 2))
+
+
 def resources_of(needs):
     gpu = cluster_request(needs, options) if options.cluster else {"gpu_slots": SLOTS[needs.gpu] if gpus else 0}
     return {"mem_mb": lambda wildcards, threads: needs.memory(threads, options.memory_scale), **gpu}
@@ -73,7 +79,7 @@ for stage, step in plan.steps.items():
         output: touch(stamp(stage))
         log: f"data/_logs/{stage}.log"
         params: stage=stage, launcher=launcher(step.needs)
-        threads: step.needs.threads
+        threads: threads_of(step.needs)
         resources: **resources_of(step.needs)
         priority: step.priority
         localrule: step.needs.downloads  # A cluster's compute nodes may have no internet.
