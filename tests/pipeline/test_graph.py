@@ -89,3 +89,8 @@ def test_both_tools_plan_the_same_graph(project, tmp_path, profile, corpora):
     assert set(re.findall(r"--single-item '?([^' ]+)", plan.stdout + plan.stderr)) == by_dvc
     assert {stage for stage in by_dvc if stage.startswith("fetch@")} == {f"fetch@{profile}-{name}" for name in corpora}
     assert f"tabulate@{profile}" in by_dvc
+
+
+def test_no_job_waits_for_more_than_half_the_cores(project):
+    plan = run("snakemake", "--dry-run", "--cores", "6", cwd=project)
+    assert re.findall(r"threads: (\d+)", plan.stdout + plan.stderr) == ["3"]
