@@ -8,7 +8,7 @@ from restyle.report.layout import Cell, Cells, Number, Row, Table, arrow
 from restyle.report.resampling import BASELINE, LEVEL
 from restyle.report.table import FIGURES
 
-_SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "copy", "append", "Ma and Li", "Fan et al.", "DIRR")
+_SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "copy", "append", "delete", "Ma and Li", "Fan et al.", "DIRR")
 _KEY_COLUMNS = ("acc", "acc_outside", "bleu", "self_bleu", "ppl_gru", "joint")
 _TIMED = ("cpu", 1)
 """The device and threads of the headline's times."""
@@ -34,7 +34,7 @@ def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) 
 
 
 def headline(findings: Findings) -> Table:
-    """The README's: each method's main variants, the two cheapest tricks, and the best released systems."""
+    """The README's: each method's main variants, the cheap tricks, and the best released systems."""
     shown = {*_SHOWN, best(findings, "released")}
     if shown.isdisjoint(findings.about.variants):
         shown |= set(findings.about.variants)
