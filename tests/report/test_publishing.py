@@ -59,7 +59,7 @@ def finished(folder, tmp_path_factory):
     )
     findings = Findings.load(folder / "data")
     few = {name: getattr(findings, name).iloc[:0] for name in ("curves", "sweeps", "robustness")}
-    replace(findings, speed=None, **few).save(root / "data/made/data")
+    replace(findings, **few).save(root / "data/made/data")
     (root / "data/text").write_text("text")
     for command in (
         ["init"],
