@@ -6,6 +6,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from restyle import moved as moved
 from restyle.core.errors import RestyleError
 
 if TYPE_CHECKING:

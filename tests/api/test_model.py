@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import restyle
 from restyle import RestyleError
-from restyle.api.kinds import Outcome, Rewriter
 from restyle.api.model import Model
-from restyle.methods.edit.edits import Change
+from restyle.rewriting.edits import Change
+from restyle.rewriting.rewriter import Outcome, Rewriter
 from restyle.store.corpus import CorpusInfo
 from restyle.text.tokens import Tokenizer
 from support import ROOT

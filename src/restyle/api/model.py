@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import overload
 
-from restyle.api.alignment import respace
 from restyle.api.keeping import Keep, touches
-from restyle.api.kinds import Outcome, Rewriter, open_rewriter
+from restyle.api.kinds import open_rewriter
 from restyle.api.results import Replacement, Result, Sentence
 from restyle.core.errors import RestyleError, style_index
-from restyle.methods.edit.editor import Status
+from restyle.rewriting.alignment import respace
+from restyle.rewriting.rewriter import Outcome, Rewriter, Status
 from restyle.text.sentences import sentence_spans
 from restyle.text.styles import style_name
 
@@ -19,9 +19,9 @@ _AT_ONCE = 5000
 """Sentences given to a model in one call, which bounds its memory."""
 
 
-def load(path: str | PathLike[str] | None = None) -> "Model":
-    """Open a model folder of any variant or, by default, the bundled model of restaurant reviews."""
-    return Model(open_rewriter(BUNDLED if path is None else Path(path).expanduser()))
+def load(path: str | PathLike[str] | None = None, device: str = "cpu") -> "Model":
+    """Open a model folder of any variant or, by default, the bundled model. A method that can will run on `device`."""
+    return Model(open_rewriter(BUNDLED if path is None else Path(path).expanduser(), device))
 
 
 class Model:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from restyle.methods.edit.editor import Status
+from restyle.rewriting.rewriter import Status
 
 EMPTY = "empty"
 """The status of a blank text."""

@@ -13,7 +13,6 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import overlay, read_yaml
 from restyle.methods.edit.editor import Status
-from restyle.methods.edit.edits import Edit
 from restyle.methods.edit.lessons import Lesson
 from restyle.methods.edit.settings import EditSettings
 from restyle.methods.edit.training import EditTask
@@ -33,6 +32,7 @@ from restyle.nn.loop import Task
 from restyle.nn.settings import ClassifierSettings, TrainSettings
 from restyle.pipeline.profiles import read_profile
 from restyle.pipeline.schema import validate
+from restyle.rewriting.edits import Edit
 from restyle.store.corpus import Corpus
 from restyle.text.vocabulary import Vocabulary
 

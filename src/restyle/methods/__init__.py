@@ -1,1 +1,26 @@
-"""The transfer methods. None imports another, or the metrics."""
+"""The table of methods. The rest of the code finds a method here, and names none."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from restyle.steps.method import Method
+
+METHODS = {
+    "nar": "restyle.methods.nar.method:NAR",
+    "search": "restyle.methods.edit.method:SEARCH",
+    "edit": "restyle.methods.edit.method:EDIT",
+    "latent": "restyle.methods.latent.method:LATENT",
+}
+"""By the name of the method's section in params.yaml, which is also the `kind` of its model folders."""
+_OTHER_KINDS = {"edit-search": "search"}
+
+
+def method_named(name: str) -> "Method":
+    return resolve_name(METHODS[name])
+
+
+def method_of_kind(kind: str) -> "Method | None":
+    """None for a model that does not rewrite text, such as a classifier."""
+    name = _OTHER_KINDS.get(kind, kind)
+    return method_named(name) if name in METHODS else None

@@ -1,4 +1,4 @@
-"""The model folder: `model.json`, `vocabulary.txt` and weights. Nothing in it is ever unpickled."""
+"""The model folder: `model.json`, and whatever else its method needs. Nothing in it is ever unpickled."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,11 +14,14 @@ FORMAT_VERSION = 3
 
 
 @contextmanager
-def create_model_folder(path: Path, kind: str, description: Schema, vocabulary: Vocabulary) -> Iterator[Path]:
+def create_model_folder(
+    path: Path, kind: str, description: Schema, vocabulary: Vocabulary | None = None
+) -> Iterator[Path]:
     """Yield a draft folder that lacks only its weights."""
     with whole_folder(path) as draft:
         write_json(draft / "model.json", {"format_version": FORMAT_VERSION, "kind": kind, **description.model_dump()})
-        write_lines(draft / "vocabulary.txt", vocabulary.words)
+        if vocabulary is not None:
+            write_lines(draft / "vocabulary.txt", vocabulary.words)
         yield draft
 
 
@@ -27,15 +30,20 @@ def model_kind(path: Path) -> str:
     return str(_read_header(path)["kind"])
 
 
-def open_model_folder(path: Path, kind: str, schema: type[S]) -> tuple[S, Vocabulary]:
-    """The description and vocabulary of a folder that must hold a model of this `kind`."""
+def read_description(path: Path, kind: str, schema: type[S]) -> S:
+    """The description of a folder that must hold a model of this `kind`."""
     values = _read_header(path)
     del values["format_version"]
     if (found := values.pop("kind")) != kind:
         raise RestyleError(f"{path} holds a '{found}' model, and a '{kind}' model is needed here.")
+    return parse(schema, values, str(path / "model.json"))
+
+
+def open_model_folder(path: Path, kind: str, schema: type[S]) -> tuple[S, Vocabulary]:
+    """The description, and the vocabulary of a model that has one."""
+    description = read_description(path, kind, schema)
     with reading(path, UnicodeDecodeError):
-        vocabulary = Vocabulary(read_stored_lines(path / "vocabulary.txt"))
-    return parse(schema, values, str(path / "model.json")), vocabulary
+        return description, Vocabulary(read_stored_lines(path / "vocabulary.txt"))
 
 
 @contextmanager

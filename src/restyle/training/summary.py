@@ -8,10 +8,10 @@ from statistics import fmean
 
 from restyle.api.model import Model
 from restyle.api.results import Result
-from restyle.methods.edit.units import unit_words
 from restyle.metrics.columns import percent
 from restyle.metrics.yardsticks import StyleWords
 from restyle.nn.classifier import Classifier
+from restyle.rewriting.units import unit_words
 from restyle.store.corpus import Corpus, Example
 from restyle.text.bleu import self_bleu
 

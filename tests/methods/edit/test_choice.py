@@ -10,7 +10,7 @@ from restyle.methods.edit.choice import ChoiceSettings, Prediction
 from restyle.methods.edit.editor import EditDescription, Editor, Status
 from restyle.methods.edit.evidence import Lexicon
 from restyle.methods.edit.seams import Seams
-from restyle.methods.edit.units import find_measures
+from restyle.rewriting.units import find_measures
 from restyle.store.corpus import CorpusInfo
 from restyle.text.tokens import Tokenizer
 from restyle.text.vocabulary import Vocabulary

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from restyle.core.errors import RestyleError
 from restyle.methods.edit.editor import EditDescription, Editor, Prediction, Status
-from restyle.methods.edit.edits import Edit, apply_changes
 from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.search import SPANS
 from restyle.methods.edit.tags import Tag
+from restyle.rewriting.edits import Edit, apply_changes
 from restyle.store.corpus import CorpusInfo
 from restyle.text.tokens import Tokenizer
 from restyle.text.vocabulary import Vocabulary

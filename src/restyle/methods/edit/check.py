@@ -6,7 +6,7 @@ from pathlib import Path
 
 from restyle.core.schema import Schema
 from restyle.methods.edit.evidence import Evidence, Lexicon, Reading
-from restyle.methods.edit.units import AnyUnits, Units
+from restyle.rewriting.units import AnyUnits, Units
 
 _FILE = "check.json"
 

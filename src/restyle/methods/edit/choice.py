@@ -12,11 +12,11 @@ from pydantic import NonNegativeFloat
 from restyle.core.schema import Probability, Schema
 from restyle.methods.edit.check import Check
 from restyle.methods.edit.draft import Draft
-from restyle.methods.edit.edits import Edit
 from restyle.methods.edit.evidence import Evidence
 from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.tags import ANY, Tag
-from restyle.methods.edit.units import AnyUnits, Units, is_plain_word
+from restyle.rewriting.edits import Edit
+from restyle.rewriting.units import AnyUnits, Units, is_plain_word
 from restyle.text.vocabulary import Vocabulary
 
 _LIKELY = 0.5

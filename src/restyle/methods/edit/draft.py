@@ -2,8 +2,8 @@
 
 from collections.abc import Container
 
-from restyle.methods.edit.edits import Edit, shifted, splits_a_fact
-from restyle.methods.edit.units import Units
+from restyle.rewriting.edits import Edit, shifted, splits_a_fact
+from restyle.rewriting.units import Units
 from restyle.text.vocabulary import END, Vocabulary
 
 

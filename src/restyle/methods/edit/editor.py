@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from itertools import compress
 from operator import not_
 from typing import NamedTuple
@@ -15,10 +14,11 @@ from restyle.core.errors import RestyleError, style_index
 from restyle.core.schema import Probability, Schema
 from restyle.methods.edit.check import Check, softplus
 from restyle.methods.edit.choice import ChoiceSettings, Chooser, Prediction
-from restyle.methods.edit.edits import Change, apply_changes, changes_to_text
 from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.tags import Tag
-from restyle.methods.edit.units import Units
+from restyle.rewriting.edits import Change, apply_changes, changes_to_text
+from restyle.rewriting.rewriter import Status
+from restyle.rewriting.units import Units
 from restyle.store.corpus import CorpusInfo
 from restyle.text.vocabulary import UNK, Vocabulary
 
@@ -28,14 +28,6 @@ _BATCH_TOKENS = 512
 """Few enough that the network's states stay in the processor's cache."""
 MAX_UNITS = 512
 """A longer text is no sentence. It is not transferred, since attention would need memory by the square of it."""
-
-
-class Status(StrEnum):
-    """In the order of the tagger's outputs."""
-
-    CHANGED = "changed"
-    IN_STYLE = "already in style"
-    NOT_TRANSFERRED = "not transferred"
 
 
 @dataclass(frozen=True)

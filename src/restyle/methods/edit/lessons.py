@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.methods.edit.editor import Status
-from restyle.methods.edit.edits import Edit, rewrite
 from restyle.methods.edit.settings import LessonSettings
-from restyle.methods.edit.units import split_units
 from restyle.methods.edit.workers import search_all
 from restyle.nn.classifier import Classifier
+from restyle.rewriting.edits import Edit, rewrite
+from restyle.rewriting.units import split_units
 from restyle.store.atomic import read_stored_lines, write_lines
 from restyle.store.corpus import Corpus
 

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from restyle.methods.edit.cooccurrence import Sentences, count_matrix
 from restyle.methods.edit.evidence import REACH, REVERSED, Lexicon, governors, pair_features
-from restyle.methods.edit.units import is_contracted_negation
+from restyle.rewriting.units import is_contracted_negation
 
 _POLAR_WORDS = 300
 _ENOUGH = 20

@@ -8,11 +8,11 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from restyle.methods.edit.edits import Edit, apply_edits, shifted
 from restyle.methods.edit.evidence import Evidence, Reading
 from restyle.methods.edit.fillers import Fillers, fillers_between
 from restyle.methods.edit.settings import SearchSettings
-from restyle.methods.edit.units import is_plain_word, uncontracted
+from restyle.rewriting.edits import Edit, apply_edits, shifted
+from restyle.rewriting.units import is_plain_word, uncontracted
 
 SPANS = [(0, 1), (-1, 1), (0, 2), (-1, 2), (-2, 1), (0, 0), (-1, -1)]
 """What an edit may replace, relative to its site. An empty span is an insertion."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from sys import intern
 from typing import NamedTuple
 
-from restyle.methods.edit.edits import Edit
+from restyle.rewriting.edits import Edit
 
 ANY = "*"
 

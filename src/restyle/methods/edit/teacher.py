@@ -12,15 +12,15 @@ from restyle.core.errors import style_index
 from restyle.core.schema import Schema, parse
 from restyle.methods.edit.check import Check, Limits
 from restyle.methods.edit.cooccurrence import negatability, substitution_vectors
-from restyle.methods.edit.edits import Edit, rewrite
 from restyle.methods.edit.evidence import Evidence, Lexicon, trusted
 from restyle.methods.edit.fillers import collect_fillers
 from restyle.methods.edit.lexicon import learn_lexicon
 from restyle.methods.edit.search import Search
 from restyle.methods.edit.settings import SearchSettings
-from restyle.methods.edit.units import Unit, is_plain_word, split_units, unit_words
 from restyle.ngram.kneser_ney import write_arpa
 from restyle.ngram.scoring import load_arpa
+from restyle.rewriting.edits import Edit, rewrite
+from restyle.rewriting.units import Unit, is_plain_word, split_units, unit_words
 from restyle.store.atomic import read_json, write_json
 from restyle.store.corpus import Corpus, CorpusInfo
 from restyle.store.model_folder import create_model_folder, open_model_folder, reading

@@ -22,12 +22,12 @@ from restyle.methods.edit.settings import EditSettings
 from restyle.methods.edit.tagger import Tagger, export
 from restyle.methods.edit.tags import Tag
 from restyle.methods.edit.teacher import Teacher
-from restyle.methods.edit.units import find_measures, unit_words
 from restyle.nn.batching import LengthBatches, pad, to_device
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import device_of, reseed
 from restyle.nn.loop import Curve, Session, train
 from restyle.nn.selection import DevSelection
+from restyle.rewriting.units import find_measures, unit_words
 from restyle.store.corpus import Corpus
 from restyle.store.model_folder import create_model_folder
 from restyle.text.vocabulary import END, UNK, Vocabulary

@@ -6,9 +6,9 @@ from pathlib import Path
 import joblib
 from tqdm import tqdm
 
-from restyle.methods.edit.edits import Edit, rewrite
 from restyle.methods.edit.teacher import Teacher
-from restyle.methods.edit.units import split_units
+from restyle.rewriting.edits import Edit, rewrite
+from restyle.rewriting.units import split_units
 from restyle.store.corpus import CorpusInfo
 
 _WORTH_A_WORKER = 2000

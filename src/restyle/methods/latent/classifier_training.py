@@ -37,7 +37,7 @@ class ClassifierTask:
         dev: Sequence[Tensor],
     ) -> None:
         self.network, self.latents, self.dev = network, latents, dev
-        self.train = settings.siamese.train if settings.kind == "siamese" else settings.mlp.train
+        self.train = settings.loop
         self.noise = settings.noise * torch.cat(list(latents)).std(0)
 
     def losses(self, step: int) -> dict[str, Tensor]:

@@ -115,6 +115,10 @@ class LatentClassifierSettings(Schema):
     mlp: MlpSettings
     siamese: SiameseSettings
 
+    @property
+    def loop(self) -> TrainSettings:
+        return self.siamese.train if self.kind == "siamese" else self.mlp.train
+
 
 class FgimSettings(Schema):
     weights: Annotated[list[PositiveFloat], Field(min_length=1)]

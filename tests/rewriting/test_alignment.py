@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.api.alignment import align, respace
-from restyle.methods.edit.edits import apply_changes
+from restyle.rewriting.alignment import align, respace
+from restyle.rewriting.edits import apply_changes
 from restyle.text.tokens import Tokenizer
 
 YELP, AMAZON = Tokenizer(number="_num_"), Tokenizer(number="num_num", apostrophes=False)

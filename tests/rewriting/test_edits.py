@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.methods.edit.edits import Edit, apply_edits, changes_to_text, rewrite
-from restyle.methods.edit.units import OPAQUE, split_units, uncontracted, unit_words
+from restyle.rewriting.edits import Edit, apply_edits, changes_to_text, rewrite
+from restyle.rewriting.units import OPAQUE, split_units, uncontracted, unit_words
 from restyle.text.tokens import Tokenizer
 
 YELP, AMAZON = Tokenizer(number="_num_"), Tokenizer(number="num_num", apostrophes=False)

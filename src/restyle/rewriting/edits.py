@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from restyle.methods.edit.units import AnyUnits, Unit, Units
+from restyle.rewriting.units import AnyUnits, Unit, Units
 
 _START = attrgetter("start")
 

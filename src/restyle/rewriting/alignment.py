@@ -4,8 +4,8 @@ from difflib import SequenceMatcher
 
 import regex
 
-from restyle.methods.edit.edits import Change, Edit, changes_to_text
-from restyle.methods.edit.units import split_units, unit_words
+from restyle.rewriting.edits import Change, Edit, changes_to_text
+from restyle.rewriting.units import split_units, unit_words
 from restyle.text.tokens import Tokenizer
 
 _TREEBANK_QUOTES = {"``": '"', "''": '"'}

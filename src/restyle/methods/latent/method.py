@@ -1,0 +1,119 @@
+"""Fan et al.'s method. Variants with the same `autoencoder` switches share one auto-encoder."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.methods.latent.settings import LatentSettings
+from restyle.rewriting.rewriter import Outcome, Rewriter, aligned
+from restyle.steps.method import Job, Method, Order, Plot, Step
+from restyle.steps.shared import SELECTOR
+
+_HERE, _BY_MODEL = "restyle.methods.latent", "stages/by_model.vl.json"
+EMBED = Step(
+    "embed",
+    f"{_HERE}.steps:embed",
+    writes=["{dir}/embeddings"],
+    params=["latent.retrieval.embedding"],
+    needs={"gpu": "shared"},
+    group="retrieval",
+    share=0.2,
+)
+RETRIEVE = Step(
+    "retrieve",
+    f"{_HERE}.steps:retrieve",
+    reads=["{dir}/text", "{dir}/embeddings"],
+    writes=["{dir}/pairs"],
+    params=["latent.retrieval.pairs"],
+    metrics=["{dir}/retrieval.json"],
+    group="retrieval",
+)
+AUTOENCODER = Step(
+    "autoencoder",
+    f"{_HERE}.steps:fit_autoencoder",
+    writes=["{dir}/autoencoders/{name}"],
+    params=["latent.autoencoder", "variants.{variant}", "corpora.{corpus}.latent.autoencoder"],
+    plots=[Plot("{dir}/curves/autoencoder-{name}.csv", part="autoencoder")],
+    needs={"gpu": "whole"},
+    loop="{variant} auto-encoder",
+    share=0.85,
+)
+CONTRASTIVE = replace(AUTOENCODER, name="autoencoder_cl", reads=["{dir}/text", "{dir}/pairs"])
+TRAIN = Step(
+    "train_latent",
+    f"{_HERE}.steps:train",
+    reads=["{dir}/text", "{dir}/selector", "{dir}/autoencoders/{owner}-s{seed}"],
+    # A stage's list of inputs cannot vary in length, so the sweep reads a folder of these models' checksums.
+    writes=["{model}", "{dir}/latent-sums/{name}"],
+    plots=[Plot(), Plot("{dir}/tuning/{name}.csv", "acc", "self_bleu", "scatter", None)],
+    needs={"gpu": "whole"},
+    group="latent",
+    loop="{variant} classifier",
+)
+SWEEP = Step(
+    "sweep_latent",
+    f"{_HERE}.analyses:sweep",
+    reads=["{dir}/test", "{dir}/judges/fasttext.bin", "{dir}/judges/textcnn", "{dir}/latent-sums"],
+    writes=[],
+    params=["grid.seeds"],
+    plots=[
+        Plot("{dir}/figures/self-bleu.csv", "acc_fasttext", "self_bleu", _BY_MODEL, "sweeps"),
+        Plot("{dir}/figures/human-bleu.csv", "acc_fasttext", "human_bleu", _BY_MODEL, None),
+        Plot("{dir}/figures/robustness.csv", "label_change", "suc", _BY_MODEL, "robustness"),
+    ],
+    needs={"gpu": "shared"},
+)
+
+
+def plan(order: Order) -> Iterator[Job]:
+    params, ours = order.params, order.params.variants_of("latent")
+    switches = {name: params.switches(name, order.corpus).get("autoencoder", {}) for name in ours}
+    owner = next(name for name in ours if switches[name] == switches[order.variant])
+    yield Job(SELECTOR, {})
+    if contrastive := order.settings.autoencoder.contrastive:
+        yield from (Job(EMBED, {}), Job(RETRIEVE, {}))
+    yield order.job(CONTRASTIVE if contrastive else AUTOENCODER, variant=owner)
+    yield order.job(TRAIN, owner=owner)
+    if order.variant in (listed := params.value("grid.corpora").get(order.corpus, [])):
+        yield Job(SWEEP, {"variants": " ".join(name for name in listed if name in ours)})
+
+
+def check(params: Params) -> None:
+    """Refuse values that the shared stages would never see."""
+    layers = {f"corpora.{name}.latent": entry.get("latent") or {} for name, entry in params.value("corpora").items()}
+    for key, values in layers.items():
+        if "contrastive" in values.get("autoencoder", {}) or "kind" in values.get("classifier", {}):
+            raise RestyleError(f"{params.where}: {key} sets contrastive or kind, a variant's switches. Remove it.")
+    for name in params.variants_of("latent"):
+        layers |= {
+            f"variants.{name}": own
+            for at in params.value("corpora")
+            if "retrieval" in (own := params.switches(name, at))
+        }
+    for key, values in layers.items():
+        if "retrieval" in values:
+            raise RestyleError(f"{params.where}: {key}.retrieval cannot be set there. Set latent.retrieval.")
+
+
+def describe(settings: LatentSettings) -> tuple[list[int], str]:
+    return [settings.autoencoder.train.steps, settings.classifier.loop.steps], "O(T)"
+
+
+def load(path: Path, device: str) -> Rewriter:
+    import torch
+
+    from restyle.methods.latent.model import LatentModel
+
+    model = LatentModel.load(path, torch.device(device))
+
+    def rewrite(texts: list[str], to: str, strength: float | None) -> list[Outcome]:
+        # At 0 the model would still reconstruct, and might get that wrong.
+        return aligned(texts, [""] * len(texts) if strength == 0 else model.transfer(texts, to, strength), model.corpus)
+
+    return Rewriter(model.corpus, rewrite, True, model.transfer, lambda output: len(output.split()) + 1)
+
+
+_STEPS = [EMBED, RETRIEVE, AUTOENCODER, CONTRASTIVE, TRAIN, SWEEP]
+LATENT = Method(LatentSettings, _STEPS, load, plan, check, describe=describe, on_gpu=True)

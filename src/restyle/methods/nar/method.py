@@ -1,0 +1,87 @@
+"""Ma and Li's method. A variant with distillation waits for its teacher."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params
+from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings
+from restyle.rewriting.rewriter import Rewriter, aligned
+from restyle.steps.method import Job, Method, Order, Plot, Step
+from restyle.steps.shared import GUIDE, SELECTOR
+
+TRAIN = Step(
+    "train",
+    "restyle.methods.nar.steps:train",
+    reads=["{dir}/text", "{dir}/guide", "{dir}/selector"],
+    plots=[Plot()],
+    needs={"gpu": "whole"},
+    group="nar",
+    loop="{variant}",
+)
+DISTILL = Step(
+    "distill",
+    "restyle.teaching.teachers:distill",
+    reads=["{dir}/text", *(f"{{dir}}/{part}/${{distill.teacher}}-s{{seed}}" for part in ("models", "code"))],
+    writes=["{dir}/distilled/s{seed}"],
+    params=["distill"],
+    needs={"gpu": "shared"},
+    share=0.25,
+)
+TRAIN_KD = replace(
+    TRAIN, name="train_kd", reads=[*TRAIN.reads, "{pairs}"], group="nar_kd", defaults={"pairs": DISTILL.writes[0]}
+)
+
+
+def plan(order: Order) -> Iterator[Job]:
+    yield from (Job(GUIDE, {}), Job(SELECTOR, {}))
+    if not order.settings.distillation:
+        yield order.job(TRAIN)
+        return
+    jobs, pairs = order.pairs(teacher := order.params.value("distill.teacher"))
+    yield from jobs or [*order.jobs_of(teacher), Job(DISTILL, {"seed": order.seed})]
+    yield order.job(TRAIN_KD, **pairs)
+
+
+def check(params: Params) -> None:
+    for corpus, entry in params.value("corpora").items():
+        for switch in {"distillation", "contrastive", "iterative"} & set(entry.get("nar") or {}):
+            raise RestyleError(f"{params.where}: corpora.{corpus}.nar.{switch} is a variant's switch. Remove it.")
+    ours = {name: params.variant(NarSettings, name) for name in params.variants_of("nar")}
+    teachers = [name for name in params.value("variants") if name not in ours or not ours[name].distillation]
+    distill = params.section(DistillSettings, "distill")
+    params.require_known("teacher", distill.teacher, teachers, "distill.teacher")
+    if distill.targets == "sampled" and not (distill.teacher in ours and ours[distill.teacher].autoregressive):
+        raise RestyleError(
+            f"{params.where}: distill.targets is sampled, which needs an autoregressive distill.teacher."
+        )
+
+
+def describe(settings: NarSettings) -> tuple[list[int], str]:
+    return [settings.train.steps], "O(T)" if settings.autoregressive else "O(K)" if settings.iterative else "O(1)"
+
+
+def load(path: Path, device: str) -> Rewriter:
+    import torch
+
+    from restyle.methods.nar.model import NarModel
+
+    model, sampling = NarModel.load(path, torch.device(device)), {"sample": False}
+
+    def configure(options: Mapping[str, Any]) -> None:
+        sampling["sample"] = options.get("sample", False)
+        model.decode_with(InferenceSettings(**{key: options[key] for key in options.keys() - {"sample"}}))
+
+    def write(texts: list[str], to: str) -> list[str]:
+        return model.transfer(texts, to, **sampling)
+
+    corpus = model.corpus
+    return Rewriter(
+        corpus, lambda texts, to, _: aligned(texts, write(texts, to), corpus), False, write, model.passes, configure
+    )
+
+
+_SECTIONS = {"inference": InferenceSettings, "distill": DistillSettings}
+NAR = Method(NarSettings, [TRAIN, DISTILL, TRAIN_KD], load, plan, check, _SECTIONS, describe, on_gpu=True)

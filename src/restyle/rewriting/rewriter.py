@@ -1,0 +1,44 @@
+"""What a method's `load` returns."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from restyle.rewriting.alignment import align
+from restyle.rewriting.edits import Change
+from restyle.store.corpus import CorpusInfo
+
+
+class Status(StrEnum):
+    """The edit model's outputs are stored in this order."""
+
+    CHANGED = "changed"
+    IN_STYLE = "already in style"
+    NOT_TRANSFERRED = "not transferred"
+
+
+class Outcome(NamedTuple):
+    """What a model makes of one sentence."""
+
+    changes: list[Change]
+    in_style: bool = False
+    confidence: float | None = None
+
+
+class Rewriter(NamedTuple):
+    corpus: CorpusInfo
+    rewrite: Callable[[list[str], str, float | None], list[Outcome]]
+    """From sentences as typed, the target style and the strength."""
+    has_strength: bool = False
+    write: Callable[[list[str], str], list[str]] | None = None
+    """The model's own outputs for lines of its corpus's tokens. Distillation learns from these, where it can."""
+    passes: Callable[[str], int] | None = None
+    """How many runs of a decoder, one after another, an output took."""
+    configure: Callable[[Mapping[str, Any]], None] | None = None
+    """Changes how the model decodes: by the keys of the section `inference`, or by `sample`."""
+
+
+def aligned(texts: list[str], outputs: list[str], corpus: CorpusInfo) -> list[Outcome]:
+    """For a model that writes whole sentences of lower-case tokens. One that it returns empty is left as it was."""
+    pairs = zip(texts, outputs, strict=True)
+    return [Outcome(align(text, output, corpus.tokenizer) if output else []) for text, output in pairs]

@@ -1,0 +1,1 @@
+"""What a method offers, and what each of its steps is given."""
