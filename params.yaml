@@ -13,9 +13,9 @@ runtime:
   checkpoint_seconds: 60
   cuda_graphs: false  # true replays training steps as CUDA graphs; see docs/performance.md
 
-# A variant is its method's section with a few switches.
+# A variant is its method's section with a few switches. One that learns from pairs can name its `teacher`.
 variants:
-  ar: {method: nar, autoregressive: true, reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
+  ar: {method: nar, autoregressive: true, reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
   nar-cl: {method: nar, contrastive: true}
@@ -31,7 +31,7 @@ variants:
   latent-s: {method: latent, classifier: {kind: siamese}}
   latent-c-s: {method: latent, autoencoder: {contrastive: true}, classifier: {kind: siamese}}
 
-# Ma and Li's models. A variant's switches override these, and a corpus's `nar` overrides both.
+# Ma and Li's models. A corpus's `nar` overrides these, and a variant's switches override both.
 nar:
   autoregressive: false
   distillation: false
@@ -53,7 +53,7 @@ nar:
 inference: {length_radius: null, length_score: null, length_cost: null, iterations: null}
 
 distill:
-  teacher: ar  # or edit-search
+  teacher: ar  # for each variant with distillation that names no teacher of its own
   targets: greedy  # or sampled
 
 # The edit model's teacher, and its tagger. docs/edit.md explains both.
@@ -244,6 +244,8 @@ corpora:
 jobs:
   corpora:
     demo-demo: {corpus: demo, dir: data/demo/demo, origin: src/restyle/corpora/sources.tsv}
+  teach: {}
+  read_pairs: {}
   nar:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}

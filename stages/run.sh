@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: sh stages/run.sh STAGE [ARGUMENT]...
+# Usage: sh stages/run.sh MODULE:FUNCTION [--KEY VALUE]..., from dvc.yaml
 set -eu
 
 # A queued experiment runs in a copy of the project. It uses the environment of the original, and its own code.
@@ -14,12 +14,10 @@ export MALLOC_TRIM_THRESHOLD_=268435456 MALLOC_MMAP_THRESHOLD_=33554432
 
 # In a process of its own, since it imports every schema and a stage depends only on what it imports.
 # The same parameters and code pass once for all stages.
-checked=$(find params.yaml src -type f \( -name params.yaml -o -name '*.py' \) -exec cat {} + | cksum)
+checked=$(find params.yaml dvc.yaml src stages -type f \( -name '*.yaml' -o -name '*.py' \) -exec cat {} + | cksum)
 if [ "$(cat .dvc/tmp/checked 2>/dev/null)" != "$checked" ]; then
   python -m restyle check
   { echo "$checked" >.dvc/tmp/checked; } 2>/dev/null || true
 fi
 
-stage=$1
-shift
-exec python "stages/$stage.py" "$@"
+exec python stages/stage.py "$@"

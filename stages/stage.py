@@ -1,90 +1,78 @@
-"""What every stage script shares: its parameters, its folders, and how it ends."""
+"""Runs one job for DVC: `stage.py MODULE:FUNCTION --KEY VALUE...`, with the job's values from params.yaml."""
 
 import gc
 import hashlib
 import json
+import os
+import re
 import sqlite3
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
-
-import typer
 
 from restyle.core.errors import RestyleError, exit_on_error
 from restyle.core.params import Params
+from restyle.core.schema import read_yaml
+from restyle.steps.run import Run
+from restyle.store.atomic import write_lines
 
 
-class Stage:
-    """The paths here are the ones that dvc.yaml declares."""
-
-    def __init__(self, corpus: str) -> None:
-        self.params = Params.load()
-        self.profile = self.params.value("profile")
-        self.folder = Path("data", self.profile, corpus)
-        self.raw, self.text, self.test, self.judges = (self.folder / name for name in ("raw", "text", "test", "judges"))
-        self.judge_cache = Path("data", "_cache", f"{corpus}.sqlite")
-        self.checkpoints: list[Path] = []
-
-    def model(self, variant: str, seed: int) -> Path:
-        return self.folder / "models" / f"{variant}-s{seed}"
-
-    def outputs(self, variant: str, seed: int) -> Path:
-        return self.folder / "outputs" / f"{variant}-s{seed}.txt"
-
-    def decoding(self, variant: str, seed: int) -> Path:
-        """What it took to write `outputs`."""
-        return self.outputs(variant, seed).with_suffix(".json")
-
-    def distilled(self, seed: int) -> Path:
-        return self.folder / "distilled" / f"s{seed}"
-
-    def curve(self, model: Path) -> Path:
-        return self.folder / "curves" / f"{model.name}.csv"
+class Stage(Run):
+    _checkpoint: Path | None = None
 
     def scores(self, corpus: str, group: str) -> Path:
-        return Path("data", self.profile, "_scores", corpus, f"{group}.json")
+        return Path("data", self.params.value("profile"), "_scores", corpus, f"{group}.json")
 
-    def checkpoint(self, inputs: list[Path]) -> Path:
-        """A path that only a run with these arguments, parameters read so far, inputs and code would choose."""
-        self.checkpoints.append(Path("data", "_checkpoints", _name([sys.argv, self.params.used], inputs)))
-        return self.checkpoints[-1]
+    @cached_property
+    def _definition(self) -> dict[str, Any]:
+        stage = read_yaml(Path("dvc.yaml"))["stages"][os.environ["DVC_STAGE"].partition("@")[0]]
+        return stage.get("do", stage)
+
+    def _paths(self, key: str) -> list[Path]:
+        listed = self._definition.get(key, [])
+        return [Path(re.sub(r"\$\{item\.(\w+)\}", lambda name: self.values[name[1]], path)) for path in listed]
+
+    def _digest(self, values: Any, inputs: list[Path]) -> str:
+        """Of those, and of the stage's code."""
+        digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
+        for path in [*(path for path in self._paths("deps") if path.parts[0] in ("src", "stages")), *inputs]:
+            for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+                if file.is_file() and "__pycache__" not in file.parts:
+                    digest.update(hashlib.sha256(file.read_bytes()).digest())
+        return digest.hexdigest()[:20]
+
+    def checkpoint(self, label: str) -> Path:
+        """Only a run with these arguments, parameters read so far, inputs and code would choose it."""
+        self._checkpoint = Path(
+            "data/_checkpoints", f"{self._digest([sys.argv, self.params.used], self._paths('deps'))}.pt"
+        )
+        return self._checkpoint
 
     def shared_checkpoint(self, values: Any, inputs: list[Path]) -> Path:
-        """A path that every run with these values, inputs and code chooses. It outlives the stage."""
-        return Path("data", "_cache", "starts", _name(values, inputs))
+        return Path("data/_cache/starts", f"{self._digest(values, inputs)}.pt")
+
+    def execute(self, function: Callable[["Stage"], None]) -> None:
+        """It fails if its parameters change meanwhile, or DVC would record them against this result."""
+        try:
+            function(self)
+        except sqlite3.DatabaseError as error:  # A full disk, for one.
+            raise RestyleError(f"{self.judge_cache}: {error}. It is only a cache, and safe to delete.") from None
+        now = Params.load()
+        for key, value in self.params.used.items():
+            if now.value(key) != value:
+                raise RestyleError(f"params.yaml: {key} changed while this stage ran. Run the pipeline again.")
+        if self.variant and (code := self.folder / "code" / self.name) in self._paths("outs"):
+            write_lines(code, [self._digest(None, [])])
+        if self._checkpoint:
+            self._checkpoint.unlink(missing_ok=True)
 
 
-def _name(values: Any, inputs: list[Path]) -> str:
-    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
-    code = [Path(str(module.__file__)) for name, module in sys.modules.items() if name.startswith("restyle.")]
-    for file in [Path(sys.argv[0]), *sorted(code), *(file for path in inputs for file in sorted(path.rglob("*")))]:
-        if file.is_file():
-            digest.update(hashlib.sha256(file.read_bytes()).digest())
-    return f"{digest.hexdigest()[:20]}.pt"
-
-
-@contextmanager
-def running(corpus: str = "") -> Iterator[Stage]:
-    """Run a stage. It fails if its parameters change meanwhile, or DVC would record them against this result."""
-    stage = Stage(corpus)
-    try:
-        yield stage
-    except sqlite3.DatabaseError as error:  # A full disk, for one.
-        raise RestyleError(f"{stage.judge_cache}: {error}. It is only a cache, and safe to delete.") from None
-    now = Params.load()
-    for key, value in stage.params.used.items():
-        if now.value(key) != value:
-            raise RestyleError(f"params.yaml: {key} changed while this stage ran. Run the pipeline again.")
-    for checkpoint in stage.checkpoints:
-        checkpoint.unlink(missing_ok=True)
-
-
-def launch(main: Callable[..., None]) -> None:
-    """Call `main` with the command line's arguments."""
-    gc.freeze()  # What the imports made is never garbage, and going through it again takes a stage half a second.
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-    app.command()(main)
+if __name__ == "__main__":
     with exit_on_error():
-        app()
+        step = resolve_name(sys.argv[1])
+        gc.freeze()  # What the imports made is never garbage, and going through it again takes a stage half a second.
+        own = {key.removeprefix("--"): value for key, value in zip(sys.argv[2::2], sys.argv[3::2], strict=True)}
+        Stage(Params.load(), own).execute(step)

@@ -1,24 +1,22 @@
-"""Rewrite the test sources with one trained model."""
+"""Rewriting the test sources, as a user of the model would."""
 
 from statistics import fmean
 
-from compute import device
-from models import open_model
-from restyle.methods.nar.settings import InferenceSettings
+from restyle.api.kinds import method_of, open_rewriter
+from restyle.api.model import Model
 from restyle.store.atomic import write_json, write_lines
-from restyle.store.corpus import Benchmark, read_corpus_info, rewrite_examples
-from stage import launch, running
+from restyle.store.corpus import Benchmark, rewrite_examples
+from stage import Stage
 
 
-def main(corpus: str, variant: str, seed: int) -> None:
-    with running(corpus) as stage:
-        inference = stage.params.section(InferenceSettings, "inference")
-        model = open_model(stage.model(variant, seed), read_corpus_info(stage.text), device(stage), inference=inference)
-        outputs = rewrite_examples(Benchmark.load(stage.test).examples, model.transfer)
-        write_lines(stage.outputs(variant, seed), outputs)
-        passes = fmean(map(model.passes, outputs)) if model.passes else None
-        write_json(stage.decoding(variant, seed), {"passes": passes})
-
-
-if __name__ == "__main__":
-    launch(main)
+def transfer(stage: Stage) -> None:
+    rewriter = open_rewriter(stage.model, str(stage.device) if method_of(stage.model).on_gpu else "cpu")
+    if rewriter.configure:
+        rewriter.configure(stage.params.value("inference"))
+    test = Benchmark.load(stage.folder / "test")
+    typed = rewrite_examples(test.typed or test.examples, Model(rewriter).transfer)
+    outputs = list(map(rewriter.corpus.tokenizer.normalize, typed))
+    write_lines(stage.path("{dir}/outputs/typed/{name}.txt"), typed)
+    write_lines(stage.path("{dir}/outputs/{name}.txt"), outputs)
+    passes = fmean(map(rewriter.passes, outputs)) if rewriter.passes else None
+    write_json(stage.path("{dir}/outputs/{name}.json"), {"passes": passes})

@@ -1,10 +1,15 @@
-"""Every training loop of a grid, ready to take steps. Nothing is trained first: a step costs the same either way."""
+"""Every training loop of a grid, ready to take steps.
 
-import random
+Each is caught by running the real step with no time to spare: one update, and as little data as the step allows.
+"""
+
 from collections.abc import Callable
-from functools import cached_property, partial
-from itertools import chain, pairwise
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import torch
@@ -12,32 +17,22 @@ import torch
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import overlay, read_yaml
-from restyle.methods.edit.editor import Status
-from restyle.methods.edit.lessons import Lesson
-from restyle.methods.edit.settings import EditSettings
-from restyle.methods.edit.training import EditTask
-from restyle.methods.latent.autoencoder import Autoencoder
-from restyle.methods.latent.autoencoder_training import AutoencoderTask
-from restyle.methods.latent.classifier_training import ClassifierTask
-from restyle.methods.latent.classifiers import build_classifier
-from restyle.methods.latent.settings import LatentSettings
-from restyle.methods.nar.distillation import distill
-from restyle.methods.nar.model import NarModel
-from restyle.methods.nar.settings import NarSettings
-from restyle.methods.nar.training import NarTask
-from restyle.metrics.gru import GruLanguageModel, GruTask
-from restyle.nn.classifier import Classifier, TextCnnTask
 from restyle.nn.devices import choose_device
-from restyle.nn.loop import Task
-from restyle.nn.settings import ClassifierSettings, TrainSettings
+from restyle.nn.loop import Session, Task
+from restyle.nn.settings import TrainSettings
+from restyle.pipeline.planning import plan, values_of
 from restyle.pipeline.profiles import read_profile
 from restyle.pipeline.schema import validate
-from restyle.rewriting.edits import Edit
+from restyle.steps.method import Job, Step
+from restyle.steps.run import Run
+from restyle.steps.shared import GUIDE, SELECTOR
+from restyle.store.atomic import write_lines
 from restyle.store.corpus import Corpus
-from restyle.text.vocabulary import Vocabulary
 
-_SAMPLE = 20_000
-"""Made-up lessons, pairs or latents."""
+_JUDGES = [
+    Step("", f"restyle.metrics.training:{part}", writes=[f"{{dir}}/judges/{part}"], loop=f"judge {name}")
+    for part, name in (("textcnn", "TextCNN"), ("gru", "GRU"))
+]
 
 
 class Loop(NamedTuple):
@@ -54,6 +49,19 @@ class Loop(NamedTuple):
 Builders = dict[str, Callable[[], Loop]]
 
 
+class _Rehearsal(Run):
+    rehearsal, loop = True, None
+
+    def session(self, output: Path, settings: TrainSettings, epochs: float, share: float = 1) -> Session:
+        def catch(task: Task) -> None:
+            self.loop = Loop(task, settings, getattr(task, "changes", ()))
+
+        return replace(super().session(output, settings, epochs), checkpoint=None, skip=lambda *_: True, watch=catch)
+
+    def seconds_left(self) -> float:
+        return 0
+
+
 class Loops:
     """At the sizes of params.yaml's `values`, on the text of `corpus`."""
 
@@ -61,8 +69,9 @@ class Loops:
         self.params, self.sections, self.corpus = Params(values), validate(values), corpus
         self.device = choose_device(self.sections.runtime)
         self.gpu = torch.cuda.get_device_name() if self.device.type == "cuda" else None
-        self.by_style = corpus.words()
-        self.sentences = list(chain(*self.by_style))
+        self._scratch = TemporaryDirectory()
+        corpus.save(Path(self._scratch.name, "text"))
+        write_lines(Path(self._scratch.name, "held-out.txt"), [])
 
     @classmethod
     def open(cls, text: Path, profile: str | None) -> "Loops":
@@ -76,73 +85,22 @@ class Loops:
 
     def of_corpus(self) -> Builders:
         """Those that run once for each corpus."""
-        sections = self.sections
-        classifiers = {"guide": sections.guide, "selector": sections.selector, "judge TextCNN": sections.judges.textcnn}
-        return {name: partial(self._textcnn, its) for name, its in classifiers.items()} | {"judge GRU": self._gru}
+        return {str(step.loop): partial(self._catch, [Job(step, {})]) for step in (GUIDE, SELECTOR, *_JUDGES)}
 
     def of_variant(self, variant: str) -> Builders:
         """Those that a variant needs for each seed. Two variants that share a loop give it the same name."""
-        match self.sections.group(variant):
-            case "nar":
-                return {variant: partial(self._nar, variant)}
-            case "nar_kd":
-                return self.of_variant(self.sections.distill.teacher) | {variant: partial(self._nar, variant)}
-            case "edit":
-                return {variant: partial(self._edit, variant)}
-            case "latent":
-                return {
-                    f"{self.sections.autoencoder(variant)[0]} auto-encoder": partial(self._autoencoder, variant),
-                    f"{variant} classifier": partial(self._latent_classifier, variant),
-                }
-        return {}
+        jobs = [job for job in plan(self.params, variant, 0) if not job.step.analyses]
+        return {
+            job.step.loop.format(**job.values): partial(self._catch, jobs[: place + 1])
+            for place, job in enumerate(jobs)
+            if job.step.loop and job.values
+        }
 
-    def _classifier(self, settings: ClassifierSettings) -> Classifier:
-        classifier = Classifier(self.corpus.info, settings, Vocabulary.build(self.sentences, settings.vocabulary))
-        classifier.network.to(self.device)
-        return classifier
-
-    @cached_property
-    def _guide(self) -> Classifier:
-        return self._classifier(self.sections.guide)
-
-    @cached_property
-    def _sample(self) -> list[list[str]]:
-        return random.Random(0).choices(self.sentences, k=_SAMPLE)
-
-    def _textcnn(self, settings: ClassifierSettings) -> Loop:
-        return Loop(TextCnnTask(self._classifier(settings), self.corpus, self.by_style), settings.train)
-
-    def _gru(self) -> Loop:
-        settings = self.sections.judges.gru
-        network = GruLanguageModel(settings, Vocabulary.build(self.sentences, settings.vocabulary)).to(self.device)
-        return Loop(GruTask(network, self.sentences, []), settings.train)
-
-    def _nar(self, variant: str) -> Loop:
-        settings = self.params.variant(NarSettings, variant)
-        model = NarModel(self.corpus.info, settings, Vocabulary.build(self.sentences, settings.vocabulary))
-        model.network.to(self.device)
-        copies = distill(self.corpus, lambda texts, _: texts) if settings.distillation else {}
-        changes = (settings.reconstruction_steps, settings.contrast_start if settings.contrastive else 0)
-        return Loop(NarTask(model, self.corpus, self._guide, self._guide, 0, copies), settings.train, changes)
-
-    def _edit(self, variant: str) -> Loop:
-        settings, to = self.params.variant(EditSettings, variant), self.corpus.info.styles[0]
-        lessons = [Lesson(words, to, Status.CHANGED, [Edit(0, 0, 1, tuple(words[-3:]))]) for words in self._sample]
-        task = EditTask(self.corpus, lessons, self._guide, settings, 0)
-        task.network.to(self.device)
-        return Loop(task, settings.train)
-
-    def _autoencoder(self, variant: str) -> Loop:
-        settings = self.params.variant(LatentSettings, variant).autoencoder
-        autoencoder = Autoencoder(self.corpus.info, settings, Vocabulary.build(self.sentences, settings.vocabulary))
-        autoencoder.network.to(self.device)
-        pairs = list(pairwise(map(" ".join, self._sample)))
-        return Loop(AutoencoderTask(autoencoder, self.corpus, pairs, 0), settings.train)
-
-    def _latent_classifier(self, variant: str) -> Loop:
-        settings = self.params.variant(LatentSettings, variant)
-        size, styles = settings.autoencoder.network.latent_size, len(self.by_style)
-        latents = list(torch.randn(styles, _SAMPLE, size, device=self.device))
-        network = build_classifier(settings.classifier, size, styles).to(self.device)
-        task = ClassifierTask(network, settings.classifier, latents, latents)
-        return Loop(task, task.train)
+    def _catch(self, jobs: list[Job]) -> Loop:
+        for job in jobs:
+            run = _Rehearsal(self.params, values_of(job, {"dir": self._scratch.name}))
+            run.tokens = self.corpus
+            if job is jobs[-1] or not all(run.path(path).exists() for path in job.step.writes):
+                resolve_name(job.step.run)(run)
+        assert run.loop
+        return run.loop

@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from restyle.api.kinds import method_of
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import parse
+from restyle.methods import METHODS, method_named
 from restyle.store.atomic import read_json
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import model_kind, reading
@@ -15,8 +17,7 @@ from restyle.store.model_folder import model_kind, reading
 PEER_KIND = "ctranslate2"
 PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32"}
 """Each peer's precision."""
-CUDA_KINDS = ("nar", "latent")
-_KINDS = ("edit", "edit-search", *CUDA_KINDS)
+CUDA_KINDS = tuple(name for name in METHODS if method_named(name).on_gpu)
 
 Transfer = Callable[[list[str]], list[str]]
 
@@ -52,9 +53,9 @@ def name_systems(folders: Sequence[Path]) -> list[System]:
     names = [re.sub(r"-s\d+$", "", folder.resolve().name) for folder in folders]
     systems = []
     for name, folder in zip(names, folders, strict=True):
-        if (kind := model_kind(folder)) not in _KINDS:
-            raise RestyleError(f"{folder} holds a '{kind}' model, which does not rewrite text.")
-        systems.append(System(name if [*names, *PEERS].count(name) == 1 else str(folder.resolve()), kind, str(folder)))
+        method_of(folder)  # It refuses a model that does not rewrite text.
+        name = name if [*names, *PEERS].count(name) == 1 else str(folder.resolve())
+        systems.append(System(name, model_kind(folder), str(folder)))
     return systems
 
 
@@ -80,30 +81,7 @@ def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) 
 
         peer = Peer(path, threads)
         return lambda texts: peer.transfer(texts, to)
-    if device == "cuda":
-        return _on_cuda(system, to)
     from restyle.api.model import load
 
-    model = load(path)
+    model = load(path, device)  # Its outputs are text, so a GPU has finished by the time that it returns.
     return lambda texts: model.transfer(texts, to)
-
-
-def _on_cuda(system: System, to: str) -> Transfer:
-    """What `restyle.load` would give, with the network on the GPU."""
-    import torch
-
-    from restyle.api.kinds import _aligned
-    from restyle.api.model import Model
-    from restyle.methods.latent.model import LatentModel
-    from restyle.methods.nar.model import NarModel
-
-    load = NarModel.load if system.kind == "nar" else LatentModel.load
-    inner = load(Path(system.folder), torch.device("cuda"))
-    model = Model(_aligned(inner.corpus, lambda texts, style, _: inner.transfer(texts, style), has_strength=False))
-
-    def transfer(texts: list[str]) -> list[str]:
-        outputs = model.transfer(texts, to)
-        torch.cuda.synchronize()
-        return outputs
-
-    return transfer

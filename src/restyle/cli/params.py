@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from restyle.core.terminal import tell
+
 
 def profile(name: Annotated[str | None, typer.Argument(help="A file's name in profiles/, less .yaml.")] = None) -> None:
     """Write a profile's values into params.yaml, or print the active profile's name.
@@ -24,7 +26,7 @@ def sync(
     variant: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Give each corpus these variants.")] = None,
     seed: Annotated[list[int] | None, typer.Option(metavar="N", help="Make these the grid's seeds.")] = None,
 ) -> None:
-    """Bring the jobs section of params.yaml up to date, after a change to its grid. The options make that change.
+    """Bring params.yaml's jobs and dvc.yaml up to date with the grid and the code. The options change the grid.
 
     Example: restyle sync --variant nar --variant nar-kd --seed 1 --seed 2
     """
@@ -32,17 +34,24 @@ def sync(
 
 
 def check() -> None:
-    """Validate params.yaml. Prints nothing where all is well."""
-    from restyle.core.schema import read_yaml
-    from restyle.pipeline import jobs
+    """Validate params.yaml and dvc.yaml. Prints nothing where all is well."""
+    from restyle.pipeline.graph import check_project
 
-    jobs.check(read_yaml(Path("params.yaml")))
+    _caution(check_project())
+
+
+def _caution(settings: Any) -> None:
+    from restyle.pipeline.cautions import cautions
+
+    for caution in cautions(settings):
+        tell(f"warning: {caution}")
 
 
 def _sync(name: str | None, **grid: Any) -> None:
     from restyle.pipeline import profiles
 
     settings = profiles.sync(Path(), name, **grid)
+    _caution(settings)
     print(f"Profile {settings.profile}:")
     for corpus, variants in settings.grid.corpora.items():
         if corpus in settings.active_corpora():

@@ -1,5 +1,6 @@
 """Reading typed sections of params.yaml."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -32,16 +33,35 @@ class Params:
         """The typed value at a dotted key."""
         return parse(schema, self.value(key), self.where, key)
 
+    def variants_of(self, method: str) -> list[str]:
+        return [name for name, entry in self._values["variants"].items() if entry["method"] == method]
+
+    def switches(self, variant: str, corpus: str | None = None) -> dict[str, Any]:
+        """What a variant's own line sets of its method's settings, with what it sets for just that corpus."""
+        own = self.value(f"variants.{variant}")
+        switches = {key: value for key, value in own.items() if key not in ("method", "teacher", "corpora")}
+        return overlay(switches, own.get("corpora", {}).get(corpus, {}))
+
     def variant(self, schema: type[S], variant: str, corpus: str | None = None) -> S:
-        """A variant's settings: its method's section, overlaid with its own switches, then with the corpus's."""
-        switches = dict(self.value(f"variants.{variant}"))
-        method = switches.pop("method")
-        layers = {method: self.value(method), f"variants.{variant}": switches}
-        if corpus:
-            layers[f"corpora.{corpus}.{method}"] = self.value(f"corpora.{corpus}.{method}")
+        """A variant's settings: its method's section, overlaid with the corpus's values, then with its own."""
+        method = self.value(f"variants.{variant}")["method"]
+        layers = {key: self.section_or_empty(key) for key in [method, *[f"corpora.{corpus}.{method}"] * bool(corpus)]}
+        layers[f"variants.{variant}"] = self.switches(variant, corpus)
         # Validated after each layer, so that an error names the layer that caused it.
         merged: dict[str, Any] = {}
         for key, layer in layers.items():
             merged = overlay(merged, layer)
             settings = parse(schema, merged, self.where, key)
         return settings
+
+    def section_or_empty(self, key: str) -> dict[str, Any]:
+        try:
+            return self.value(key) or {}
+        except RestyleError:
+            return {}
+
+    def require_known(self, kind: str, name: str, known: Iterable[str], key: str) -> None:
+        if name not in known:
+            raise RestyleError(
+                f"{self.where}: {key} names the unknown {kind} '{name}'. Choose from: {', '.join(known)}."
+            )

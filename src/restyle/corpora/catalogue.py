@@ -7,8 +7,8 @@ from restyle.corpora import gyafc, paradetox
 from restyle.corpora.demo import generate_demo
 from restyle.corpora.download import download, sources
 from restyle.corpora.labelled import copy_labelled, read_labelled
-from restyle.corpora.own import normalize_held_out, split_corpus
-from restyle.corpora.raw import RawCorpus
+from restyle.corpora.own import split_corpus
+from restyle.corpora.raw import RawCorpus, normalize_held_out
 from restyle.corpora.reviews import Reviews
 from restyle.corpora.settings import Data, DemoData, FilesData, GyafcData, ParadetoxData, ReviewData
 from restyle.store.atomic import whole_folder, write_json

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
-from restyle.corpora.raw import RawCorpus
+from restyle.corpora.raw import RawCorpus, normalize_held_out
 from restyle.corpora.settings import GyafcData
 from restyle.files.lines import read_lines, require_same_length
 from restyle.store.corpus import CorpusInfo, Example
+from restyle.store.pairs import Pair
 from restyle.text.tokens import Tokenizer
 
 STYLES = ["informal", "formal"]
@@ -33,15 +34,16 @@ def locate_gyafc(settings: GyafcData) -> Path:
 
 
 def read_gyafc(domain: Path) -> RawCorpus:
-    """Read one domain's folder. The training files are parallel, and are used as two unpaired sets."""
+    """Read one domain's folder. The training files are parallel, and are also used as two unpaired sets."""
     info = CorpusInfo(styles=STYLES, tokenizer=Tokenizer(), training_text=f"GYAFC, {domain.name.replace('_', ' & ')}")
     train = {style: read_lines(domain / "train" / style) for style in STYLES}
-    return RawCorpus(
-        info, train, _examples(domain / "tune", info.tokenizer), _examples(domain / "test", info.tokenizer)
-    )
+    rows = list(zip(*train.values(), strict=True)) if len(train["informal"]) == len(train["formal"]) else []
+    pairs = [Pair(*row, *STYLES) for row in rows] + [Pair(*row[::-1], *STYLES[::-1]) for row in rows]
+    dev, test = _examples(domain / "tune"), _examples(domain / "test")
+    return normalize_held_out(RawCorpus(info, train, dev, test, pairs=pairs))
 
 
-def _examples(split: Path, tokenizer: Tokenizer) -> list[Example]:
+def _examples(split: Path) -> list[Example]:
     examples = []
     for style, to in zip(STYLES, reversed(STYLES), strict=True):
         paths = [split / style, *(split / f"{to}.ref{n}" for n in range(REFERENCES))]
@@ -49,6 +51,5 @@ def _examples(split: Path, tokenizer: Tokenizer) -> list[Example]:
         require_same_length(files)
         for source, *cells in zip(*files.values(), strict=True):
             if source:
-                references = [tokenizer.normalize(cell) for cell in cells if cell]
-                examples.append(Example(tokenizer.normalize(source), style, to, references))
+                examples.append(Example(source, style, to, list(filter(None, cells))))
     return examples

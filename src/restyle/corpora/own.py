@@ -2,14 +2,15 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
 from restyle.corpora.labelled import Labelled
 from restyle.corpora.raw import RawCorpus
+from restyle.corpora.raw import normalize_held_out as normalize_held_out
 from restyle.corpora.settings import FilesData
 from restyle.store.corpus import CorpusInfo, Example
+from restyle.store.pairs import Pair
 from restyle.text.sentences import sentence_spans
 from restyle.text.tokens import Tokenizer, is_unspaced
 
@@ -42,17 +43,12 @@ def split_corpus(texts: Sequence[Labelled], settings: FilesData, splits: Sequenc
             ]
         train[style] = [sentence for text in own if text.text not in taken for sentence in _sentences(text)]
     info = CorpusInfo(styles=styles, tokenizer=tokenizer, training_text=Path(settings.path).name)
-    return RawCorpus(info, train, held["dev"], held["test"])
-
-
-def normalize_held_out(raw: RawCorpus) -> RawCorpus:
-    """Dev and test in the corpus's own tokens, as every other reader gives them."""
-    normalize = raw.info.tokenizer.normalize
-    dev, test = (
-        [replace(one, source=normalize(one.source), references=list(map(normalize, one.references))) for one in split]
-        for split in (raw.dev, raw.test)
-    )
-    return replace(raw, dev=dev, test=test)
+    pairs = [
+        Pair(text.text, reference, text.style, text.to or styles[text.style == styles[0]])
+        for text in texts
+        for reference in text.references
+    ]
+    return RawCorpus(info, train, held["dev"], held["test"], pairs=pairs)
 
 
 def _sentences(text: Labelled) -> list[str]:

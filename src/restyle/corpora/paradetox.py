@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
-from restyle.corpora.raw import RawCorpus
+from restyle.corpora.raw import RawCorpus, normalize_held_out
 from restyle.corpora.settings import ParadetoxData
 from restyle.store.corpus import CorpusInfo, Example
+from restyle.store.pairs import Pair
 from restyle.text.tokens import Tokenizer
 
 FILE = "s-nlp/paradetox/paradetox/paradetox.tsv"
@@ -23,14 +24,11 @@ def read_paradetox(folder: Path, settings: ParadetoxData) -> RawCorpus:
     with (folder / FILE).open(encoding="utf-8", newline="") as stream:
         _header, *table = csv.reader(stream, delimiter="\t")
 
-    def normalize(text: str) -> str:
-        return info.tokenizer.normalize(_SPACED_APOSTROPHE.sub("'", text))
-
     rows = []
-    for toxic, *cells in table:
-        # Only the toxic side comes tokenised and in lower case. Left so, spacing alone would tell the styles apart.
-        if references := [normalize(cell) for cell in cells if cell.strip()]:
-            rows.append(Example(normalize(toxic), "toxic", "neutral", references))
+    for cells in table:
+        toxic, *rewrites = (_SPACED_APOSTROPHE.sub("'", cell) for cell in cells)
+        if references := [cell for cell in rewrites if cell.strip()]:
+            rows.append(Example(toxic, "toxic", "neutral", references))
     held = settings.held_out
     if len(rows) < 2 * held + 2:
         raise RestyleError(
@@ -39,4 +37,6 @@ def read_paradetox(folder: Path, settings: ParadetoxData) -> RawCorpus:
     random.Random(settings.seed).shuffle(rows)
     test, dev, rest = rows[:held], rows[held : 2 * held], rows[2 * held :]
     train = {"toxic": [row.source for row in rest[::2]], "neutral": [row.references[0] for row in rest[1::2]]}
-    return RawCorpus(info, train, dev, test)
+    pairs = [Pair(row.source, reference, row.style, row.to) for row in rest for reference in row.references]
+    # Only the toxic side comes tokenised and in lower case, so as typed, spacing alone would tell the styles apart.
+    return normalize_held_out(RawCorpus(info, train, dev, test, pairs=pairs))

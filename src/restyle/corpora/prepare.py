@@ -1,11 +1,12 @@
 """Normalising a corpus, and keeping its held-out text out of training."""
 
-from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from restyle.core.errors import RestyleError
 from restyle.corpora.raw import RawCorpus
-from restyle.store.corpus import Benchmark, Corpus, Example
+from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
+from restyle.store.pairs import Pair
 from restyle.text.tokens import fingerprint
 
 
@@ -17,22 +18,22 @@ class Prepared(NamedTuple):
 
 def prepare(raw: RawCorpus, *, needs_test: bool = True) -> Prepared:
     """Drop training lines that are dev or test text, and dev examples that are test text, ignoring case and spaces."""
-    normalize = raw.info.tokenizer.normalize
-    test_text = _keys(_sources(raw.test), normalize) | _keys(_references(raw.test), normalize)
-    dev_examples = [example for example in raw.dev if fingerprint(normalize(example.source)) not in test_text]
-    sources = _keys(_sources(raw.dev + raw.test), normalize)
-    references = _keys(_references(raw.dev + raw.test), normalize)
+    normalize, typed = raw.info.tokenizer.normalize, raw.typed or raw
+    test_text, everything = held_out(raw.test, raw.info), held_out(raw.dev + raw.test, raw.info)
+    sources = {fingerprint(normalize(example.source)) for example in raw.dev + raw.test}
+    rows = [row for row, example in enumerate(raw.dev) if fingerprint(normalize(example.source)) not in test_text]
+    dev_examples, typed_examples = [raw.dev[row] for row in rows], [_on_one_line(typed.dev[row]) for row in rows]
 
     counts = {"dropped_as_dev_or_test": 0, "dropped_as_reference": 0}
-    train: dict[str, list[str]] = {style: [] for style in raw.info.styles}
+    train, typed_train = ({style: list[str]() for style in raw.info.styles} for _ in range(2))
     for style, kept in train.items():
-        for line in filter(None, map(normalize, raw.train[style])):
-            if fingerprint(line) in sources:
-                counts["dropped_as_dev_or_test"] += 1
-            elif fingerprint(line) in references:
-                counts["dropped_as_reference"] += 1
-            else:
+        for text in raw.train[style]:
+            if (line := normalize(text)) and (key := fingerprint(line)) in everything:
+                counts["dropped_as_dev_or_test" if key in sources else "dropped_as_reference"] += 1
+            elif line:
                 kept.append(line)
+                typed_train[style].append(" ".join(text.split()))
+    pairs = [pair for pair in raw.pairs if all(pair) and not is_held_out(pair, everything, raw.info)]
 
     dev = {style: [normalize(line) for line in _dev_text(dev_examples, style)] for style in raw.info.styles}
     for split, styles in (("training", train), ("dev", dev)):
@@ -46,19 +47,25 @@ def prepare(raw: RawCorpus, *, needs_test: bool = True) -> Prepared:
         raise RestyleError("The corpus has no test text. Check its test files.")
     counts |= {f"train_{style}": len(lines) for style, lines in train.items()}
     counts |= {"dev": len(dev_examples), "dev_dropped_as_test": len(raw.dev) - len(dev_examples), "test": len(raw.test)}
-    return Prepared(Corpus(raw.info, train, dev, dev_examples), Benchmark(raw.test, raw.released), counts)
+    corpus, typed_test = Corpus(raw.info, train, dev, dev_examples), list(map(_on_one_line, typed.test))
+    as_typed = Corpus(raw.info, typed_train, {style: _dev_text(typed_examples, style) for style in dev}, typed_examples)
+    corpus = replace(corpus, typed=None if as_typed == corpus else as_typed, pairs=pairs)
+    return Prepared(corpus, Benchmark(raw.test, raw.released, None if typed_test == raw.test else typed_test), counts)
 
 
-def _keys(lines: Iterable[str], normalize: Callable[[str], str]) -> set[str]:
-    return {fingerprint(normalize(line)) for line in lines}
+def held_out(examples: list[Example], info: CorpusInfo) -> set[str]:
+    """The fingerprint of each source and reference."""
+    texts = (text for example in examples for text in (example.source, *example.references, example.raw_reference))
+    return {fingerprint(info.tokenizer.normalize(text)) for text in texts if text}
 
 
-def _sources(examples: list[Example]) -> list[str]:
-    return [example.source for example in examples]
+def is_held_out(pair: Pair, fingerprints: set[str], info: CorpusInfo) -> bool:
+    return any(fingerprint(info.tokenizer.normalize(text)) in fingerprints for text in pair[:2])
 
 
-def _references(examples: list[Example]) -> list[str]:
-    return [text for example in examples for text in (*example.references, example.raw_reference) if text]
+def _on_one_line(example: Example) -> Example:
+    source, *references = (" ".join(text.split()) for text in (example.source, *example.references))
+    return replace(example, source=source, references=references)
 
 
 def _dev_text(examples: list[Example], style: str) -> list[str]:

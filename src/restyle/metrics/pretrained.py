@@ -1,5 +1,6 @@
 """The pretrained judges. They read detokenised text, and a model is loaded only when the cache lacks an answer."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,8 @@ from restyle.store.atomic import read_json
 FLUENCY_MARGIN = 0.75
 """Nats a token by which an output may be less likely than its source, and still count as fluent."""
 _MAX_TOKENS = 512
+_CODE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
+"""Part of each cached answer's key, so that no answer outlives the code that gave it."""
 
 
 class _Judge:
@@ -29,7 +32,7 @@ class _Judge:
         self.name = f"{model.model}@{model.revision}"
 
     def _rows(self, texts: Sequence[str], compute: Callable[[list[str]], Rows]) -> Rows:
-        return cached_rows(self.cache, self.name, texts, compute)
+        return cached_rows(self.cache, f"{self.name}@{_CODE}", texts, compute)
 
     def _load(self, auto_class: str) -> tuple[Any, Any]:
         import transformers  # Takes seconds, which a full cache saves.

@@ -66,6 +66,8 @@ class Session:
     shared: Mapping[int, Path] = field(default_factory=dict)
     """By step, checkpoints of runs that equal this one up to there. The latest is resumed, and the rest are written."""
     cuda_graphs: bool = False
+    watch: Callable[[Task], None] = lambda _: None
+    """Is shown the task before its first step."""
 
 
 @dataclass
@@ -97,6 +99,7 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, c
     Only weights from later than the step `choose_after` can be chosen.
     """
     network = task.network
+    session.watch(task)
     optimizer = torch.optim.Adam(network.parameters(), betas=(0.9, settings.beta2), fused=True)
     progress = _resume(session, network, optimizer)
     advance = updater(task, optimizer, settings, cuda_graphs=session.cuda_graphs)

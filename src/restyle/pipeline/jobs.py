@@ -1,63 +1,44 @@
 """The `jobs` section, which spells the grid out for the `foreach` groups of dvc.yaml."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
 from restyle.corpora.settings import Data, FilesData
-from restyle.methods.edit.settings import TEACHER
+from restyle.methods import METHODS, method_named
+from restyle.pipeline.planning import plan, values_of
 from restyle.pipeline.schema import PipelineSettings, validate
+from restyle.steps.method import Step
+from restyle.steps.shared import SHARED
 
 Jobs = dict[str, dict[str, dict[str, Any]]]
 """By group, then by the name that follows the @ in a stage's name."""
-_GROUPS = (
-    "corpora",
-    "nar",
-    "distill",
-    "nar_kd",
-    "search",
-    "edit",
-    "retrieval",
-    "autoencoder",
-    "autoencoder_cl",
-    "latent",
-    "sweep_latent",
-    "transfer",
-    "evaluate",
-    "tabulate",
-)
+
+
+def all_steps() -> dict[Step, str | None]:
+    """Each with its method, where it has one."""
+    return dict.fromkeys(SHARED) | {step: name for name in METHODS for step in method_named(name).steps}
 
 
 def expand(settings: PipelineSettings) -> Jobs:
     """Every job that the grid needs. A teacher is trained for its students even where the grid does not list it."""
-    profile = settings.profile
-    jobs: Jobs = {group: {} for group in _GROUPS}
+    profile, planned = settings.profile, []
+    jobs: Jobs = {group: {} for group in (*(step.jobs for step in all_steps()), "transfer", "evaluate", "tabulate")}
     for corpus, variants in settings.active_corpora().items():
         name, place = f"{profile}-{corpus}", {"corpus": corpus, "dir": f"data/{profile}/{corpus}"}
         jobs["corpora"][name] = {**place, "origin": _origin(settings.corpora[corpus].data)}
-        trained = list(variants)
-        for students, teacher in (("nar_kd", settings.distill.teacher), ("edit", TEACHER)):
-            if students in map(settings.group, trained):
-                trained.append(teacher)
-        for seed in settings.grid.seeds:
-            for variant in trained:
-                job, group = {**place, "variant": variant, "seed": seed}, settings.group(variant)
-                jobs[group][f"{name}-{variant}-s{seed}"] = job
-                if variant in variants:
-                    jobs["transfer"][f"{name}-{variant}-s{seed}"] = job
-                if group == "nar_kd":
-                    jobs["distill"][f"{name}-s{seed}"] = {**place, "seed": seed}
-                if group == "latent":
-                    owner, contrastive = settings.autoencoder(variant)
-                    jobs[group][f"{name}-{variant}-s{seed}"] = {**job, "owner": owner}
-                    shared = jobs["autoencoder_cl" if contrastive else "autoencoder"]
-                    shared[f"{name}-{owner}-s{seed}"] = {**job, "variant": owner}
-                    if contrastive:
-                        jobs["retrieval"][name] = dict(place)
-        if latent := [variant for variant in variants if settings.group(variant) == "latent"]:
-            jobs["sweep_latent"][name] = {**place, "variants": " ".join(latent)}
+        for seed, variant in product(settings.grid.seeds, variants):
+            planned += [(name, place, job) for job in plan(settings.params, variant, seed, corpus)]
+            jobs["transfer"][f"{name}-{variant}-s{seed}"] = {**place, "variant": variant, "seed": seed}
         if variants:
             jobs["evaluate"][name] = dict(place)
+    # A default stands in dvc.yaml itself, until one job of the group has a value of its own.
+    varying = {(job.step.jobs, key) for _, _, job in planned for key in job.values}
+    for name, place, job in planned:
+        values = {k: v for k, v in values_of(job, place).items() if k in place or (job.step.jobs, k) in varying}
+        parts = [name, values.get("variant"), f"s{values['seed']}" if "seed" in values else None]
+        jobs[job.step.jobs].setdefault("-".join(filter(None, parts)), {}).update(values)
     jobs["tabulate"][profile] = {"corpora": " ".join(settings.active_corpora())}
     return jobs
 
@@ -70,9 +51,9 @@ def _origin(data: Data) -> str:
 def check(values: Any) -> PipelineSettings:
     """Validate params.yaml's values, and refuse jobs that no longer match the grid."""
     settings = validate(values)
-    # A file that was written before a group or `origin` existed is still in step with the dvc.yaml of its time.
-    found: Jobs = {group: {} for group in _GROUPS} | settings.jobs
     expected = expand(settings)
+    # A file that was written before a group or `origin` existed is still in step with the dvc.yaml of its time.
+    found: Jobs = {group: {} for group in expected} | settings.jobs
     if not any("origin" in job for job in found["corpora"].values()):
         for job in expected["corpora"].values():
             del job["origin"]

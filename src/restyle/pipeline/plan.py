@@ -13,7 +13,7 @@ from pydantic import PositiveFloat, PositiveInt
 
 from restyle.core.errors import RestyleError
 from restyle.core.schema import Schema, parse, read_yaml
-from restyle.pipeline.jobs import check
+from restyle.pipeline.graph import check_project
 from restyle.pipeline.schema import PipelineSettings
 
 _WORKER_MB = 700
@@ -61,7 +61,7 @@ class Plan(Schema):
 
 def make_plan(variants: str | None = None) -> Plan:
     """The plan for the project in the current folder."""
-    settings = check(read_yaml(Path("params.yaml")))
+    settings = check_project()
     groups, graph = read_yaml(Path("dvc.yaml"))["stages"], _dvc("dag", "--dot")
     after: dict[str, list[str]] = {stage: [] for stage in re.findall(r'"(.+?)"', graph)}
     for first, then in re.findall(r'"(.+?)" -> "(.+?)"', graph):
@@ -77,8 +77,7 @@ def make_plan(variants: str | None = None) -> Plan:
         name = stage.partition("@")[0]
         group = groups.get(name, {})  # A file that `dvc add` tracks is a stage too.
         definition = group.get("do", group)
-        needs = {"gpu": "shared" if "stages/compute.py" in definition.get("deps", []) else "none"}
-        needs |= definition.get("meta", {})
+        needs = dict(definition.get("meta", {}))
         if name == "distill" and settings.group(settings.distill.teacher) == "search":
             needs |= groups["lessons"]["do"].get("meta", {})
         if settings.runtime.device == "cpu":

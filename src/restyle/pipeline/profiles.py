@@ -1,23 +1,22 @@
 """Rewriting params.yaml, with its comments kept."""
 
 from collections.abc import Sequence
-from copy import deepcopy
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
-
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import read_yaml
 from restyle.corpora.gyafc import locate_gyafc
 from restyle.corpora.settings import FilesData, GyafcData
-from restyle.pipeline.jobs import expand
+from restyle.methods import METHODS
+from restyle.pipeline.graph import stale_graph
+from restyle.pipeline.jobs import all_steps, expand
 from restyle.pipeline.schema import Grid, PipelineSettings, validate
-from restyle.store.atomic import whole_file
-
-_EMPTY_CORPUS: dict[str, Any] = {"outside": None, "nar": {}, "search": {}, "edit": {}, "latent": {"autoencoder": {}}}
+from restyle.pipeline.writing import on_one_line, write_yaml
+from restyle.store.atomic import whole_file, write_lines
 
 
 def sync(
@@ -28,9 +27,9 @@ def sync(
     variants: Sequence[str] = (),
     seeds: Sequence[int] = (),
 ) -> PipelineSettings:
-    """Merge `profile`, if given, into `root/params.yaml`, and write its jobs anew. On an error nothing changes.
+    """Merge `profile`, if given, into `root/params.yaml`, and write its jobs and dvc.yaml anew.
 
-    `corpora`, `variants` and `seeds` replace those of the grid.
+    `corpora`, `variants` and `seeds` replace those of the grid. On an error nothing changes.
     """
     path = root / "params.yaml"
     document = read_yaml(path, keep_comments=True)
@@ -39,27 +38,21 @@ def sync(
     if corpora or variants or seeds:
         grid = Params(document).section(Grid, "grid")
         _merge(document, {"grid": _chosen_grid(grid, corpora, variants, seeds)})
-    _complete_corpora(document)
-
-    if isinstance(document, dict):
-        document.setdefault("inference", {})  # dvc.yaml names it, and an older file lacks it.
-    yaml = YAML()
-    yaml.width = 200
-    yaml.representer.add_representer(
-        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
+    with suppress(AttributeError, KeyError, TypeError):  # Validation names what is wrong with such a file.
+        _complete(document)
     with whole_file(path) as draft:
-        yaml.dump(document, draft)
+        write_yaml(document, draft)
         settings = validate(read_yaml(draft))
         for corpus in settings.active_corpora():
             if isinstance(data := settings.corpora[corpus].data, GyafcData):
                 locate_gyafc(data)
             elif isinstance(data, FilesData) and not (root / Path(data.path).expanduser()).exists():
                 raise RestyleError(f"{path}: corpora.{corpus}.data.path is {data.path}, which does not exist.")
-        document["jobs"] = {
-            group: {name: _on_one_line(job) for name, job in jobs.items()} for group, jobs in expand(settings).items()
-        }
-        yaml.dump(document, draft)
+        jobs = expand(settings)
+        document["jobs"] = {group: {name: on_one_line(job) for name, job in own.items()} for group, own in jobs.items()}
+        write_yaml(document, draft)
+        if graph := stale_graph(root, jobs):
+            write_lines(root / "dvc.yaml", graph.splitlines())
     return settings
 
 
@@ -78,13 +71,21 @@ def _chosen_grid(grid: Grid, corpora: Sequence[str], variants: Sequence[str], se
     return {"corpora": chosen, "seeds": list(seeds or grid.seeds)}
 
 
-def _complete_corpora(document: Any) -> None:
-    """A new corpus needs only its `data`. DVC wants the other keys too, so they are written in, empty."""
-    corpora = document.get("corpora") if isinstance(document, dict) else None
-    for entry in corpora.values() if isinstance(corpora, dict) else ():
-        if isinstance(entry, dict):
-            for key, empty in _EMPTY_CORPUS.items():
-                entry.setdefault(key, _on_one_line(deepcopy(empty)))
+def _complete(document: Any) -> None:
+    """Write in the keys that DVC wants. A new corpus needs only its `data`, and a new method a place in the grid."""
+    variants, grid = document["variants"], document["grid"]["corpora"]
+    for name in (name for names in grid.values() for name in names if name in METHODS):
+        variants.setdefault(name, on_one_line({"method": name}))
+    for entry in document["corpora"].values():
+        entry.setdefault("outside", None)
+    document["runtime"].setdefault("cuda_graphs", False)
+    used = {variant["method"] for variant in variants.values()}
+    keys = [key for step, method in all_steps().items() if method in used for key in step.keys(method)]
+    for key, corpus in product(["inference", *keys], [name for name in grid if name in document["corpora"]]):
+        if key.startswith("corpora.") or "." not in key:
+            place = document
+            for part in key.format(corpus=corpus).split("."):
+                place = place.setdefault(part, on_one_line({}))
 
 
 def _merge(document: Any, values: dict[str, Any], key: str = "") -> None:
@@ -95,11 +96,4 @@ def _merge(document: Any, values: dict[str, Any], key: str = "") -> None:
                 document[name].clear()
             _merge(document[name], value, f"{key}{name}.")
         else:
-            document[name] = _on_one_line(value)
-
-
-def _on_one_line(value: Any) -> Any:
-    if isinstance(value, dict | list):
-        value = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
-        value.fa.set_flow_style()
-    return value
+            document[name] = on_one_line(value)

@@ -1,17 +1,14 @@
 """The schema of the whole of params.yaml, put together from the schemas beside the code."""
 
-from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, create_model
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
-from restyle.core.schema import Name, Schema, Seed, parse
+from restyle.core.schema import Name, Schema, Seed, overlay, parse
 from restyle.corpora.settings import Data, GyafcData
-from restyle.methods.edit.settings import TEACHER, EditSettings, SearchSettings
-from restyle.methods.latent.settings import LatentSettings
-from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings
+from restyle.methods import METHODS, method_named
 from restyle.metrics.settings import (
     FastTextSettings,
     GruSettings,
@@ -22,13 +19,19 @@ from restyle.metrics.settings import (
     YardstickSettings,
 )
 from restyle.nn.settings import ClassifierSettings, RuntimeSettings
+from restyle.pipeline.planning import plan
 
-_METHODS: dict[str, type[Schema]] = {
-    "nar": NarSettings,
-    "search": SearchSettings,
-    "edit": EditSettings,
-    "latent": LatentSettings,
-}
+
+def _with_sections(schemas: dict[str, Any]) -> Any:
+    fields: dict[str, Any] = {key: (schema, None) for key, schema in schemas.items()}
+    return create_model("Sections", __base__=Schema, **fields)
+
+
+_CorpusSections: Any = _with_sections(dict.fromkeys(METHODS, dict[str, Any] | None))
+_MethodSections: Any = _with_sections(
+    {name: method_named(name).settings for name in METHODS}
+    | {key: schema for name in METHODS for key, schema in method_named(name).sections.items()}
+)
 
 
 class Grid(Schema):
@@ -37,20 +40,20 @@ class Grid(Schema):
     """The variants to train on each corpus."""
 
 
-class CorpusEntry(Schema):
+class CorpusEntry(_CorpusSections):
     data: Data
     outside: OutsideClassifier | None
-    nar: dict[str, Any]
-    search: dict[str, Any]
-    edit: dict[str, Any]
-    latent: dict[str, Any] | None = None
 
 
 class Variant(BaseModel):
     """The other keys are switches, which the method's own schema checks."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
-    method: Literal["nar", "search", "edit", "latent"]
+    method: str
+    teacher: str | None = None
+    """For a variant that learns from pairs: another variant, or a file of pairs. None is its method's default."""
+    corpora: dict[Name, dict[str, Any]] = {}
+    """Its switches for just one corpus."""
 
 
 class JudgeSections(Schema):
@@ -66,38 +69,32 @@ class PretrainedSections(Schema):
     fluency: PretrainedModel | None
 
 
-class PipelineSettings(Schema):
+class PipelineSettings(_MethodSections):
     profile: Name
     grid: Grid
     runtime: RuntimeSettings
     corpora: dict[Name, CorpusEntry]
     variants: dict[Name, Variant]
-    nar: NarSettings
-    inference: InferenceSettings = InferenceSettings()
-    distill: DistillSettings
-    search: SearchSettings
-    edit: EditSettings
-    latent: LatentSettings | None = None
     guide: ClassifierSettings
     selector: ClassifierSettings
     judges: JudgeSections
     pretrained: PretrainedSections
     yardsticks: YardstickSettings
     jobs: dict[str, Any]
+    _params: Params = PrivateAttr()
+
+    @property
+    def params(self) -> Params:
+        return self._params
 
     def group(self, variant: str) -> str:
-        """The group of stages that trains a variant: its method, or "nar_kd" for one that waits for a teacher."""
-        method = self.variants[variant].method
-        distilled = method == "nar" and getattr(self.variants[variant], "distillation", self.nar.distillation)
-        return "nar_kd" if distilled else method
+        """The group of jobs that trains a variant."""
+        return [job.step.jobs for job in plan(self.params, variant, 0) if "{model}" in job.step.writes][-1]
 
     def autoencoder(self, variant: str) -> tuple[str, bool]:
-        """The first latent variant with the same auto-encoder switches, which trains it, and if it is contrastive."""
-        switches = {
-            name: getattr(entry, "autoencoder", {}) for name, entry in self.variants.items() if entry.method == "latent"
-        }
-        owner = next(name for name in switches if switches[name] == switches[variant])
-        return owner, bool(switches[variant].get("contrastive", self.latent and self.latent.autoencoder.contrastive))
+        """The variant that trains a latent variant's auto-encoder, and whether that is contrastive."""
+        job = plan(self.params, variant, 0)[-2]
+        return job.values["variant"], job.step.name == "autoencoder_cl"
 
     def active_corpora(self) -> dict[str, list[str]]:
         """The grid, less a GYAFC corpus that the user does not have."""
@@ -111,60 +108,37 @@ class PipelineSettings(Schema):
 def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
     """Check every section, every variant as it would be trained, and the names that sections use for each other."""
     settings, params = parse(PipelineSettings, values, where), Params(values, where)
-
-    def require_known(kind: str, name: str, known: Iterable[str], key: str) -> None:
-        if name not in known:
-            raise RestyleError(f"{where}: {key} names the unknown {kind} '{name}'. Choose from: {', '.join(known)}.")
+    settings._params = params
 
     def require_distinct(items: list[Any], key: str) -> None:
         if len(set(items)) < len(items):
             raise RestyleError(f"{where}: {key} lists an entry twice. Remove one.")
 
-    variants = {name: params.variant(_METHODS[entry.method], name) for name, entry in settings.variants.items()}
-    for corpus, entry in settings.corpora.items():
-        for switch in {"distillation", "contrastive", "iterative"} & set(entry.nar):
-            raise RestyleError(f"{where}: corpora.{corpus}.nar.{switch} is a variant's switch. Remove it.")
-        for name, variant in variants.items():
-            if entry.latent is not None or not isinstance(variant, LatentSettings):
-                params.variant(type(variant), name, corpus)
+    for name, variant in settings.variants.items():
+        params.require_known("method", variant.method, METHODS, f"variants.{name}.method")
+        params.variant(method_named(variant.method).settings, name)
+        for corpus in variant.corpora:
+            params.require_known("corpus", corpus, settings.corpora, f"variants.{name}.corpora")
+    for name in dict.fromkeys(variant.method for variant in settings.variants.values()):
+        (method := method_named(name)).check(params)
+        for key in (f"corpora.{corpus}.{name}" for corpus in settings.corpora):
+            parse(method.settings, overlay(params.section_or_empty(name), params.section_or_empty(key)), where, key)
+    for name in settings.variants:
+        plan(params, name, 0)
     require_distinct(settings.grid.seeds, "grid.seeds")
     for corpus, names in settings.grid.corpora.items():
-        require_known("corpus", corpus, settings.corpora, "grid.corpora")
+        params.require_known("corpus", corpus, settings.corpora, "grid.corpora")
         require_distinct(names, f"grid.corpora.{corpus}")
         for name in names:
-            require_known("variant", name, variants, f"grid.corpora.{corpus}")
-    _check_latent(settings, where)
+            params.require_known("variant", name, settings.variants, f"grid.corpora.{corpus}")
+            for job in plan(params, name, 0, corpus):  # DVC stops at a key that a stage names and the file lacks.
+                for key in job.step.params or ():
+                    params.value(key.format(corpus=corpus, **job.values))
     if not settings.active_corpora():
         raise RestyleError(f"{where}: grid.corpora has only GYAFC, and its data.folder is null. Set it to your copy.")
-
-    groups = {name: settings.group(name) for name in variants}
-    if "edit" in groups.values() and groups.get(TEACHER) != "search":
-        raise RestyleError(f"{where}: variants needs {TEACHER}, with the method search, to teach the edit model.")
-    teachers = [name for name, group in groups.items() if group != "nar_kd"]
-    require_known("teacher", settings.distill.teacher, teachers, "distill.teacher")
-    if settings.distill.targets == "sampled" and not getattr(
-        variants[settings.distill.teacher], "autoregressive", False
-    ):
-        raise RestyleError(f"{where}: distill.targets is sampled, which needs an autoregressive distill.teacher.")
     seeds = [settings.guide.seed, settings.selector.seed, settings.judges.textcnn.seed]
     if len(set(seeds)) < len(seeds):
         raise RestyleError(
             f"{where}: guide.seed, selector.seed and judges.textcnn.seed must differ, to train them apart."
         )
     return settings
-
-
-def _check_latent(settings: PipelineSettings, where: str) -> None:
-    """Refuse overrides that the shared stages would never see, and the lack of a key that dvc.yaml names."""
-    variants = {name: entry for name, entry in settings.variants.items() if entry.method == "latent"}
-    layers = {f"variants.{name}": entry.model_dump() for name, entry in variants.items()}
-    for corpus, entry in settings.corpora.items():
-        key = f"corpora.{corpus}.latent"
-        layers[key] = values = entry.latent or {}
-        if "contrastive" in values.get("autoencoder", {}) or "kind" in values.get("classifier", {}):
-            raise RestyleError(f"{where}: {key} sets contrastive or kind, which are a variant's switches. Remove it.")
-        if "autoencoder" not in values and variants.keys() & settings.grid.corpora.get(corpus, []):
-            raise RestyleError(f"{where}: missing key {key}.autoencoder. Write {{}} to change nothing.")
-    for key, values in layers.items():
-        if "retrieval" in values:
-            raise RestyleError(f"{where}: {key}.retrieval cannot be set there. Set latent.retrieval.")

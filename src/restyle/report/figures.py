@@ -17,6 +17,7 @@ _FAMILIES = {
     "edit": ("edit model, trained", "#d55e00", "o"),
     "nar": ("Ma and Li's, trained", "#0072b2", "o"),
     "latent": ("Fan et al.'s, trained", "#009e73", "o"),
+    "trained": ("other methods, trained", "#cc79a7", "o"),
     "released": ("released outputs", "#333333", "D"),
     "yardstick": ("yardsticks", "#777777", "x"),
 }
@@ -50,7 +51,8 @@ def figures(findings: Findings) -> list[Chart]:
 
 
 def _family(findings: Findings, system: str, origin: str) -> str:
-    return findings.about.variants[system].method.replace("search", "edit") if origin == "trained" else origin
+    method = findings.about.variants[system].method.replace("search", "edit") if origin == "trained" else origin
+    return method if method in _FAMILIES else origin
 
 
 def _points(findings: Findings, axes: Axes, rows: pd.DataFrame, x: str, y: str, named: Collection[str]) -> list[Label]:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from restyle.core.params import Params
-from restyle.core.schema import Schema, overlay
+from restyle.core.schema import Schema
+from restyle.methods import method_named
 
 
 class Variant(Schema):
@@ -20,20 +21,9 @@ def describe_variants(params: Params, corpus: str) -> dict[str, Variant]:
 
 
 def _describe(params: Params, corpus: str, name: str) -> Variant:
-    switches = params.value(f"variants.{name}")
-    method = switches["method"]
-    values = overlay(params.value(method), switches, params.value(f"corpora.{corpus}.{method}"))
-    if method == "search":
-        return Variant(method=method, steps="none", iterations="")
-    parts = (
-        [values["autoencoder"], values["classifier"][values["classifier"]["kind"]]] if method == "latent" else [values]
-    )
-    by_token = method == "latent" or values.get("autoregressive")
-    return Variant(
-        method=method,
-        steps=" + ".join(f"{part['train']['steps']:,}" for part in parts),
-        iterations="O(T)" if by_token else "O(K)" if values.get("iterative") else "O(1)",
-    )
+    method = method_named(method_name := params.value(f"variants.{name}.method"))
+    counts, iterations = method.describe(params.variant(method.settings, name, corpus))
+    return Variant(method=method_name, steps=" + ".join(map("{:,}".format, counts)) or "none", iterations=iterations)
 
 
 def training_note(training_text: str, variants: Mapping[str, Variant]) -> str:

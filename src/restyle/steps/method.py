@@ -56,6 +56,14 @@ class Step:
     """For the values that only some of its jobs have."""
 
     @property
+    def jobs(self) -> str:
+        return self.group or self.name
+
+    def keys(self, method: str | None) -> Sequence[str]:
+        whole = [str(method), "variants.{variant}", f"corpora.{{corpus}}.{method}"]
+        return whole if self.params is None else self.params
+
+    @property
     def analyses(self) -> bool:
         """Whether it reads test text or judges. Only the grid runs such a step, and nothing is trained from it."""
         return any(path.startswith(("{dir}/test", "{dir}/judges")) for path in self.reads)
@@ -93,7 +101,7 @@ class Method:
     """From a model folder and a device."""
     plan: Callable[[Order], Iterable[Job]] | None = None
     """Every job that a model needs, in order. None is one job for each step."""
-    check: Callable[[Params], None] | None = None
+    check: Callable[[Params], None] = lambda _: None
     """Refuses what no one section's schema can."""
     sections: Mapping[str, type[Schema]] = field(default_factory=dict)
     """Its further sections of params.yaml."""

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from restyle.core.schema import Schema, parse
 from restyle.store.atomic import read_json, read_stored_lines, whole_folder, write_json, write_lines
+from restyle.store.pairs import Pair, load_pairs, save_pairs
 from restyle.text.tokens import Tokenizer
 
 
@@ -37,6 +38,13 @@ class Corpus:
     train: dict[str, list[str]]
     dev: dict[str, list[str]]
     dev_examples: list[Example]
+    typed: "Corpus | None" = None
+    """The same lines as they were typed, where any differs."""
+    pairs: list[Pair] = field(default_factory=list)
+    """People's rewrites of training text, in a corpus that has them."""
+
+    def as_typed(self) -> "Corpus":
+        return replace(self.typed, pairs=self.pairs) if self.typed else self
 
     def save(self, path: Path) -> None:
         with whole_folder(path) as draft:
@@ -45,6 +53,10 @@ class Corpus:
                 write_lines(draft / "train" / f"{style}.txt", self.train[style])
                 write_lines(draft / "dev" / f"{style}.txt", self.dev[style])
             _write_examples(draft / "dev.jsonl", self.dev_examples)
+            if self.typed:
+                self.typed.save(draft / "typed")
+            if self.pairs:
+                save_pairs(self.pairs, draft / "pairs.jsonl")
 
     @classmethod
     def load(cls, path: Path) -> "Corpus":
@@ -53,7 +65,9 @@ class Corpus:
             {style: read_stored_lines(path / split / f"{style}.txt") for style in info.styles}
             for split in ("train", "dev")
         )
-        return cls(info, train, dev, _read_examples(path / "dev.jsonl"))
+        typed = cls.load(path / "typed") if (path / "typed").exists() else None
+        pairs = load_pairs(path / "pairs.jsonl") if (path / "pairs.jsonl").exists() else []
+        return cls(info, train, dev, _read_examples(path / "dev.jsonl"), typed, pairs)
 
     def words(self, split: str = "train") -> list[list[list[str]]]:
         """For each style in order, the words of each sentence of "train" or "dev"."""
@@ -67,15 +81,20 @@ class Benchmark:
 
     examples: list[Example]
     released: dict[str, list[str]]
+    typed: list[Example] | None = None
+    """The same examples as they were typed, where any differs."""
 
     def save(self, path: Path) -> None:
         with whole_folder(path) as draft:
             _write_examples(draft / "test.jsonl", self.examples)
             write_json(draft / "released.json", self.released)
+            if self.typed:
+                _write_examples(draft / "typed.jsonl", self.typed)
 
     @classmethod
     def load(cls, path: Path) -> "Benchmark":
-        return cls(_read_examples(path / "test.jsonl"), read_json(path / "released.json"))
+        typed = _read_examples(path / "typed.jsonl") if (path / "typed.jsonl").exists() else None
+        return cls(_read_examples(path / "test.jsonl"), read_json(path / "released.json"), typed)
 
 
 def read_corpus_info(path: Path) -> CorpusInfo:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from restyle.core.terminal import tell
 from restyle.corpora.labelled import Labelled, read_labelled
-from restyle.corpora.own import normalize_held_out, split_corpus
+from restyle.corpora.own import split_corpus
 from restyle.corpora.prepare import prepare
+from restyle.corpora.raw import normalize_held_out
 from restyle.corpora.settings import FilesData
 from restyle.store.corpus import Corpus, Example
 

@@ -19,7 +19,8 @@ def require_free(out: Path, data: Path, *, force: bool) -> None:
         raise RestyleError(f"--out {out} is or holds your texts, or the current folder. Give the model a new folder.")
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
-    if not all((out / name).is_file() for name in ("model.json", "vocabulary.txt")):
+    header = out / "model.json"
+    if not (header.is_file() and ((out / "vocabulary.txt").is_file() or b'"format_version"' in header.read_bytes())):
         raise RestyleError(f"{out} exists, and is not a model folder. Choose another --out.")
     if not force:
         raise RestyleError(f"{out} already holds a model. Add --force to replace it, or choose another --out.")

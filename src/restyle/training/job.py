@@ -1,27 +1,31 @@
-"""What the methods of one run share."""
+"""Running a variant's steps in this process, within a time limit."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
-import torch
-
-from restyle.nn.classifier import Classifier, train_classifier
-from restyle.nn.devices import choose_device
+from restyle.corpora.prepare import held_out
+from restyle.nn.classifier import Classifier
 from restyle.nn.loop import Session
 from restyle.nn.settings import TrainSettings
+from restyle.pipeline.planning import plan, values_of
+from restyle.steps import method
+from restyle.steps.run import Run
+from restyle.steps.shared import GUIDE, SELECTOR
+from restyle.store.atomic import write_lines
 from restyle.store.corpus import Corpus
 from restyle.training.budget import Budget, Pace
 from restyle.training.recipe import Recipe
 
-_CLASSIFIER_SHARE, _CLASSIFIER_EPOCHS = 0.07, 4
 _SMALLEST_RUN = 300
 """Updates that a network may have, however few epochs its text would take."""
+_TEACHERS_SHARE = 0.45
 
 
 @dataclass
 class Job:
-    """Each finished part is saved in `folder`, where a resumed run finds it."""
+    """`folder` is laid out as a corpus's in the grid. A resumed run finds its finished steps there."""
 
     corpus: Corpus
     recipe: Recipe
@@ -29,23 +33,45 @@ class Job:
     folder: Path
     paces: list[Pace] = field(default_factory=list)
 
-    @cached_property
-    def device(self) -> torch.device:
-        return choose_device(self.recipe.sections.runtime)
+    def run(self, planned: method.Job, budget: Budget) -> "TimedRun":
+        run = TimedRun(self, values_of(planned, {"dir": self.folder}), budget)
+        if not all(run.path(path).exists() for path in planned.step.writes):
+            resolve_name(planned.step.run)(run)
+        return run
+
+    def classifier(self, role: str, budget: Budget) -> Classifier:
+        """The guide or the selector. Training it takes a small share of `budget`."""
+        step = GUIDE if role == "guide" else SELECTOR
+        return self.run(method.Job(step, {}), budget.share(step.share)).classifier(role)
 
     def session(self, label: str, budget: Budget, settings: TrainSettings, epochs: float) -> Session:
         """A run of the training loop that keeps within `budget`, and reads the text at most `epochs` times."""
         sentences = sum(map(len, self.corpus.train.values()))
         self.paces.append(Pace(budget, max(_SMALLEST_RUN, epochs * sentences / settings.batch_size)))
-        runtime, checkpoint = self.recipe.sections.runtime, self.folder / f"{label}.pt"
-        return Session(
-            self.device, checkpoint, runtime.checkpoint_seconds, label, self.paces[-1], cuda_graphs=runtime.cuda_graphs
-        )
+        session = Run(self.recipe.params, {"dir": self.folder}).session(Path(label), settings, epochs)
+        return replace(session, skip=self.paces[-1])
 
-    def classifier(self, role: str, budget: Budget) -> Classifier:
-        """The guide or the selector. Training it takes a small share of `budget`."""
-        path, settings = self.folder / role, getattr(self.recipe.sections, role)
-        if not path.exists():
-            session = self.session(role, budget.share(_CLASSIFIER_SHARE), settings.train, _CLASSIFIER_EPOCHS)
-            train_classifier(self.corpus, settings, session)[0].save(path)
-        return Classifier.load(path, self.device)
+
+class TimedRun(Run):
+    def __init__(self, job: Job, values: dict[str, Any], budget: Budget) -> None:
+        super().__init__(job.recipe.params, values)
+        self.job, self.budget, self.changes, self.tokens = job, budget, job.recipe.changes, job.corpus
+        if not (self.folder / "text").exists():
+            write_lines(self.folder / "held-out.txt", sorted(held_out(job.corpus.dev_examples, job.corpus.info)))
+            job.corpus.save(self.folder / "text")
+
+    def session(self, output: Path, settings: TrainSettings, epochs: float, share: float = 1) -> Session:
+        label = output.name.removesuffix(f"-s{self.seed}") + " auto-encoder" * (output.parent.name == "autoencoders")
+        return self.job.session(label, self.budget.share(share), settings, epochs)
+
+    def seconds_left(self) -> float:
+        return self.budget.left()
+
+
+def train_variant(job: Job, variant: str, budget: Budget) -> Path:
+    """The variant's model folder, inside the job's."""
+    jobs = [planned for planned in plan(job.recipe.params, variant, job.seed) if not planned.step.analyses]
+    for place, planned in enumerate(jobs[:-1]):
+        teaches = any("{model}" in later.step.writes for later in jobs[place:-1])
+        job.run(planned, budget.share(min(planned.step.share, _TEACHERS_SHARE if teaches else 1)))
+    return job.run(jobs[-1], budget).model

@@ -9,6 +9,7 @@ from restyle.api.model import load
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import printable, tell
 from restyle.corpora.settings import FilesData
+from restyle.pipeline.planning import plan
 from restyle.training.budget import Budget
 from restyle.training.data import load_corpus, size_warnings
 from restyle.training.destination import discard, publish, require_free, workspace
@@ -35,16 +36,16 @@ def train_model(
         raise RestyleError(f"--minutes is {minutes:g}, and must be a number above 0.")
     recipe, source = Recipe(variant, profile, params), Path(data.path).expanduser()
     require_free(out, source, force=force)
+    pairs = [Path(job.values["file"]).read_bytes() for job in plan(recipe.params, variant, 0) if "file" in job.values]
     corpus, typed_dev = load_corpus(data, minutes)
 
     # These take seconds to import, so a fault in the options or the file is reported first.
     importing = time.monotonic()
-    from restyle.training.job import Job
-    from restyle.training.methods import train_variant
+    from restyle.training.job import Job, train_variant
     from restyle.training.summary import confusion_warnings, summarise
 
     budget = Budget(started + 60 * minutes).less(_closing_seconds(minutes, time.monotonic() - importing))
-    key = [version("restyle"), corpus.info.model_dump(), corpus.train, corpus.dev, recipe.values, variant, data.seed]
+    key = [version("restyle"), corpus, recipe.values, variant, data.seed, pairs]
     with workspace(out, key) as folder:
         job = Job(corpus, recipe, data.seed, folder)
         selector = job.classifier("selector", budget)

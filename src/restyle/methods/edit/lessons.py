@@ -3,6 +3,7 @@
 import json
 import random
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +12,10 @@ from restyle.methods.edit.settings import LessonSettings
 from restyle.methods.edit.workers import search_all
 from restyle.nn.classifier import Classifier
 from restyle.rewriting.edits import Edit, rewrite
-from restyle.rewriting.units import split_units
+from restyle.rewriting.units import is_plain_word, split_units
 from restyle.store.atomic import read_stored_lines, write_lines
 from restyle.store.corpus import Corpus
+from restyle.store.pairs import Pair
 
 
 class Lesson(NamedTuple):
@@ -43,6 +45,22 @@ def make_lessons(corpus: Corpus, teacher: Path, guide: Classifier, settings: Les
         lessons.append(
             Lesson([unit.word for unit in units], to, Status.CHANGED if turned else Status.NOT_TRANSFERRED, edits)
         )
+    return lessons
+
+
+def lessons_from_pairs(corpus: Corpus, pairs: Sequence[Pair], settings: LessonSettings, seed: int) -> list[Lesson]:
+    """Each pair as the edits of plain words between its sides. Its target is also a sentence to leave alone."""
+    tokenizer, lessons = corpus.info.tokenizer, []
+    for pair in random.Random(seed).sample(pairs, min(len(pairs), settings.sentences * len(corpus.train))):
+        old, new = ([unit.word for unit in split_units(text, tokenizer)] for text in pair[:2])
+        edits = [
+            Edit(min(start, len(old) - 1), start, end, tuple(new[first:last]))
+            for kind, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+            if kind != "equal" and all(map(is_plain_word, old[start:end] + new[first:last]))
+        ]
+        lessons.append(Lesson(old, pair.to, Status.CHANGED if edits else Status.NOT_TRANSFERRED, edits))
+        if edits:
+            lessons.append(Lesson(new, pair.to, Status.IN_STYLE, []))
     return lessons
 
 

@@ -13,7 +13,7 @@ from restyle.rewriting.units import split_units
 from restyle.steps.method import Job, Method, Order, Plot, Step
 from restyle.steps.shared import GUIDE, SELECTOR
 
-_HERE, _SEARCH_MODEL = "restyle.methods.edit", f"{{dir}}/models/{TEACHER}-s{{seed}}"
+_HERE, SEARCH_MODEL = "restyle.methods.edit", f"{{dir}}/models/{TEACHER}-s{{seed}}"
 FIT = Step("search", f"{_HERE}.presets:fit_search", share=0.2)
 LESSONS = Step(
     "lessons",
@@ -23,12 +23,12 @@ LESSONS = Step(
     params=["edit.lessons", "variants.{variant}", "corpora.{corpus}.edit"],
     needs={"threads": 8, "gpu": "shared"},
     group="edit",
-    defaults={"pairs": _SEARCH_MODEL},
+    defaults={"pairs": SEARCH_MODEL},
 )
 TRAIN = Step(
     "train_edit",
     f"{_HERE}.steps:train",
-    reads=["{dir}/text", "{dir}/selector", _SEARCH_MODEL, "{dir}/lessons/{name}"],
+    reads=["{dir}/text", "{dir}/selector", SEARCH_MODEL, "{dir}/lessons/{name}"],
     plots=[Plot()],
     needs={"gpu": "whole"},
     group="edit",

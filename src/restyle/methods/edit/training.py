@@ -51,8 +51,8 @@ class EditTask:
         counts = Counter(Tag.of(edit, lesson.words) for lesson in turned for edit in lesson.edits)
         if not counts:
             raise RestyleError(
-                "The teacher turned no sentence, so there is nothing to learn. Check that the styles differ in their "
-                "words, or lower search.evidence.required."
+                "The teacher turned no sentence, so there is nothing to learn. The styles must differ in their "
+                "words, with hundreds of sentences each. Otherwise, lower search.evidence.required."
             )
         self.tags = {tag: index for index, (tag, _) in enumerate(counts.most_common(settings.tags))}
         sentences = [unit_words(line, corpus.info.tokenizer) for line in chain(*corpus.train.values())]

@@ -1,10 +1,12 @@
 """The pseudo-parallel corpus of Ma and Li's section 3.2."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from restyle.store.atomic import read_stored_lines, whole_folder, write_lines
 from restyle.store.corpus import Corpus
+from restyle.store.pairs import Pair
+from restyle.text.tokens import Tokenizer
 
 Distilled = dict[tuple[str, str], list[str]]
 """For each pair of styles (from, to), the teacher's rewrite of each training line of the first."""
@@ -17,6 +19,15 @@ def _directions(styles: list[str]) -> list[tuple[str, str]]:
 def distill(corpus: Corpus, teacher: Callable[[list[str], str], list[str]]) -> Distilled:
     """Rewrite all the training text into every other style with `teacher(texts, to)`."""
     return {(style, to): teacher(corpus.train[style], to) for style, to in _directions(corpus.info.styles)}
+
+
+def from_pairs(pairs: Iterable[Pair], tokenizer: Tokenizer) -> tuple[Distilled, Distilled]:
+    """The sources and the targets, as tokens."""
+    sides: tuple[Distilled, Distilled] = {}, {}
+    for pair in pairs:
+        for side, text in zip(sides, pair, strict=False):
+            side.setdefault((pair.style, pair.to), []).append(tokenizer.normalize(text))
+    return sides
 
 
 def save_distilled(distilled: Distilled, path: Path) -> None:

@@ -83,5 +83,5 @@ def load(path: Path, device: str) -> Rewriter:
     )
 
 
-_SECTIONS = {"inference": InferenceSettings, "distill": DistillSettings}
+_SECTIONS: dict[str, Any] = {"inference": InferenceSettings, "distill": DistillSettings}
 NAR = Method(NarSettings, [TRAIN, DISTILL, TRAIN_KD], load, plan, check, _SECTIONS, describe, on_gpu=True)

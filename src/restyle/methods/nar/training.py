@@ -39,37 +39,50 @@ class NarTask:
     """A batch holds one style, and the styles take turns."""
 
     def __init__(
-        self, model: NarModel, corpus: Corpus, guide: Classifier, selector: Classifier, seed: int, distilled: Distilled
+        self,
+        model: NarModel,
+        corpus: Corpus,
+        guide: Classifier,
+        selector: Classifier,
+        seed: int,
+        distilled: Distilled,
+        sources: Distilled | None = None,
     ) -> None:
         self.model, self.network, self.settings = model, model.network, model.settings
         self.guide = Guide(guide, model.vocabulary)
         self.selection = DevSelection(selector, corpus.dev_examples, self.settings.selection)
         self.styles, self.distilled = corpus.info.styles, distilled
+        self.changes = (self.settings.reconstruction_steps, self.settings.contrast_start * self.settings.contrastive)
         self.lines = [corpus.train[style] for style in self.styles]
         self.foreign = foreign_words(self.lines, model.vocabulary).to(device_of(self.network))
-        self.batches = [
-            LengthBatches([len(line.split()) for line in lines], self.settings.train.batch_size, (seed, style))
-            for style, lines in enumerate(self.lines)
-        ]
+        self.batches = [self._batches(lines, seed, style) for style, lines in enumerate(self.lines)]
+        self.taught: dict[tuple[str, str], tuple[list[str], list[str], LengthBatches]] = {}
+        for (style, to), targets in distilled.items():
+            lines = sources[style, to] if sources else corpus.train[style]
+            if pairs := [pair for pair in zip(lines, targets, strict=True) if all(pair)]:
+                lines, targets = map(list, zip(*pairs, strict=True))
+                self.taught[style, to] = lines, targets, self._batches(lines, seed, self.styles.index(style))
+
+    def _batches(self, lines: list[str], seed: int, style: int) -> LengthBatches:
+        return LengthBatches([len(line.split()) for line in lines], self.settings.train.batch_size, (seed, style))
 
     def losses(self, step: int) -> dict[str, Tensor]:
         return self.losses_of(*self.inputs(step))
 
     def inputs(self, step: int) -> tuple[Plan, Tensor, Tensor | None]:
-        """The plan, the sentences, and the teacher's outputs where they are needed."""
+        """The plan, the sentences, and the teacher's outputs. A direction without pairs learns as if unpaired."""
         settings = self.settings
         turn, style = divmod(step, len(self.styles))
         to = (style + 1 + turn % (len(self.styles) - 1)) % len(self.styles)
-        batch = self.batches[style][turn]
-        tokens = self._tokens(self.lines[style], batch)
         if step < settings.reconstruction_steps:
-            return Plan(style), tokens, None
+            return Plan(style), self._tokens(self.lines[style], self.batches[style][turn]), None
         radius = 0 if settings.autoregressive else settings.decoding.length_radius
         offset = int(torch.randint(-radius, radius + 1, ()))  # Drawn on the host.
         plan = Plan(style, to, offset, settings.contrastive and step >= settings.contrast_start)
-        if not settings.distillation:
-            return plan, tokens, None
-        return plan, tokens, self._tokens(self.distilled[self.styles[style], self.styles[to]], batch)
+        if not settings.distillation or not (taught := self.taught.get((self.styles[style], self.styles[to]))):
+            return plan, self._tokens(self.lines[style], self.batches[style][turn]), None
+        sources, targets, batches = taught
+        return plan, self._tokens(sources, batches[turn]), self._tokens(targets, batches[turn])
 
     def losses_of(self, plan: Plan, tokens: Tensor, target: Tensor | None) -> dict[str, Tensor]:
         """L_self + L_cycle + α·L_style, or with distillation L_kd + α·L_style; late in training, + R (appendix C)."""
@@ -142,14 +155,15 @@ def train_nar(
     seed: int,
     session: Session,
     distilled: Distilled | None = None,
+    sources: Distilled | None = None,
 ) -> tuple[NarModel, Curve]:
-    """Train one variant. `guide` must be on the session's device, and a variant with distillation needs `distilled`."""
+    """`guide` must be on the session's device. `distilled` rewrites `sources` or, by default, the training text."""
     if settings.distillation and not distilled:
         raise ValueError("A variant with distillation needs the teacher's outputs.")
     reseed(session.device, seed)
     model = NarModel(corpus.info, settings, Vocabulary.build(chain(*corpus.words()), settings.vocabulary))
     model.network.to(session.device)
-    task = NarTask(model, corpus, guide, selector, seed, distilled or {})
+    task = NarTask(model, corpus, guide, selector, seed, distilled or {}, sources)
     # Weights from before contrastive learning would be another variant's. The others get no wider a choice.
     choose_after = 0 if settings.autoregressive else min(settings.contrast_start, settings.train.steps - 1)
     return model, train(task, settings.train, seed, session, choose_after=choose_after)

@@ -7,15 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from compute import device
 from restyle.methods.latent.model import LatentModel
 from restyle.methods.latent.robustness import count_cases
 from restyle.metrics.columns import overlap_scores, percent
 from restyle.metrics.fasttext_models import FastTextJudge
 from restyle.nn.classifier import Classifier
+from restyle.steps.run import Run
 from restyle.store.atomic import whole_file
 from restyle.store.corpus import Benchmark, Example
-from stage import launch, running
 
 Row = dict[str, Any]
 Judges = dict[str, Classifier | FastTextJudge]
@@ -44,25 +43,17 @@ def write_rows(path: Path, rows: list[Row]) -> None:
         pd.DataFrame(rows).round(4).to_csv(draft, index=False, lineterminator="\n")
 
 
-def main(corpus: str, variants: list[str]) -> None:
-    with running(corpus) as stage:
-        examples = Benchmark.load(stage.test).examples
-        judges: Judges = {
-            "acc_fasttext": FastTextJudge(stage.judges / "fasttext.bin"),
-            "acc": Classifier.load(stage.judges / "textcnn"),
-        }
-        points: list[Row] = []
-        attacks: list[Row] = []
-        for variant, seed in product(variants, stage.params.value("grid.seeds")):
-            path = stage.model(variant, seed)
-            model = LatentModel.load(path, device(stage))
-            points += [{"model": path.name, **row} for row in trade_off(model, examples, judges)]
-            for steps, cases in count_cases(model.editor, examples, model.settings.robustness).items():
-                attacks.append({"model": path.name, "steps": steps, **cases._asdict(), **cases.rates()})
-        # DVC draws one plot from a stage's file, so each panel of Figure 2 has its own.
-        for name, rows in (("self-bleu", points), ("human-bleu", points), ("robustness", attacks)):
-            write_rows(stage.folder / "figures" / f"{name}.csv", rows)
-
-
-if __name__ == "__main__":
-    launch(main)
+def sweep(run: Run) -> None:
+    examples, points, attacks = Benchmark.load(run.folder / "test").examples, list[Row](), list[Row]()
+    judges: Judges = {
+        "acc_fasttext": FastTextJudge(run.folder / "judges/fasttext.bin"),
+        "acc": Classifier.load(run.folder / "judges/textcnn"),
+    }
+    for variant, seed in product(run.values["variants"].split(), run.params.value("grid.seeds")):
+        model = LatentModel.load(run.folder / "models" / (name := f"{variant}-s{seed}"), run.device)
+        points += [{"model": name, **row} for row in trade_off(model, examples, judges)]
+        for steps, cases in count_cases(model.editor, examples, model.settings.robustness).items():
+            attacks.append({"model": name, "steps": steps, **cases._asdict(), **cases.rates()})
+    # DVC draws one plot from a stage's file, so each panel of Figure 2 has its own.
+    for name, rows in (("self-bleu", points), ("human-bleu", points), ("robustness", attacks)):
+        write_rows(run.folder / "figures" / f"{name}.csv", rows)

@@ -1,0 +1,25 @@
+"""Training pairs, as JSON Lines that a user can read, correct and name as a teacher."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from restyle.store.atomic import read_stored_lines, write_lines
+
+
+class Pair(NamedTuple):
+    """A text of one style, and its rewrite in the style `to`. Both are as typed."""
+
+    source: str
+    target: str
+    style: str
+    to: str
+
+
+def save_pairs(pairs: Iterable[Pair], path: Path) -> None:
+    write_lines(path, (json.dumps(pair._asdict(), ensure_ascii=False) for pair in pairs))
+
+
+def load_pairs(path: Path) -> list[Pair]:
+    return [Pair(**json.loads(line)) for line in read_stored_lines(path)]

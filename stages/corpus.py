@@ -1,0 +1,22 @@
+"""Fetching and preparing a corpus."""
+
+from restyle.corpora.catalogue import fetch_corpus, read_corpus
+from restyle.corpora.prepare import held_out, prepare
+from restyle.corpora.settings import DataSettings
+from restyle.store.atomic import write_json, write_lines
+from stage import Stage
+
+
+def fetch(stage: Stage) -> None:
+    fetch_corpus(stage.params.section(DataSettings, f"corpora.{stage.corpus}.data").root, stage.folder / "raw")
+
+
+def preprocess(stage: Stage) -> None:
+    """Filter out leaks, and set the test half apart."""
+    raw = read_corpus(stage.params.section(DataSettings, f"corpora.{stage.corpus}.data").root, stage.folder / "raw")
+    corpus, benchmark, counts = prepare(raw)
+    corpus.save(stage.folder / "text")
+    benchmark.save(stage.folder / "test")
+    write_lines(stage.folder / "held-out.txt", sorted(held_out(raw.dev + raw.test, raw.info)))
+    write_json(stage.folder / "counts.json", counts)
+    print(f"{stage.corpus}:", ", ".join(f"{name} {count}" for name, count in counts.items()))
