@@ -10,8 +10,10 @@ MOVED: dict[str, list[str]] = {
     "restyle.api.alignment": ["restyle.rewriting.alignment"],
     "restyle.methods.edit.edits": ["restyle.rewriting.edits"],
     "restyle.methods.edit.units": ["restyle.rewriting.units"],
+    **{f"restyle.training.{name}": ["restyle.training.job"] for name in ("edit", "latent", "methods")},
 }
 """For each module that is gone, those that have its names now."""
+RENAMED = dict.fromkeys(("train_search", "train_tagger", "train_latent"), "train_variant")
 
 
 class _Finder:
@@ -24,6 +26,7 @@ class _Finder:
     def exec_module(self, module: ModuleType) -> None:
         for place in MOVED[module.__name__]:
             vars(module).update({key: value for key, value in vars(import_module(place)).items() if key[0] != "_"})
+        vars(module).update({old: vars(module)[new] for old, new in RENAMED.items() if new in vars(module)})
 
 
 sys.meta_path.append(_Finder())

@@ -5,9 +5,10 @@ import pytest
 from restyle.core.errors import RestyleError
 from restyle.corpora.demo import generate_demo
 from restyle.corpora.prepare import prepare
-from restyle.corpora.raw import RawCorpus
+from restyle.corpora.raw import RawCorpus, normalize_held_out
 from restyle.corpora.settings import DemoData
 from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
+from restyle.store.pairs import Pair
 from restyle.text.tokens import Tokenizer, fingerprint
 
 RAW = RawCorpus(
@@ -27,6 +28,20 @@ def test_held_out_text_is_dropped_whatever_its_case_and_spacing():
         1,
         1,
     )
+
+
+def test_the_text_is_also_kept_as_typed_with_the_pairs_that_hold_no_held_out_text(tmp_path):
+    pairs = [Pair("Kept one", "KEPT two", "a", "b"), Pair("Kept one", "The Rewrite", "a", "b")]
+    raw = replace(RAW, dev=[Example("Dev  A!", "a", "b"), Example("Dev b", "b", "a")], pairs=pairs)
+    corpus, benchmark, _ = prepare(
+        normalize_held_out(replace(raw, test=[Example("It wasn't\nbad.", "a", "b", ["The rewrite"])]))
+    )
+    corpus.save(tmp_path / "text")
+    benchmark.save(tmp_path / "test")
+    typed, test = Corpus.load(tmp_path / "text").as_typed(), Benchmark.load(tmp_path / "test")
+    assert (typed.train["a"], typed.dev["a"], typed.pairs) == (["Kept one"], ["Dev A!"], pairs[:1])
+    assert (corpus.train["a"], corpus.dev["a"]) == (["kept one"], ["dev a !"])
+    assert (test.typed[0].source, test.examples[0].source) == ("It wasn't bad.", "it was n't bad .")
 
 
 @pytest.mark.parametrize("lines", [[], ["", "  "], ["DEV B"]])

@@ -7,11 +7,12 @@ import shutil
 import pandas as pd
 import pytest
 
+import restyle
 from restyle.methods.edit.teacher import Teacher
 from restyle.metrics.columns import COLUMNS
 from restyle.metrics.judges import Judges
 from restyle.store.atomic import read_stored_lines, write_lines
-from restyle.store.corpus import Benchmark, Example
+from restyle.store.corpus import Benchmark, Example, rewrite_examples
 from restyle.text.tokens import Tokenizer
 from support import DEMO, commit, copy_project, edit, run
 
@@ -115,6 +116,15 @@ def test_restyle_score_agrees_with_the_table(built, table, tmp_path):
         "joint",
     ):
         assert (halves[0][column] + halves[1][column]) / 2 == pytest.approx(table.loc["nar", column], abs=0.011)
+
+
+@pytest.mark.parametrize("variant", ["ar", "nar", "latent", "edit-search", "edit"])
+def test_the_table_scores_what_a_user_of_the_model_gets(built, variant):
+    folder = built / "data/demo/demo"
+    outputs = rewrite_examples(
+        Benchmark.load(folder / "test").examples, restyle.load(folder / f"models/{variant}-s1").transfer
+    )
+    assert list(map(Tokenizer().normalize, outputs)) == read_stored_lines(folder / f"outputs/{variant}-s1.txt")
 
 
 def test_an_empty_output_is_scored_as_a_failure(judges):

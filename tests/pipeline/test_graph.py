@@ -1,67 +1,99 @@
-import ast
 import json
 import re
-from functools import cache
+from contextlib import chdir
+from pathlib import Path
 
 import pytest
 
+from restyle.core.errors import RestyleError
 from restyle.core.schema import read_yaml
+from restyle.pipeline.graph import _imports, check_project
+from restyle.pipeline.jobs import all_steps
 from restyle.pipeline.profiles import sync
 from support import ROOT, edit, run, stages_run, write_gyafc
 
-STAGES = {name: stage["do"] for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
+STAGES = {name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
 LAYERS = [
-    {"core"},
+    {"core", "moved"},
     {"text", "store", "files"},
-    {"corpora", "nn", "ngram"},
-    {"methods", "metrics"},
-    {"api", "report", "pipeline", "ratings"},
+    {"corpora", "nn", "ngram", "rewriting"},
+    {"steps"},
+    {"metrics"},
+    {"methods"},
+    {"api", "teaching", "report", "pipeline", "ratings"},
     {"training", "bench"},
     {"cli", "__init__", "__main__"},
 ]
-
-
-@cache
-def imports(file):
-    """The project's files that `file` imports, wherever in it the import stands."""
-    names = set()
-    for node in ast.walk(ast.parse(file.read_text())):
-        if isinstance(node, ast.ImportFrom):
-            names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        elif isinstance(node, ast.Import):
-            names |= {alias.name for alias in node.names}
-    candidates = (ROOT / base / f"{name.replace('.', '/')}.py" for name in names for base in ("src", "stages"))
-    return {path for path in candidates if path.exists()}
-
-
-def closure(file):
-    found, waiting = set(), {file}
-    while waiting:
-        found |= waiting
-        waiting = set().union(*map(imports, waiting)) - found
-    return found
+IMPORTS = {file: _imports(ROOT, file.relative_to(ROOT)) for file in (ROOT / "src/restyle").rglob("*.py")}
 
 
 def layer_of(file):
-    return file.relative_to(ROOT / "src/restyle").with_suffix("").parts
+    return (ROOT / file).relative_to(ROOT / "src/restyle").with_suffix("").parts
 
 
-@pytest.mark.parametrize("name", STAGES)
-def test_a_stage_depends_on_exactly_the_code_that_it_imports(name):
-    files = closure(ROOT / "stages" / f"{STAGES[name]['cmd'].split()[2]}.py")
-    used = {file if file.parent.name in ("stages", "restyle") else file.parent for file in files}
-    declared = {ROOT / path for path in STAGES[name]["deps"] if path.startswith(("src/", "stages/"))}
-    assert declared == used | {ROOT / "stages/run.sh"}
+def deps(project, stage):
+    return read_yaml(project / "dvc.yaml")["stages"][stage]["do"]["deps"]
+
+
+def test_the_committed_graph_is_in_step_with_the_code():
+    with chdir(ROOT):
+        assert check_project().jobs
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["from restyle.ngram import scoring", "import restyle.ngram.scoring", "from ...ngram.scoring import load_arpa"],
+)
+def test_a_new_import_stops_the_pipeline_until_sync_lists_it(project, line):
+    edit(project / "src/restyle/methods/nar/losses.py", "import torch", f"import torch\ndef later():\n    {line}")
+    with chdir(project), pytest.raises(RestyleError, match=r"dvc\.yaml no longer matches"):
+        check_project()
+    sync(project)
+    assert "src/restyle/ngram" in deps(project, "train")
+    assert "src/restyle/ngram" not in deps(project, "train_latent")
+
+
+def test_sync_keeps_a_users_own_stage_and_changes_nothing_that_is_in_step(project):
+    with (project / "dvc.yaml").open("a") as stream:
+        stream.write("\n  mine:  # My own.\n    cmd: echo hello\n    deps: [src/restyle/cli]\n")
+    before = (project / "dvc.yaml").read_text()
+    sync(project, "cpu")
+    assert (project / "dvc.yaml").read_text() == before
+    edit(project / "dvc.yaml", "src/restyle/methods/nar, ", "")
+    sync(project)
+    assert (project / "dvc.yaml").read_text() == before
+
+
+def test_a_methods_code_is_a_dependency_of_its_own_stages_alone():
+    folders = {"nar": "nar", "latent": "latent", "edit": "edit", "search": "edit"}
+    own = {
+        step.name: [f"src/restyle/methods/{folders[method]}"]
+        for step, method in all_steps().items()
+        if method in folders
+    }
+    for name in STAGES.keys() - {step.name for step, method in all_steps().items() if method and method not in folders}:
+        assert [path for path in STAGES[name]["deps"] if "/methods" in path] == own.get(name, []), name
+
+
+def test_every_stage_that_trains_a_network_tracks_how_it_runs():
+    for name in ("judge_textcnn", "judge_gru", *(step.name for step in all_steps() if step.loop)):
+        assert {"runtime.device", "runtime.deterministic", "runtime.cuda_graphs"} <= set(STAGES[name]["params"]), name
 
 
 def test_imports_point_one_way():
     rank = {name: depth for depth, names in enumerate(LAYERS) for name in names}
-    for file in (ROOT / "src/restyle").rglob("*.py"):
-        for imported in imports(file):
-            ours, theirs = layer_of(file), layer_of(imported)
-            assert rank[theirs[0]] <= rank[ours[0]], f"{file} imports {imported}"
-            if rank[theirs[0]] == rank[ours[0]] == rank["methods"]:
-                assert file.parent == imported.parent, f"{file} imports {imported}"
+    for file, imports in IMPORTS.items():
+        for ours, theirs in ((layer_of(file), layer_of(imported)) for imported in imports):
+            assert rank[theirs[0]] <= rank[ours[0]], f"{ours} imports {theirs}"
+            if ours[0] == "methods":
+                assert theirs[0] != "methods" or theirs[1] == ours[1], f"{ours} imports {theirs}"
+                assert theirs[0] != "metrics" or ours[-1] == "analyses", f"{ours} imports {theirs}"
+
+
+def test_few_files_outside_the_methods_name_one():
+    files = [*IMPORTS, *ROOT.glob("stages/*.py")]
+    naming = [file for file in files if re.search(r"restyle\.methods\.\w", file.read_text())]
+    assert len([file for file in naming if "methods" not in Path(file).parts[-3:] and file.name != "moved.py"]) <= 5
 
 
 def test_test_text_and_judges_reach_only_transfer_and_scoring():

@@ -8,6 +8,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import overlay, read_yaml
 from restyle.methods.nar.settings import NarSettings
+from restyle.pipeline.cautions import cautions
 from restyle.pipeline.jobs import check, expand
 from restyle.pipeline.profiles import sync
 from restyle.pipeline.schema import validate
@@ -42,6 +43,11 @@ def test_the_committed_parameters_are_valid_and_in_step():
         ("grid.corpora.yelpp", [], "unknown corpus 'yelpp'"),
         ("grid.seeds", [1, 1], "grid.seeds lists an entry twice"),
         ("distill.teacher", "nar-kd", "unknown teacher 'nar-kd'"),
+        ("variants.nar.teacher", "ar", "variants.nar names a teacher, and does not learn from pairs"),
+        ("variants.edit.teacher", "edit", "edit would learn from itself"),
+        ("variants.edit.teacher", "ra", "variants.edit.teacher names the unknown teacher 'ra'"),
+        ("variants.edit.method", "edti", "unknown method 'edti'. Choose from: nar, search"),
+        ("variants.nar.corpora", {"yelpp": {}}, "variants.nar.corpora names the unknown corpus 'yelpp'"),
         ("selector.seed", DEMO["guide"]["seed"], "must differ"),
         ("latent.autoencoder.network.encoder_dropout", 0, "variants.latent-c.autoencoder: a contrastive"),
         ("corpora.demo.latent.autoencoder.contrastive", True, "a variant's switch"),
@@ -63,17 +69,57 @@ def test_a_misspelt_key_gets_a_suggestion(project):
 
 def test_any_stage_refuses_a_mistake_in_another_stages_section(project):
     (project / ".dvc/tmp").mkdir()
-    run("sh", "stages/run.sh", "fetch", "--help", cwd=project)  # It remembers that these parameters passed.
+    run("sh", "stages/run.sh", "builtins:id", cwd=project)  # It remembers that these parameters passed.
     edit(project / "params.yaml", "order: 5", "order: 50")
     result = run("dvc", "repro", "fetch@demo-demo", cwd=project, status=255)
     assert "judges.ngram.order is 50" in result.stderr
     assert not (project / "data/demo").exists()
 
 
-def test_a_corpus_overrides_a_variant_which_overrides_the_method():
-    values = overlay(with_value("variants.ar.temperature", 2), {"corpora": {"yelp": {"nar": {"temperature": 3}}}})
-    cases = [("nar", "demo"), ("ar", "demo"), ("ar", "yelp")]
-    assert [Params(values).variant(NarSettings, *case).temperature for case in cases] == [0.5, 2, 3]
+def test_a_variant_overrides_a_corpus_which_overrides_the_method():
+    own = {"temperature": 2, "corpora": {"amazon": {"temperature": 4}}}
+    values = overlay(with_value("variants.ar", own), {"corpora": {"yelp": {"nar": {"temperature": 3}}}})
+    cases = [("nar", "demo"), ("nar", "yelp"), ("ar", "yelp"), ("ar", "amazon")]
+    assert [Params(values).variant(NarSettings, *case).temperature for case in cases] == [0.5, 3, 2, 4]
+
+
+def test_the_last_releases_file_runs_as_it_is_and_check_says_where_it_would_train_otherwise(project):
+    shutil.copy(ROOT / "tests/pipeline/last_params.yaml", project / "params.yaml")
+    assert run("restyle", "check", cwd=project).stderr == ""
+    assert "train_kd@demo-demo-nar-kd-s1" in run("dvc", "stage", "list", cwd=project).stdout
+    sync(project, "cpu")
+    first, second = run("restyle", "check", cwd=project).stderr.splitlines()
+    assert "ar on paradetox trains with its own reconstruction_steps, 2000. Earlier releases took 1000" in first
+    assert second.endswith("set variants.ar.corpora.paradetox.train.steps.")
+
+
+@pytest.mark.parametrize("profile", ["demo", "cpu", "paper"])
+def test_no_profile_trains_with_a_judge_or_otherwise_than_it_did(profile):
+    assert list(cautions(validate(overlay(PARAMS, read_yaml(ROOT / f"profiles/{profile}.yaml"))))) == []
+
+
+@pytest.mark.parametrize(
+    "model", ["distilbert/distilgpt2", "/my/copies/DistilGPT2", DEMO["corpora"]["yelp"]["outside"]["model"]]
+)
+def test_a_judge_in_training_is_found_by_its_name(model):
+    found = list(cautions(validate(with_value("latent.retrieval.embedding.model", model))))
+    assert len(found) == 4
+    assert f"latent trains with {model} (retrieval.embedding.model), which also judges it" in found[0]
+
+
+def test_a_variant_can_name_its_teacher_beside_one_that_does_not():
+    values = overlay(with_value("variants.nar-kd.teacher", "edit"), {"variants": {"edit": {"teacher": "pairs.csv"}}})
+    jobs = expand(
+        validate({**values, "profile": "p", "grid": {"corpora": {"demo": ["nar-kd", "nar-kd-cl"]}, "seeds": [1]}})
+    )
+    assert [
+        job["pairs"].removeprefix("data/p/demo/") for group in ("edit", "nar_kd") for job in jobs[group].values()
+    ] == ["taught/edit.jsonl", "taught/edit-s1.jsonl", "distilled/s1"]
+    assert [list(jobs[group]) for group in ("read_pairs", "teach", "distill")] == [
+        ["p-demo-edit"],
+        ["p-demo-edit-s1"],
+        ["p-demo-s1"],
+    ]
 
 
 def test_a_changed_grid_needs_a_sync(project):

@@ -3,10 +3,9 @@ from contextlib import chdir
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.core.schema import read_yaml
 from restyle.pipeline.plan import Needs, Options, cluster_request, make_plan, transfers
 from restyle.pipeline.schema import validate
-from support import PARAMS, ROOT, copy_project
+from support import PARAMS, copy_project
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +30,17 @@ def test_only_a_variants_own_stages_and_the_table_wait_for_it(plan, first, own):
     assert following == own | {"evaluate@demo-demo", "tabulate@demo", "report_corpus@demo-demo", "report@demo"}
 
 
-def test_every_stage_that_chooses_a_device_asks_for_a_gpu_and_no_other(plan):
-    groups = read_yaml(ROOT / "dvc.yaml")["stages"]
-    for stage, step in plan.steps.items():
-        assert (step.needs.gpu != "none") == ("stages/compute.py" in groups[stage.partition("@")[0]]["do"]["deps"])
+@pytest.mark.parametrize(
+    ("stage", "gpu"),
+    [
+        ("train@demo-demo-ar-s1", "whole"),
+        ("guide@demo-demo", "shared"),
+        ("evaluate@demo-demo", "shared"),
+        ("search@demo-demo-edit-search-s1", "none"),
+    ],
+)
+def test_a_stage_asks_for_the_gpu_that_its_step_or_its_entry_names(plan, stage, gpu):
+    assert plan.steps[stage].needs.gpu == gpu
 
 
 def test_an_unknown_variant_is_named():

@@ -11,9 +11,11 @@ import restyle
 from restyle.core.errors import RestyleError
 from restyle.core.schema import overlay
 from restyle.corpora.settings import FilesData
+from restyle.methods.edit import steps as edit
+from restyle.methods.edit import teacher
 from restyle.methods.edit.settings import TEACHER
+from restyle.methods.latent import steps as latent
 from restyle.nn import loop
-from restyle.training import edit, latent
 from restyle.training.recipe import Recipe
 from restyle.training.run import train_model
 from support import PARAMS, latent_settings, run
@@ -35,8 +37,8 @@ SETTINGS = overlay(
 def train(tmp_path):
     """Train at tmp_path/model, with so much time that the clock changes nothing."""
 
-    def call(rows, variant=TEACHER, **options):
-        (tmp_path / "tiny.yaml").write_text(json.dumps(SETTINGS))
+    def call(rows, variant=TEACHER, changes=None, **options):
+        (tmp_path / "tiny.yaml").write_text(json.dumps(overlay(SETTINGS, changes or {})))
         data = FilesData(source="files", path=str(write_csv(tmp_path / "texts.csv", rows)))
         options = {"minutes": 600, "profile": "demo", "params": tmp_path / "tiny.yaml", **options}
         return "\n".join(train_model(data, tmp_path / "model", variant=variant, **options))
@@ -75,6 +77,32 @@ def test_every_method_learns_three_styles_and_keeps_the_text_as_typed(train, tmp
         assert np.mean([a.split()[:2] == b.split()[:2] for a, b in zip(texts, outputs, strict=True)]) > 0.6
 
 
+@pytest.mark.parametrize(("variant", "steps"), [("edit", 120), ("nar-kd", 600)])
+def test_a_student_learns_the_words_of_its_file_of_pairs(train, tmp_path, capsys, variant, steps):
+    """Left to itself, a model could write either word of a style. The file has only one."""
+    taught = [(text, re.sub("leise|sanft", "schrill", text)) for text, style in german_rows() if style == "calm"]
+    file = write_csv(tmp_path / "pairs.csv", taught, ("Source", "Target"))
+    train(german_rows(), variant, {"variants": {variant: {"teacher": str(file), "train": {"steps": steps}}}})
+    assert int(re.search(r"(\d+) left out as dev", capsys.readouterr().err)[1]) >= 16
+    sources, targets = zip(*taught, strict=True)
+    assert np.mean(np.equal(restyle.load(tmp_path / "model").transfer(sources, "loud"), targets)) > 0.8
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([("source", "rewrite"), ("a", "b")], "no column is named 'target'"),
+        ([("source", "target", "to"), ("a", "b", "shy")], "line 2: the style 'shy' is not one of calm, fast, loud"),
+        ([("source", "target", "style", "to"), ("a", "b", "calm", "Calm")], "line 2: style and to are both 'calm'"),
+        ([("source", "target"), ("a", " ")], "no pair to learn from"),
+    ],
+)
+def test_a_fault_in_a_file_of_pairs_is_named(train, tmp_path, rows, message):
+    file = write_csv(tmp_path / "pairs.csv", rows[1:], rows[0])
+    with pytest.raises(RestyleError, match=message):
+        train(german_rows(), "nar-kd", {"variants": {"nar-kd": {"teacher": str(file)}}})
+
+
 def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, monkeypatch, capsys):
     def until_interrupted(task, optimizer, settings, step):
         if hasattr(task, "editor") and step == 60:
@@ -88,8 +116,8 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
     assert not (tmp_path / "model").exists()
     capsys.readouterr()
 
-    for finished in ("fit_teacher", "make_lessons"):
-        monkeypatch.delattr(edit, finished)
+    monkeypatch.delattr(teacher, "fit_teacher")
+    monkeypatch.delattr(edit, "make_lessons")
     summary, progress = train(german_rows(), "edit"), capsys.readouterr().err
     assert "edit: resuming after step 50" in progress
     assert "guide" not in progress

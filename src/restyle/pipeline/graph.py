@@ -54,7 +54,9 @@ def stale_graph(root: Path, jobs: Jobs) -> str | None:
     write_yaml(document, text := io.StringIO(), width=1000)
     # A stage's data stands on the first line of its deps, and its code under that.
     wrap = partial(textwrap.fill, width=120, initial_indent=" " * 8, subsequent_indent=" " * 8, break_on_hyphens=False)
-    laid_out = re.sub(r" ?(src/restyle/.*\])$", lambda code: f"\n{wrap(code[1])}", text.getvalue(), flags=re.M)
+    laid_out = re.sub(
+        r" ?(src/restyle/.*stages/run\.sh.*\])$", lambda code: f"\n{wrap(code[1])}", text.getvalue(), flags=re.M
+    )
     return None if document == found else re.sub(r"\]\n+(?=  \w+:\n)", "]\n\n", laid_out)
 
 

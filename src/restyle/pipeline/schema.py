@@ -1,8 +1,9 @@
 """The schema of the whole of params.yaml, put together from the schemas beside the code."""
 
+from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
@@ -81,11 +82,10 @@ class PipelineSettings(_MethodSections):
     pretrained: PretrainedSections
     yardsticks: YardstickSettings
     jobs: dict[str, Any]
-    _params: Params = PrivateAttr()
 
-    @property
+    @cached_property
     def params(self) -> Params:
-        return self._params
+        return Params(self.model_dump())
 
     def group(self, variant: str) -> str:
         """The group of jobs that trains a variant."""
@@ -108,7 +108,6 @@ class PipelineSettings(_MethodSections):
 def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
     """Check every section, every variant as it would be trained, and the names that sections use for each other."""
     settings, params = parse(PipelineSettings, values, where), Params(values, where)
-    settings._params = params
 
     def require_distinct(items: list[Any], key: str) -> None:
         if len(set(items)) < len(items):

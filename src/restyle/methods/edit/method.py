@@ -60,7 +60,7 @@ def plan(order: Order) -> Iterator[Job]:
     """Whoever teaches it, the model checks its edits against the search's weights for words."""
     jobs, pairs = order.pairs(TEACHER)
     yield from (Job(GUIDE, {}), Job(SELECTOR, {}), *order.jobs_of(TEACHER), *jobs)
-    yield from (order.job(step, **pairs) for step in _STEPS)
+    yield from (order.job(LESSONS, **pairs), *map(order.job, _STEPS[1:]))
 
 
 def check(params: Params) -> None:

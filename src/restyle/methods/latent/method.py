@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
@@ -86,12 +87,8 @@ def check(params: Params) -> None:
     for key, values in layers.items():
         if "contrastive" in values.get("autoencoder", {}) or "kind" in values.get("classifier", {}):
             raise RestyleError(f"{params.where}: {key} sets contrastive or kind, a variant's switches. Remove it.")
-    for name in params.variants_of("latent"):
-        layers |= {
-            f"variants.{name}": own
-            for at in params.value("corpora")
-            if "retrieval" in (own := params.switches(name, at))
-        }
+    for name, corpus in product(params.variants_of("latent"), params.value("corpora")):
+        layers.setdefault(f"variants.{name}", {}).update(params.switches(name, corpus))
     for key, values in layers.items():
         if "retrieval" in values:
             raise RestyleError(f"{params.where}: {key}.retrieval cannot be set there. Set latent.retrieval.")

@@ -1,0 +1,296 @@
+# The active parameters. docs/pipeline.md explains them, and `restyle profile NAME` writes a profile's values here.
+profile: demo
+
+# What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
+grid:
+  corpora:
+    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
+  seeds: [1]
+
+runtime:
+  device: auto  # auto, cpu or cuda
+  deterministic: false  # true makes CUDA runs repeat exactly, and slower
+  checkpoint_seconds: 60
+  cuda_graphs: false  # true replays training steps as CUDA graphs; see docs/performance.md
+
+# A variant is its method's section with a few switches.
+variants:
+  ar: {method: nar, autoregressive: true, reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
+  nar: {method: nar}
+  nar-kd: {method: nar, distillation: true}
+  nar-cl: {method: nar, contrastive: true}
+  nar-id: {method: nar, iterative: true, style_weight: 0.7}
+  nar-kd-cl: {method: nar, distillation: true, contrastive: true}
+  nar-kd-id: {method: nar, distillation: true, iterative: true}
+  nar-cl-id: {method: nar, contrastive: true, iterative: true, style_weight: 0.7}
+  nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
+  edit-search: {method: search}
+  edit: {method: edit}
+  latent: {method: latent}
+  latent-c: {method: latent, autoencoder: {contrastive: true}}
+  latent-s: {method: latent, classifier: {kind: siamese}}
+  latent-c-s: {method: latent, autoencoder: {contrastive: true}, classifier: {kind: siamese}}
+
+# Ma and Li's models. A variant's switches override these, and a corpus's `nar` overrides both.
+nar:
+  autoregressive: false
+  distillation: false
+  contrastive: false
+  iterative: false
+  vocabulary: {size: null, min_count: 1}
+  network: {width: 64, hidden: 64, heads: 4, layers: 2, tie_output: true}
+  noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
+  decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
+  reconstruction_steps: 300
+  style_weight: 0.1
+  temperature: 0.5
+  contrast: {share: 0.3, margin: 1.0, score: mean, anchor_weight: 0.5}
+  remask: 0.5
+  train: {steps: 600, batch_size: 32, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.98, clip_norm: 2.0, evaluate_every: 100}
+  selection: {accuracy: 90, sentences: 200}
+
+# Decode the test sources with other values than `nar.decoding`, without retraining. null keeps the model's own.
+inference: {length_radius: null, length_score: null, length_cost: null, iterations: null}
+
+distill:
+  teacher: ar  # or edit-search
+  targets: greedy  # or sampled
+
+# The edit model's teacher, and its tagger. docs/edit.md explains both.
+search:
+  order: 4
+  max_edits: 4
+  evidence: {regularisation: 1.0, negatable: 0.0, required: 3.0, strong: 2.0, weakest: 0.8, likeness: 0.55, safe_margin: 3.0}
+  weights: {language: 1.4, style: 5.0, leftover: 3.5, similarity: 12.0, reversal: 8.0, edit_cost: 3.0, removal_cost: 4.0, neutral_cost: 5.0, insertion_cost: 4.0, shortening_cost: 5.0}
+
+edit:
+  lessons: {sentences: 1500, agreement: 0.7}
+  vocabulary: {size: 10000, min_count: 3}
+  tags: 2000
+  network: {embedding_size: 32, width: 64, hidden: 64, heads: 4, layers: 2}
+  word_dropout: 0.07
+  unknown_limit: 0.4
+  choice: {leniency: 0.1, sure: 0.4, versatility: 2.5, fit: 5.0, style: 2.0, echo: 0.01, deletion: 0.0, give_up: 3.0, caution: 0.3}
+  train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
+  selection: {accuracy: 92, sentences: 2000}
+
+# Fan et al.'s models. docs/latent.md explains them. Variants with the same `autoencoder` switches share one.
+latent:
+  retrieval:
+    embedding: {model: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41, sentences: 200, seed: 107}
+    pairs: {threshold: 0.6, exact_up_to: 50000, probes: 32, recall_queries: 1000}
+  autoencoder:
+    contrastive: false
+    vocabulary: {size: null, min_count: 1}
+    network: {width: 48, hidden: 96, heads: 4, encoder_layers: 1, decoder_layers: 1, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 64, centre: true, position_gates: 16, tie_output: true}
+    label_smoothing: 0.0
+    noise: 0.0
+    contrast: {weight: 0.3, temperature: 0.1, batch_size: 8, reduction: mean}
+    extra_tokens: 5
+    dev_sentences: 100
+    train: {steps: 700, batch_size: 32, learning_rate: 0.01, warmup_steps: 50, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 350}
+  classifier:
+    kind: mlp  # or siamese
+    sentences: 1000
+    noise: 0.3
+    mlp:
+      hidden: [100, 50]
+      train: {steps: 300, batch_size: 128, learning_rate: 0.001, warmup_steps: 0, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 150}
+    siamese:
+      extractor: [64, 64]
+      predictor: 100
+      dropout: 0.2
+      temperature: 0.1
+      positives: 10
+      negatives: 10
+      train: {steps: 150, batch_size: 128, learning_rate: 0.003, warmup_steps: 0, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 75}
+  editing:
+    optimizer: steady  # adam, fgim or steady
+    stop: output  # latent, output or never
+    confidence: 0.9
+    other_confidences: []
+    rates: [0.1, 0.3]
+    steps: [3, 6, 18]
+    fgim: {weights: [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], steps: 5, decay: 0.9}
+  selection: {accuracy: 90, sentences: 100}
+  robustness: {rate: 0.03, steps: [1, 3, 9]}
+
+# Three classifiers that never swap roles: the guide gives gradients, the selector chooses on dev, the judge scores.
+guide:
+  seed: 101
+  vocabulary: {size: null, min_count: 2}
+  embedding_size: 32
+  widths: [3, 4, 5]
+  filters: 24
+  dropout: 0.5
+  word_dropout: 0.05
+  train: {steps: 400, batch_size: 64, learning_rate: 0.002, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 100}
+
+selector:
+  seed: 102
+  vocabulary: {size: null, min_count: 2}
+  embedding_size: 32
+  widths: [3, 4, 5]
+  filters: 24
+  dropout: 0.5
+  word_dropout: 0.05
+  train: {steps: 400, batch_size: 64, learning_rate: 0.002, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 100}
+
+judges:
+  textcnn:
+    seed: 103
+    vocabulary: {size: null, min_count: 2}
+    embedding_size: 32
+    widths: [3, 4, 5]
+    filters: 24
+    dropout: 0.5
+    word_dropout: 0.05
+    train: {steps: 400, batch_size: 64, learning_rate: 0.002, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 5.0, evaluate_every: 100}
+  fasttext: {seed: 104, dimension: 16, epochs: 5, learning_rate: 0.1, word_ngrams: 2, buckets: 10000}
+  gru:
+    seed: 105
+    vocabulary: {size: null, min_count: 2}
+    embedding_size: 32
+    hidden: 64
+    dropout: 0.1
+    train: {steps: 300, batch_size: 64, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.999, clip_norm: 2.0, evaluate_every: 100}
+  ngram: {order: 5}
+  vectors: {seed: 106, dimension: 32, epochs: 5, min_count: 2}
+
+# `model` is a name on huggingface.co or a local folder. null in place of an entry leaves its column blank.
+pretrained:
+  similarity: {model: sentence-transformers/all-MiniLM-L6-v2, revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41}
+  fluency: {model: distilbert/distilgpt2, revision: 2290a62682d06624634c1f46a6ad5be0f47f38aa}
+
+yardsticks: {append_words: 2, delete_ratio: 5.0, smoothing: 1.0}
+
+corpora:
+  demo:
+    data: {source: demo, sentences: 3000, held_out: 50, seed: 0}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
+    latent: {autoencoder: {}}
+  yelp:
+    data: {source: yelp}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
+    latent: {autoencoder: {}}
+  yelp-small:
+    data: {source: yelp-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
+    latent: {autoencoder: {}}
+  amazon:
+    data: {source: amazon}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {agreement: 0.0}}
+    latent: {autoencoder: {}}
+  amazon-small:
+    data: {source: amazon-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    latent:
+      autoencoder: {train: {steps: 3500}}
+      editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
+      selection: {accuracy: 80}
+  paradetox:
+    data: {source: paradetox, held_out: 1000, seed: 0}
+    outside: null
+    nar: {reconstruction_steps: 1000, train: {steps: 2000}}
+    search:
+      evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
+      weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
+    edit: {lessons: {agreement: 0.0}, choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, 
+        train: {steps: 1200, evaluate_every: 600}}
+    latent: {autoencoder: {}}
+  gyafc:
+    data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
+    outside: null
+    nar: {train: {batch_size: 32}}
+    search: {}
+    edit: {}
+    latent: {autoencoder: {}}
+
+# Written by `restyle sync` from the grid. Do not edit.
+jobs:
+  corpora:
+    demo-demo: {corpus: demo, dir: data/demo/demo, origin: src/restyle/corpora/sources.tsv}
+  nar:
+    demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
+    demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
+    demo-demo-nar-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl, seed: 1}
+    demo-demo-nar-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-id, seed: 1}
+    demo-demo-nar-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl-id, seed: 1}
+  distill:
+    demo-demo-s1: {corpus: demo, dir: data/demo/demo, seed: 1}
+  nar_kd:
+    demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+    demo-demo-nar-kd-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl, seed: 1}
+    demo-demo-nar-kd-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-id, seed: 1}
+    demo-demo-nar-kd-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl-id, seed: 1}
+  search:
+    demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
+  edit:
+    demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
+  retrieval:
+    demo-demo: {corpus: demo, dir: data/demo/demo}
+  autoencoder:
+    demo-demo-latent-s1: {corpus: demo, dir: data/demo/demo, variant: latent, seed: 1}
+  autoencoder_cl:
+    demo-demo-latent-c-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c, seed: 1}
+  latent:
+    demo-demo-latent-s1: {corpus: demo, dir: data/demo/demo, variant: latent, seed: 1, owner: latent}
+    demo-demo-latent-c-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c, seed: 1, owner: latent-c}
+    demo-demo-latent-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-s, seed: 1, owner: latent}
+    demo-demo-latent-c-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c-s, seed: 1, owner: latent-c}
+  sweep_latent:
+    demo-demo: {corpus: demo, dir: data/demo/demo, variants: latent latent-c latent-s latent-c-s}
+  transfer:
+    demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
+    demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
+    demo-demo-nar-kd-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd, seed: 1}
+    demo-demo-nar-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl, seed: 1}
+    demo-demo-nar-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-id, seed: 1}
+    demo-demo-nar-kd-cl-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl, seed: 1}
+    demo-demo-nar-kd-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-id, seed: 1}
+    demo-demo-nar-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-cl-id, seed: 1}
+    demo-demo-nar-kd-cl-id-s1: {corpus: demo, dir: data/demo/demo, variant: nar-kd-cl-id, seed: 1}
+    demo-demo-latent-s1: {corpus: demo, dir: data/demo/demo, variant: latent, seed: 1}
+    demo-demo-latent-c-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c, seed: 1}
+    demo-demo-latent-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-s, seed: 1}
+    demo-demo-latent-c-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c-s, seed: 1}
+    demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
+    demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
+  evaluate:
+    demo-demo: {corpus: demo, dir: data/demo/demo}
+  tabulate:
+    demo: {corpora: demo}
