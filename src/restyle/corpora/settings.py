@@ -39,7 +39,8 @@ class FilesData(Schema):
 
     source: Literal["files"]
     path: Annotated[str, Field(min_length=1)]
-    """A CSV, TSV or JSON Lines file, or a folder of STYLE.txt files."""
+    """A table, or a folder of STYLE.txt files."""
+    sheet: str | None = None
     text_column: str | None = None
     style_column: str | None = None
     """None looks for the usual names."""
