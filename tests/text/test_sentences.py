@@ -23,6 +23,21 @@ def test_sentences_are_found_in_any_script(expected):
     assert sentences(f" {'  '.join(expected)} ") == expected
 
 
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["The food was ok.", "Service was bad."],
+        ["it was ok.", "the soup was bad."],
+        ["It was OK.", "5 of us left.", "It was o.k.", "Staff ignored me.", "Service said no.", "i felt ill.", "bye."],
+        ["We came in May.", "Waiters took 20 min.", "Soup, bread etc.", "Nothing came."],
+        ["Dr. Lee had no. 5 at 9 a.m. on Elm St. vs. Ann, e.g. soup etc. for 20 min. or so."],
+        ["it was ok . the soup was bad ."],
+    ],
+)
+def test_a_plain_word_ends_a_sentence_and_an_abbreviation_does_not(expected):
+    assert sentences(" ".join(expected)) == expected
+
+
 def test_a_line_break_ends_a_sentence_and_what_has_no_letter_is_none():
     assert sentences("Bad food\r\n\n12 🍜\nRude staff") == ["Bad food", "Rude staff"]
 

@@ -13,6 +13,12 @@ _LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _LETTER = regex.compile(r"\p{L}")
 _ONE_SENTENCE = regex.compile(r"[A-Za-z][A-Za-z0-9 ,'$_-]*[A-Za-z0-9.!?]")
 """No mark before its end could close a sentence, so the splitter need not read it."""
+_WORD_AT_END = regex.compile(
+    r"(?<![\w.])(?:(?:(?i:ok|o\.k|no|me|may|btw|yuk)|ark|art|con|fed|fig|id|ID|ill|miss|ore|reps?)(?=\.\s+(?![\s\d#]))"
+    r"|(?:o\.k|(?i:ok)|me)(?=\.\s)|(?:dept|etc|ft|hr|med|min|mm|mo|sec)(?=\.\s+\p{Lu}))"
+)
+"""What the splitter takes for an abbreviation, though it ends a sentence: a plain word, unless a number follows as in
+"no. 5", and a short form before a capital."""
 _LAST_BREAKS = [regex.compile(mark, regex.REVERSE) for mark in (r"[.!?,;:]\s|[，；、]", r"\s")]
 
 
@@ -34,6 +40,7 @@ def _cuts(text: str, position: int, end: int) -> Iterator[int]:
     while position < end:
         # Half of an emoji, as JSON can spell one, is no text to the splitter.
         window = text[position : min(end, position + LONGEST)].encode(errors="replace").decode()
+        window = _WORD_AT_END.sub(lambda word: "z" * len(word[0]), window)
         cuts = [sentence["start_index"] for sentence in get_sentence_boundaries("en", window)[1:]]
         if position + len(window) == end:
             cuts.append(len(window))
