@@ -33,6 +33,15 @@ def test_a_folder_is_replaced_whole_even_after_a_killed_attempt(tmp_path):
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["model", "new.txt"]
 
 
+def test_a_file_or_folder_that_is_replaced_keeps_its_mode(tmp_path):
+    (tmp_path / "a.txt").touch(0o600)
+    (tmp_path / "model").mkdir(0o700)
+    write_lines(tmp_path / "a.txt", ["new"])
+    with whole_folder(tmp_path / "model") as draft:
+        (draft / "new.txt").touch()
+    assert [path.stat().st_mode & 0o777 for path in sorted(tmp_path.iterdir())] == [0o600, 0o700]
+
+
 def test_of_two_writers_the_last_to_finish_wins_whole(tmp_path):
     with whole_file(tmp_path / "a.txt") as draft:
         draft.write_text("slow")

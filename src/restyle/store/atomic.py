@@ -7,6 +7,7 @@ import re
 import secrets
 import shutil
 import socket
+import stat
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -34,6 +35,7 @@ def whole_file(path: Path) -> Iterator[Path]:
             for file in draft.rglob("*") if draft.is_dir() else [draft]:
                 if file.is_file():
                     _settle(file)
+            _inherit_access(draft, path)
             if draft.is_dir():
                 _replace_folder(draft, path)
             else:
@@ -62,6 +64,18 @@ def _settle(file: Path) -> None:
         stream.write(b"\0")
         stream.truncate(size)
         os.fsync(stream.fileno())
+
+
+def _inherit_access(draft: Path, path: Path) -> None:
+    """What was private stays so."""
+    with suppress(FileNotFoundError):
+        old = path.stat()
+        if stat.S_ISDIR(old.st_mode) == draft.is_dir():
+            with suppress(OSError, AttributeError):  # Only root can give a file away, and Windows has no owners to set.
+                os.chown(draft, -1, old.st_gid)
+                os.chown(draft, old.st_uid, -1)
+            with suppress(PermissionError):  # Some drives have no modes.
+                draft.chmod(stat.S_IMODE(old.st_mode))
 
 
 def _replace_folder(draft: Path, path: Path) -> None:
