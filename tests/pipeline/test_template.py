@@ -1,4 +1,5 @@
 import pytest
+from markdown_it import MarkdownIt
 
 from restyle.core.errors import RestyleError
 from restyle.core.schema import read_yaml
@@ -13,6 +14,19 @@ def test_the_layout_has_all_the_code_that_a_stage_depends_on(tmp_path):
     needed = {path for stage in read_yaml(folder / "dvc.yaml")["stages"].values() for path in stage["do"]["deps"]}
     assert [path for path in needed if "$" not in path and not (folder / path).exists()] == []
     assert not (folder / ".dvc/config.local").exists()
+
+
+def test_every_link_in_the_layout_leads_to_a_file(tmp_path):
+    lay_out(tmp_path)
+    links = [
+        page.parent / address.partition("#")[0]
+        for page in tmp_path.rglob("*.md")
+        for block in MarkdownIt().enable("table").parse(page.read_text())
+        for token in block.children or ()
+        if (address := token.attrGet("href") or token.attrGet("src")) and ":" not in address
+    ]
+    assert tmp_path / "docs/usage.md" in links
+    assert [link for link in links if not link.exists()] == []
 
 
 def test_no_file_is_ever_replaced(tmp_path):

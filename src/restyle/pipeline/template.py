@@ -1,5 +1,6 @@
 """The pipeline's own files, and laying them out in a new folder."""
 
+import re
 import shutil
 import tomllib
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from restyle.core.errors import RestyleError
 _PACKAGE = Path(__file__).resolve().parent.parent
 TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent.parent
 """The folder that holds params.yaml and the rest: a wheel's copy, or else the checkout that this code is in."""
+_LINK = re.compile(r"(!?)\[([^\]]*)\]\((?![a-z]+:)([^)#\s]+)[^)]*\)")
+"""In Markdown, a link to a file or a picture from one."""
 
 
 def lay_out(folder: Path) -> None:
@@ -21,8 +24,20 @@ def lay_out(folder: Path) -> None:
     for name, file in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, folder / name)
+    for name in files:
+        if name.suffix == ".md":
+            _drop_dead_links(folder / name)
     if not any((place / ".git").exists() for place in (folder.resolve(), *folder.resolve().parents)):
         (folder / ".dvc" / "config.local").write_text("[core]\n    no_scm = true\n")
+
+
+def _drop_dead_links(page: Path) -> None:
+    """The published results are not laid out. A link to them keeps its words, and a picture goes."""
+
+    def mend(link: re.Match[str]) -> str:
+        return link[0] if (page.parent / link[3]).exists() else "" if link[1] else link[2]
+
+    page.write_bytes(_LINK.sub(mend, page.read_bytes().decode()).encode())
 
 
 def _files() -> Iterator[tuple[Path, Path]]:
