@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from restyle.files.source import Source
+
 HEAD = 50
 """The columns must be named within this many lines."""
 
@@ -28,12 +30,20 @@ class Column(NamedTuple):
     def fault(self, names: Sequence[str]) -> str | None:
         """Why it is not just one of `names`."""
         if len(found := self.matches(names)) > 1:
-            return f"the columns {_listed(found)} could each be meant. Rename one, or choose with {self.option}"
+            return f"the columns {listed(found)} could each be meant. Rename one, or choose with {self.option}"
         if not found:
             wanted = " or ".join(f"'{name}'" for name in self.choices[0])
-            return f"no column is named {wanted}, among {_listed(names)}. Add a header, or choose with {self.option}"
+            return f"no column is named {wanted}, among {listed(names)}. Add a header, or choose with {self.option}"
         return None
 
 
-def _listed(names: Sequence[str]) -> str:
+def find_columns(source: Source, line: int, names: Sequence[str], wanted: Sequence[Column]) -> list[str]:
+    """Which of the `names`, from the header on that line, each wanted column has."""
+    for column in wanted:
+        if fault := column.fault(names):
+            raise source.error(line, fault)
+    return [column.matches(names)[0] for column in wanted]
+
+
+def listed(names: Sequence[str]) -> str:
     return ", ".join(f"'{name[:40]}'" for name in names[:20]) + (" and more" if len(names) > 20 else "")

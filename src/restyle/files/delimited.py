@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
-from restyle.files.columns import Column
+from restyle.files.columns import Column, find_columns
+from restyle.files.header import fitness, header_of, is_wide, unique_names
 from restyle.files.rows import Row, Table
 from restyle.files.source import MAX_LINE, Line, Source
 
@@ -22,6 +23,12 @@ class _Layout(NamedTuple):
     names: list[str]
     delimiter: str
     quotes: bool
+    is_prose: bool = False
+    """Whether a space follows a delimiter, as one follows a comma in a title."""
+
+    @property
+    def spaced(self) -> list[str]:
+        return [f" {name}" if place == 1 and self.is_prose else name for place, name in enumerate(self.names)]
 
     def reader(self, lines: Iterable[str]) -> Any:
         quoting: Any = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
@@ -44,36 +51,45 @@ def read_delimited(
 ) -> Table:
     """The header is the first line that names the wanted columns, and it shows which delimiter the file has."""
     csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
-    layouts = list(_layouts(head, quotes))
-    # A line of one cell is more likely a title than a header.
-    layout = max(
-        layouts, key=lambda layout: (sum(bool(column.matches(layout.names)) for column in wanted), _is_wide(layout))
-    )
-    for column in wanted:
-        if fault := column.fault(layout.names):
-            raise source.error(layout.line, fault)
+    layout = _find_header(head, wanted, quotes)
+    columns = find_columns(source, layout.line, layout.names, wanted)
     if len(layout.names) == 1:
         layout = layout._replace(delimiter=_NO_DELIMITER)
     titles = (Row(*line, {}) for line in head[: layout.line - 1])
     rows = _rows(source, chain(head[layout.line - 1 :], rest), layout)
-    return Table([column.matches(layout.names)[0] for column in wanted], chain(titles, rows), layout.replace)
+    form = ".tsv" if layout.delimiter == "\t" else ".csv"
+    return Table(columns, chain(titles, rows), layout.replace, form, unique_names(layout.names))
 
 
-def _is_wide(layout: _Layout) -> bool:
-    return sum(bool(name.strip()) for name in layout.names) > 1
+def _find_header(head: list[Line], wanted: Sequence[Column], quotes: bool) -> _Layout:
+    readings = {delimiter: list(_layouts(head, delimiter, quotes)) for delimiter in _DELIMITERS}
+    whole = [
+        _Layout(line.number, [line.text.strip('"') if quotes else line.text], _NO_DELIMITER, quotes) for line in head
+    ]
+    layouts = sorted(chain(whole, *readings.values()), key=lambda layout: layout.line)
+    best = max(layouts, key=lambda layout: fitness(layout.names, wanted))
+    for delimiter, reading in readings.items():
+        rows, index = [layout.spaced for layout in reading], sum(layout.line <= best.line for layout in reading) - 1
+        could_be_data = delimiter == best.delimiter or is_wide(rows[index]) or not is_wide(best.names)
+        if could_be_data and (header := header_of(rows, index)) < index:
+            return reading[header]
+    return best
 
 
-def _layouts(head: list[Line], quotes: bool) -> Iterator[_Layout]:
-    for index, line in enumerate(head):
-        yield _Layout(line.number, [line.text.strip('"') if quotes else line.text], _NO_DELIMITER, quotes)
-        for delimiter in _DELIMITERS:
-            layout = _Layout(line.number, [], delimiter, quotes)
-            with suppress(csv.Error):
-                yield layout._replace(names=next(layout.reader(line.raw for line in head[index:])))
+def _layouts(head: list[Line], delimiter: str, quotes: bool) -> Iterator[_Layout]:
+    """Each row as if it were the header. A line with a stray quote is a row of its own."""
+    index = 0
+    while index < len(head):
+        layout = _Layout(head[index].number, [], delimiter, quotes)
+        reader, lines = layout.reader(line.raw for line in head[index:]), 1
+        with suppress(csv.Error):
+            layout, lines = layout._replace(names=next(reader)), reader.line_num
+        yield layout._replace(is_prose=f"{delimiter} " in head[index].text)
+        index += lines
 
 
 def _rows(source: Source, lines: Iterator[Line], layout: _Layout) -> Iterator[Row]:
-    taken: list[Line] = []
+    taken, names = list[Line](), unique_names(layout.names)
 
     def feed() -> Iterator[str]:
         for line in lines:
@@ -88,7 +104,7 @@ def _rows(source: Source, lines: Iterator[Line], layout: _Layout) -> Iterator[Ro
                 cause = f"{len(cells)} cells, where the header has {len(layout.names)}"
                 raise source.error(number, f"{cause}. Put quotes round a text that holds {layout.delimiter!r}")
             is_header = cells == layout.names  # Files that were joined have it more than once.
-            yield Row(number, raw, {} if is_header else dict(zip(layout.names, cells, strict=False)))
+            yield Row(number, raw, {} if is_header else dict(zip(names, cells, strict=False)))
     except csv.Error:
         cause = f"a quote opens a cell and does not close at its end, within {MAX_LINE:,} characters"
         advice = "Mend it or, if the file never puts cells in quotes, add --plain-quotes"

@@ -1,38 +1,81 @@
-"""JSON Lines."""
+"""JSON objects: one on each line, or all in one array."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
+from typing import Any
 
-from restyle.files.columns import Column
+from restyle.files.columns import HEAD, Column, find_columns
 from restyle.files.rows import Row, Table
-from restyle.files.source import Line, Source
+from restyle.files.source import MAX_LINE, Line, Source
 
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"\s*[{:,]\s*")
+_OPENING, _AFTER = re.compile(r"\s*\[\s*(\]\s*)?"), re.compile(r"\s*(?:,|(\]))\s*")
+_ADVICE = "A JSON file must be one array of objects, or have one whole object on each line"
+_AHEAD = 2 * MAX_LINE
+"""Characters of an array that are read ahead, and so the most that one object is sure to be allowed."""
 
 
 def read_json_lines(source: Source, head: list[Line], rest: Iterator[Line], wanted: Sequence[Column]) -> Table:
+    return _table(source, (_line(source, line) for line in chain(head, rest)), wanted, ".jsonl")
+
+
+def read_json_array(source: Source, pieces: Iterator[Line], wanted: Sequence[Column]) -> Table:
+    """An object at a time, however the array is spread over lines."""
+    return _table(source, _elements(source, pieces), wanted, ".json")
+
+
+def _table(source: Source, rows: Iterator[Row], wanted: Sequence[Column], form: str) -> Table:
     """The columns are the keys of the first objects. A later object may lack one."""
-    first = [_row(source, line) for line in head]
+    first = list(islice(rows, HEAD))
     names = list(dict.fromkeys(name for row in first for name in row.cells))
-    for column in wanted:
-        if fault := column.fault(names):
-            raise source.error(1, fault)
-    rows = chain(first, (_row(source, line) for line in rest))
-    return Table([column.matches(names)[0] for column in wanted], rows, _replace)
+    return Table(find_columns(source, 1, names, wanted), chain(first, rows), _replace, form, names)
 
 
-def _row(source: Source, line: Line) -> Row:
-    advice = "JSON Lines has one whole object on each line"
+def _line(source: Source, line: Line) -> Row:
     try:
-        cells = json.loads(line.raw) if line.text.strip() else {}
+        return _row(source, *line, json.loads(line.raw) if line.text.strip() else {})
     except (ValueError, RecursionError) as error:
-        raise source.error(line.number, f"not valid JSON ({getattr(error, 'msg', error)}). {advice}") from None
+        raise source.error(line.number, f"not valid JSON ({getattr(error, 'msg', error)}). {_ADVICE}") from None
+
+
+def _row(source: Source, line: int, raw: str, cells: Any) -> Row:
     if not isinstance(cells, dict):
-        raise source.error(line.number, f"not a JSON object. {advice}")
-    return Row(*line, cells)
+        raise source.error(line, f"not a JSON object. {_ADVICE}")
+    return Row(line, raw, cells)
+
+
+def _elements(source: Source, pieces: Iterator[Line]) -> Iterator[Row]:
+    """The opening bracket, and then each object with the comma or the bracket that follows it."""
+    text, line = _take(pieces), 1
+    mark = _OPENING.match(text)
+    assert mark
+    yield Row(line, raw := mark[0], {})
+    while not mark[1]:
+        start, line = mark.end(), line + raw.count("\n")
+        if len(text) - start < _AHEAD and (more := _take(pieces)):
+            text, start = text[start:] + more, 0
+        try:
+            cells, end = _DECODER.raw_decode(text, start)
+            if not (mark := _AFTER.match(text, end)):
+                raise json.JSONDecodeError("Expecting ',' or ']'", text, end)
+        except (ValueError, RecursionError) as error:
+            line += text.count("\n", start, getattr(error, "pos", start))
+            cause = f"not valid JSON ({getattr(error, 'msg', error)}), or an object has over {_AHEAD:,} characters"
+            raise source.error(line, f"{cause}. {_ADVICE}") from None
+        yield _row(source, line, raw := text[start : mark.end()], cells)
+    if mark.end() < len(text) or _take(pieces):
+        raise source.error(line + raw.count("\n"), f"more follows the end of the array. {_ADVICE}")
+
+
+def _take(pieces: Iterator[Line]) -> str:
+    taken, size = [], 0
+    while size < _AHEAD and (piece := next(pieces, None)):
+        taken.append(piece.raw)
+        size += len(piece.raw)
+    return "".join(taken)
 
 
 def _replace(row: Row, column: str, text: str) -> str:

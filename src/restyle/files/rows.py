@@ -1,13 +1,14 @@
 """What the readers of tables give."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO, Any, NamedTuple
 
 
 class Row(NamedTuple):
     line: int
     raw: str
-    """As it stands in the file, with its line ending."""
+    """As it stands in a text file, with its line ending. A row of a workbook or of Parquet has none."""
     cells: dict[str, Any]
     """By column. A title, a header and a blank line have none."""
 
@@ -16,6 +17,20 @@ class Table(NamedTuple):
     columns: list[str]
     """The table's own name for each column that was asked for."""
     rows: Iterator[Row]
-    """Their `raw` texts make up the whole file."""
-    replace: Callable[[Row, str, str], str]
-    """`replace(row, column, text)` is the row's raw text with that cell changed, and every other character kept."""
+    """In a text file, their `raw` texts make up the whole file."""
+    replace: Callable[[Row, str, str], str] | None
+    """In a text file, `replace(row, column, text)` is the row's raw text with that cell changed, and the rest kept."""
+    form: str = ".csv"
+    """The usual suffix of its format."""
+    names: Sequence[str] = ()
+    """The keys of `cells`, as far as the header shows them."""
+    save: Callable[[IO[bytes], str, Iterator[tuple[int, str]]], None] | None = None
+    """In any other file, `save(stream, column, texts)` writes a copy, with a new text in the rows of those numbers."""
+
+
+def as_text(value: Any) -> str:
+    """A cell of any type, for a format that lacks the type."""
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=as_text)
+    text = "" if value is None else value.hex() if isinstance(value, bytes) else str(value)
+    return text.encode(errors="backslashreplace").decode()  # JSON can spell half of an emoji, and UTF-8 cannot.

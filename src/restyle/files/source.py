@@ -1,15 +1,19 @@
 """A user's file, or standard input, read a line at a time."""
 
+import codecs
+import io
 import os
 import re
 import select
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from restyle.core.errors import RestyleError
+from restyle.files.packing import unpack
 
 MAX_LINE = 1_000_000
 """Characters in a line or a cell: about two novels."""
@@ -29,29 +33,44 @@ class Line(NamedTuple):
 
 
 class Source:
-    """Iterate over it once. LF, CRLF and CR all end a line."""
+    """Iterate over it once. LF, CRLF and CR all end a line.
 
-    def __init__(self, stream: TextIO, name: str) -> None:
-        self.stream, self.name, self.has_bom = stream, name, False
+    A workbook or a Parquet file has a `kind` and no lines. Its reader takes the bytes from `stream.buffer`.
+    """
+
+    def __init__(self, stream: TextIO, name: str, kind: str | None = None, *, has_bom: bool = False) -> None:
+        self.stream, self.name, self.kind, self.has_bom = stream, name, kind, has_bom
+        self.unit = "row" if kind else "line"
         self._is_file = stream.seekable() and not stream.isatty()
 
     def __iter__(self) -> Iterator[Line]:
-        number = 0
+        return self.whole_lines(self.pieces())
+
+    def pieces(self) -> Iterator[Line]:
+        """The lines, with one that is over the limit in several pieces."""
+        if self.kind:
+            raise RestyleError(f"{self.name} is {self.kind}, and a text file is needed here, with a text a line.")
+        number = 1
         try:
-            for number, raw in enumerate(iter(partial(self.stream.readline, MAX_LINE + 3), ""), 1):
-                if number == 1 and raw.startswith(BOM):
+            for index, raw in enumerate(iter(partial(self.stream.readline, MAX_LINE + 3), "")):
+                if index == 0 and raw.startswith(BOM):
                     raw, self.has_bom = raw[1:], True
-                line = Line(number, raw)
                 if fault := _UNDECODED.search(raw):
                     raise self._not_text(number, " (it holds a NUL byte)" if fault[0] == "\0" else "")
-                if len(line.text) > MAX_LINE:
-                    raise self.error(number, f"longer than the limit of {MAX_LINE:,} characters. Break it into lines")
-                yield line
+                yield Line(number, raw)
+                number += raw.endswith(("\n", "\r"))
         except UnicodeError:  # In UTF-16 and its like, a fault cannot be read past.
-            raise self._not_text(number + 1) from None
+            raise self._not_text(number) from None
+
+    def whole_lines(self, pieces: Iterable[Line]) -> Iterator[Line]:
+        """The same pieces, where each must be a whole line."""
+        for line in pieces:
+            if len(line.text) > MAX_LINE:
+                raise self.error(line.number, f"longer than the limit of {MAX_LINE:,} characters. Break it into lines")
+            yield line
 
     def error(self, line: int, cause: str) -> RestyleError:
-        return RestyleError(f"{self.name}, line {line}: {cause}.")
+        return RestyleError(f"{self.name}, {self.unit} {line}: {cause}.")
 
     def is_waiting(self) -> bool:
         """Whether the next line may be long in coming, as from a keyboard or `tail -f`."""
@@ -66,13 +85,21 @@ class Source:
 
 @contextmanager
 def open_source(path: Path | None, encoding: str = "utf-8") -> Iterator[Source]:
-    """None is standard input."""
-    name, file = (str(path), path) if path else ("standard input", 0)
-    try:
-        stream = open(file, encoding=encoding, errors="surrogateescape", newline="", closefd=bool(path))  # noqa: SIM115
-    except LookupError:
-        raise RestyleError(f"Unknown encoding '{encoding}'. Common ones are utf-8, cp1252 and utf-16.") from None
-    except OSError as error:
-        raise RestyleError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
-    with stream:
-        yield Source(stream, name)
+    """None is standard input. A gzipped file gives what it holds."""
+    name = str(path) if path else "standard input"
+    if not path and sys.stdin is None:
+        raise RestyleError("Standard input is closed. Name a file with --input.")
+    with ExitStack() as stack:
+        try:
+            "".encode(encoding)
+            file = stack.enter_context(open(path or 0, "rb", closefd=bool(path)))
+        except LookupError:
+            raise RestyleError(f"Unknown encoding '{encoding}'. Common ones are utf-8, cp1252 and utf-16.") from None
+        except OSError as error:
+            raise RestyleError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+        # A keyboard is not read ahead, or its end of input would have to be typed twice.
+        binary, kind = (file, None) if file.isatty() else unpack(file, name, stack)
+        marks = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # Some codecs drop it unseen.
+        has_bom = not file.isatty() and binary.peek(3).startswith(marks)
+        stream = stack.enter_context(io.TextIOWrapper(binary, encoding, "surrogateescape", newline=""))
+        yield Source(stream, name, kind, has_bom=has_bom)

@@ -1,33 +1,77 @@
 """A table in any of the formats that restyle reads."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import PurePath
 
 from restyle.core.errors import RestyleError
 from restyle.files.columns import HEAD, Column
 from restyle.files.delimited import read_delimited
-from restyle.files.json_lines import read_json_lines
+from restyle.files.json_lines import read_json_array, read_json_lines
+from restyle.files.packing import PARQUET, WORKBOOK
 from restyle.files.rows import Row, Table
-from restyle.files.source import Source
+from restyle.files.source import MAX_LINE, Source
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm", ".parquet", ".pq")
+GZIP = (".gz", ".gzip")
+_SAME = {".ndjson": ".jsonl", ".pq": ".parquet"}
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 
 
-def read_table(source: Source, wanted: Sequence[Column], *, plain_quotes: bool = False) -> Table:
-    """CSV, TSV or JSON Lines, a row at a time. With `plain_quotes`, a quote mark in CSV or TSV is only text."""
-    lines = iter(source)
-    head = list(islice(lines, HEAD))
-    if not (opening := "".join(line.raw[:100] for line in head)).strip():
+def split_name(path: str | PurePath) -> tuple[str, str]:
+    """The stem and the usual suffix of the format: ("Bad", ".jsonl") for Bad.NDJSON.gz."""
+    path = PurePath(path)
+    path = PurePath(path.stem) if path.suffix.lower() in GZIP else path
+    return path.stem, _SAME.get(path.suffix.lower(), path.suffix.lower())
+
+
+def read_table(
+    source: Source, wanted: Sequence[Column], *, plain_quotes: bool = False, sheet: str | None = None
+) -> Table:
+    """A row at a time. With `plain_quotes`, a quote mark in CSV or TSV is only text."""
+    if source.kind == WORKBOOK:
+        with needing_tables():
+            from restyle.files.workbook import read_workbook
+        return read_workbook(source, wanted, sheet)
+    if sheet is not None:
+        raise RestyleError(f"{source.name} is no workbook, so it has no sheets. Leave out --sheet.")
+    if source.kind == PARQUET:
+        with needing_tables():
+            from restyle.files.parquet import read_parquet
+        return read_parquet(source, wanted)
+    pieces, head = source.pieces(), []
+    for piece in islice(pieces, HEAD):
+        head.append(piece)
+        if len(piece.text) > MAX_LINE:
+            break
+    if not (opening := "".join(line.raw[:100] for line in head).lstrip()):
         raise RestyleError(f"{source.name} has no header and no rows.")
-    if _JSON.match(opening) or source.name.lower().endswith((".jsonl", ".ndjson")):
+    is_json = _JSON.match(opening) or split_name(source.name)[1] in (".json", ".jsonl")
+    if is_json and opening.startswith("["):
+        return read_json_array(source, chain(head, pieces), wanted)
+    head, lines = list(source.whole_lines(head)), source.whole_lines(pieces)
+    if is_json:
         return read_json_lines(source, head, lines, wanted)
     return read_delimited(source, head, lines, wanted, not plain_quotes)
 
 
 def cell_text(source: Source, row: Row, column: str) -> str:
-    """The text in a cell. A missing one, and JSON's null, numbers and booleans, have none."""
-    if isinstance(value := row.cells.get(column), list | dict):
-        raise source.error(row.line, f"'{column}' holds a list or an object, where text is needed")
+    """The text in a cell. A missing one, a number, a date and a boolean have none."""
+    if isinstance(value := row.cells.get(column), list | dict | bytes):
+        found = "bytes" if isinstance(value, bytes) else "a list or an object"
+        raise source.error(row.line, f"'{column}' holds {found}, where text is needed")
+    if isinstance(value, str) and len(value) > MAX_LINE:
+        raise source.error(row.line, f"'{column}' is longer than the limit of {MAX_LINE:,} characters")
     return value if isinstance(value, str) else ""
+
+
+@contextmanager
+def needing_tables() -> Iterator[None]:
+    """Where the block imports a library for workbooks or Parquet, and it is not installed, say so."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = "Install the extra that brings it: pip install '.[tables]' in restyle's folder"
+        raise RestyleError(f"Workbooks and Parquet files need {error.name}, which is missing. {advice}.") from None
