@@ -1,5 +1,7 @@
+import gzip
 import json
 
+import pandas as pd
 import pytest
 
 from restyle.core.errors import RestyleError
@@ -47,6 +49,48 @@ def test_a_folder_and_tables_as_people_save_them_give_the_same_texts(tmp_path, c
         ROWS
     )
     assert "no style are left out: 1 in" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.json", "a.csv.gz"])
+def test_every_format_gives_the_same_corpus(tmp_path, name):
+    frame = pd.DataFrame([*ROWS, ("Unlabelled.", None)], columns=["text", "style"])
+    writers = {"a.xlsx": frame.to_excel, "a.parquet": frame.to_parquet, "a.csv.gz": frame.to_csv}
+    writers.get(name, lambda path: frame.to_json(path, orient="records"))(tmp_path / name)
+    assert pairs(tmp_path / name) == sorted(ROWS)
+    assert prepared(tmp_path / name).corpus.train == prepared(write_csv(tmp_path / "b.csv", ROWS)).corpus.train
+
+
+def test_a_sheet_can_be_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for sheet, rows in (("Old", ROWS[:12]), ("New", ROWS)):
+            pd.DataFrame(rows, columns=["text", "style"]).to_excel(book, sheet_name=sheet)
+    assert pairs(tmp_path / "a.xlsx", sheet="new") == sorted(ROWS)
+
+
+def test_missing_labels_are_skipped_and_counted(tmp_path, capsys):
+    labels = ["NA", "NULL", "#N/A", "NaN", " n/a ", "nan", "None", "<NA>", "\\N", "#VALUE!", "-", "?", ""]
+    rows = [*ROWS, *((text, label) for text, _ in ROWS[:5] for label in labels)]
+    assert pairs(write_csv(tmp_path / "a.csv", rows)) == sorted(ROWS)
+    warning = capsys.readouterr().err
+    assert f"left out: {5 * len(labels)} in" in warning
+    assert "'#N/A'" in warning
+
+
+def test_a_minus_beside_a_plus_and_a_lower_case_none_are_styles(tmp_path):
+    rows = [(text, label) for text, _ in ROWS for label in ("+", "-", "none")]
+    assert pairs(write_csv(tmp_path / "a.csv", rows)) == sorted(rows)
+
+
+def test_each_file_of_a_folder_is_used_or_named(tmp_path, capsys):
+    folder, texts = write_folder(tmp_path / "folder"), [text for text, _ in ROWS]
+    (folder / "calm.txt.gz").write_bytes(gzip.compress("\n".join(texts).encode()))
+    (folder / "more.txt").mkdir()
+    for name in ("README.txt", "LICENSE-2.0.txt", "neutral.csv", "test.csv"):
+        (folder / name).write_text("\n".join(texts))
+    assert pairs(folder) == sorted(ROWS + [(text, "calm") for text in texts])
+    assert (
+        "'LICENSE-2.0.txt', 'README.txt', 'more.txt', 'neutral.csv', 'notes.md', 'test.csv'" in capsys.readouterr().err
+    )
 
 
 def test_labels_can_be_numbers_and_are_never_paths(tmp_path):

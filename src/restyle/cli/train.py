@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from restyle.cli.options import Encoding, PlainQuotes
+from restyle.cli.options import Encoding, PlainQuotes, Sheet
 
 
 def train(
     data: Annotated[
         Path,
-        Argument(metavar="DATA", help="A CSV, TSV or JSON Lines file of texts and styles, or a folder of STYLE.txt."),
+        Argument(metavar="DATA", help="A table of texts and styles, or a folder of STYLE.txt files."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     variant: Annotated[str, Option(metavar="NAME", help="Any variant of params.yaml, such as nar-kd.")] = "edit",
@@ -28,10 +28,12 @@ def train(
     profile: Annotated[str, Option(metavar="NAME", help="The sizes and steps: demo, cpu or paper.")] = "cpu",
     params: Annotated[Path | None, Option(metavar="FILE", help="YAML to lay over the profile's parameters.")] = None,
     seed: Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="For the dev split and the model.")] = 1,
+    sheet: Sheet = None,
 ) -> None:
     """Train a model on your own texts.
 
-    The texts need a style each, and no pairs. After an interruption, the same command resumes.
+    The texts need a style each, and no pairs. A table can be CSV, TSV, JSON, Excel or Parquet.
+    After an interruption, the same command resumes.
 
     \b
     Examples:
@@ -46,6 +48,7 @@ def train(
     source = FilesData(
         source="files",
         path=str(data),
+        sheet=sheet,
         text_column=text_column,
         style_column=style_column,
         tokenizer=tokenizer,
