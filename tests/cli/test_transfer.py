@@ -1,8 +1,10 @@
+import gzip
 import json
 import os
 import pty
 import subprocess
 import sys
+from importlib.metadata import version
 from itertools import count, islice
 
 import pytest
@@ -29,7 +31,7 @@ def transfer(tmp_path):
 
 def test_each_line_gives_a_line_and_a_closing_line_counts_the_sentences(transfer):
     output, closing = transfer(given=f"\ufeff{CALM}  {CALM}\r\n\r\n \nΆγνωστο\u2028 12\n{LOUD}".encode())
-    assert output == f"{LOUD}  {LOUD}\n\n \nΆγνωστο\u2028 12\n{LOUD}\n"
+    assert output == f"\ufeff{LOUD}  {LOUD}\r\n\r\n \nΆγνωστο\u2028 12\n{LOUD}\n"
     assert closing == "4 sentences: 2 changed, 1 already in style, 1 not transferred.\n"
 
 
@@ -78,6 +80,36 @@ def test_bad_input_gets_one_line_and_loses_nothing(transfer, tmp_path, options, 
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == files
 
 
+def shell(line, folder):
+    result = subprocess.run(["bash", "-c", line, "bash", *COMMAND, CALM], capture_output=True, text=True, cwd=folder)
+    return result.returncode, result.stdout, result.stderr
+
+
+@pytest.mark.parametrize("rest", ["/dev/stdout >> log", "/dev/fd/3 3>> log"])
+def test_an_open_file_is_written_as_a_stream(tmp_path, rest):
+    (tmp_path / "log").write_text("old\n")
+    assert shell(f'"$@" --output {rest}', tmp_path)[0] == 0
+    assert (tmp_path / "log").read_text() == f"old\n{LOUD}\n"
+
+
+def test_a_closed_or_full_stream_gives_no_traceback(tmp_path):
+    closed = "error: Standard output is closed. Leave it open, or send it to a file.\n"
+    assert shell('"$@" >&-', tmp_path) == (1, "", closed)
+    assert shell('"${@:1:3}" --version >&-', tmp_path) == (1, "", closed)
+    assert shell('"$@" --output out >&- && cat out', tmp_path)[:2] == (0, f"{LOUD}\n")
+    assert shell('"$@" 2>&-', tmp_path) == (0, f"{LOUD}\n", "")
+    full = "error: Cannot write to standard output: No space left on device.\n"
+    assert shell('PYTHONUNBUFFERED= "${@:1:3}" --version > /dev/full', tmp_path) == (1, "", full)
+
+
+def test_the_version():
+    assert run(sys.executable, "-m", "restyle", "--version").stdout == f"restyle {version('restyle')}\n"
+
+
+def test_gzip_comes_through_a_pipe(transfer):
+    assert transfer(given=gzip.compress(f"{CALM}\n".encode()))[0] == f"{LOUD}\n"
+
+
 def test_a_wrong_option_gets_one_line(transfer):
     _, error = transfer("--strength", "high", status=2)
     assert error.startswith("error: Invalid value for '--strength'")
@@ -120,4 +152,4 @@ def test_help_has_examples_and_imports_nothing_heavy():
         assert "Example" in result.stdout
         imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
         assert "typer" in imported
-        assert imported.isdisjoint({"numpy", "onnxruntime", "restyle.core.schema", *PIPELINE_MODULES})
+        assert imported.isdisjoint({"numpy", "onnxruntime", "restyle.core.schema", "pyarrow", *PIPELINE_MODULES})

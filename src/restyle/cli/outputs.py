@@ -1,43 +1,51 @@
-"""What `restyle transfer` writes: text, the table again, JSON Lines or a diff."""
+"""What `restyle transfer` writes: text, a table, JSON Lines or a diff."""
 
-import json
 import os
-import stat
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 from typer import style
 
 from restyle.api.results import Result
-from restyle.cli.inputs import Input
+from restyle.cli.destination import open_destination
+from restyle.cli.inputs import UNREAD, Input
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import printable
-from restyle.files.rows import Row
+from restyle.files.conversion import json_line, table_writer
+from restyle.files.rows import Row, Table
 from restyle.files.source import BOM
-from restyle.store.atomic import whole_file
+from restyle.files.tables import GZIP, SUFFIXES, split_name
+
+_BINARY = (".xlsx", ".xlsm", ".parquet")
+_LINES = Table(["text"], iter(()), None, ".txt", ["text"])
+"""Lines of text as a table of one column."""
 
 
 @contextmanager
 def open_output(path: Path | None, given: Input, form: str) -> Iterator[Callable[[list[tuple[Row, Result]]], None]]:
     """Yield a function that writes a batch. A file at `path` appears only once it is whole."""
-    _refuse_to_lose_data(path, given)
-    with ExitStack() as stack:
-        stream: TextIO = sys.stdout
-        if path:
-            draft = stack.enter_context(whole_file(path.resolve()))
-            stream = stack.enter_context(draft.open("w", encoding="utf-8", errors="backslashreplace", newline=""))
-            if given.table and given.source and given.source.has_bom and form == "text":
-                stream.write(BOM)  # Without it, a spreadsheet would misread the accents.
+    new_form = _new_form(path, given, form)
+    with open_destination(path, given.source) as stream:
         terminal = stream.isatty()
+        has_bom = given.source and given.source.has_bom and form == "text" and new_form in (None, ".csv", ".tsv")
+        if has_bom and not terminal:
+            stream.write(BOM)  # Without it, a spreadsheet would misread the accents.
+
+        def show(text: str) -> None:
+            stream.write(_for_terminal(text) if terminal and form != "diff" else text)
 
         def write(batch: list[tuple[Row, Result]]) -> None:
-            stream.write("".join(_render(row, result, given, form, terminal) for row, result in batch))
+            # A last line without an ending stays so in a file, and gets one on standard output.
+            show("".join(_render(row, result, given, form, terminal, "" if path else "\n") for row, result in batch))
             stream.flush()
 
-        yield write
+        if new_form:
+            with table_writer(given.table or _LINES, new_form, show, stream.buffer) as add:
+                yield lambda batch: add([_change(row, result, given) for row, result in batch])
+            stream.flush()
+        else:
+            yield write
 
 
 def diff(result: Result, *, colour: bool) -> str:
@@ -52,35 +60,39 @@ def diff(result: Result, *, colour: bool) -> str:
     return line
 
 
-def _render(row: Row, result: Result, given: Input, form: str, terminal: bool) -> str:
-    if form == "diff":
-        text = diff(result, colour=terminal and not os.environ.get("NO_COLOR"))
-    elif form == "jsonl":
-        text = json.dumps({"line": row.line, **result.as_dict()}, ensure_ascii=False).translate(_JSON_LINE_BREAKS)
-    elif given.table:
-        text = given.table.replace(row, given.table.columns[0], result.output) if result.edits else row.raw
-        return _for_terminal(text) if terminal else text
-    else:
-        text = result.output
-    if given.table and not row.cells:
+def _new_form(path: Path | None, given: Input, form: str) -> str | None:
+    """The format of table that the output's name asks for, or None where the input's own text will do."""
+    suffix, table = split_name(path or "")[1], given.table
+    if path and (suffix in UNREAD or (suffix in _BINARY and path.suffix.lower() in GZIP)):
+        advice = "Name it .txt, .csv, .tsv, .json or .jsonl, with or without .gz, or else .xlsx or .parquet"
+        raise RestyleError(f"restyle cannot write a file of the kind that {path} names. {advice}.")
+    if form != "text":
+        if suffix in _BINARY:
+            raise RestyleError(f"--diff and --format jsonl write text, and {path} would be none. Choose another name.")
+        return None
+    if table and table.save:
+        return suffix if suffix in SUFFIXES else ".csv"
+    own = (table.form, split_name(given.source.name)[1]) if table and given.source else (".csv", ".tsv")
+    return suffix if suffix in _BINARY or (suffix in SUFFIXES and suffix not in own) else None
+
+
+def _change(row: Row, result: Result, given: Input) -> tuple[Row, str | None]:
+    if given.table:
+        return row, result.output if result.edits else None
+    return row._replace(cells={"text": result.source}), result.output
+
+
+def _render(row: Row, result: Result, given: Input, form: str, terminal: bool, last_ending: str) -> str:
+    if form != "text" and given.table and not row.cells:
         return ""
-    return (_for_terminal(text) if terminal and form != "diff" else text) + "\n"
-
-
-_JSON_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-"""JSON allows them in a string, but some readers of JSON Lines would end a line there."""
+    if form == "diff":
+        return diff(result, colour=terminal and not os.environ.get("NO_COLOR")) + "\n"
+    if form == "jsonl":
+        return json_line({"line": row.line, **result.as_dict()}) + "\n"
+    if given.table and given.table.replace:
+        return given.table.replace(row, given.table.columns[0], result.output) if result.edits else row.raw
+    return result.output + ("\n" if terminal else row.raw[len(result.source) :] or last_ending)
 
 
 def _for_terminal(text: str) -> str:
     return "\n".join(printable(line.removesuffix("\r")) for line in text.split("\n"))
-
-
-def _refuse_to_lose_data(path: Path | None, given: Input) -> None:
-    if path and not path.exists():
-        return
-    target = path.stat() if path else os.fstat(sys.stdout.fileno())
-    if not stat.S_ISREG(target.st_mode):
-        if path:
-            raise RestyleError(f"--output needs a file's name, and {path} is a folder or a device.")
-    elif given.source and os.path.samestat(target, os.fstat(given.source.stream.fileno())):
-        raise RestyleError(f"The output is the same file as {given.source.name}. Write to another file.")

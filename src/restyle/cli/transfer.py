@@ -4,23 +4,23 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
-from restyle.cli.options import Encoding, PlainQuotes
+from restyle.cli.options import Encoding, PlainQuotes, Sheet
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
 
 def transfer(
     to: Annotated[
-        str, Option(metavar="STYLE", help="The style to write. The bundled model has negative and positive.")
-    ],
+        str | None, Option(metavar="STYLE", help="The style to write. The bundled model has negative and positive.")
+    ] = None,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Texts to rewrite.")] = None,
     model: Annotated[Path | None, Option(metavar="DIR", help="A model folder, instead of the bundled model.")] = None,
     file: Annotated[Path | None, Option("--input", metavar="FILE", help="A file to rewrite.")] = None,
-    output: Annotated[Path | None, Option(metavar="FILE", help="Write here, once all is done.")] = None,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Write here, in the format that the name says.")] = None,
     column: Annotated[
-        str | None, Option(metavar="NAME", help="Rewrite this column of CSV, TSV or JSON Lines, and keep the rest.")
+        str | None, Option(metavar="NAME", help="Rewrite this column of CSV, TSV, JSON, Excel or Parquet.")
     ] = None,
     strength: Annotated[float | None, Option(help="From 0, which changes nothing, to 1.")] = None,
     keep: Annotated[
@@ -32,6 +32,10 @@ def transfer(
     diff: Annotated[bool, Option("--diff", help="Mark the edits, in colour on a terminal.")] = False,
     encoding: Encoding = "utf-8",
     plain_quotes: PlainQuotes = False,
+    sheet: Sheet = None,
+    to_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column that has each row's style to write, instead of --to.")
+    ] = None,
 ) -> None:
     """Rewrite text in another style.
 
@@ -42,21 +46,30 @@ def transfer(
       restyle transfer "The waiter was rude." --to positive
       restyle transfer --to negative --diff --keep "happy hour" < reviews.txt
       restyle transfer --to formal --model my-model --input mail.csv --column body --output formal.csv
+      restyle transfer --input reviews.xlsx --column text --to-column wanted --output rewritten.xlsx
     """
     from restyle.api.model import load
-    from restyle.api.streaming import Tally, rewrite_stream
+    from restyle.api.streaming import Tally, Targets, rewrite_stream
     from restyle.cli.inputs import open_input
     from restyle.cli.outputs import open_output
 
     if diff and form == "jsonl":
         raise RestyleError("--diff and --format jsonl are two ways to show the edits. Choose one.")
-    rewrite, tally = partial(load(model).rewrite, to=to, strength=strength, keep=keep or ()), Tally()
+    if (to is None) == (to_column is None):
+        raise BadParameter("give just one of them.", param_hint="'--to' or '--to-column'")
+    loaded, tally = load(model), Tally()
+    rewrite = partial(loaded.rewrite, to=[] if to is None else to, strength=strength, keep=keep or ())
     rewrite([])  # A wrong option is refused before any input is waited for.
     with (
-        open_input(texts, file, column, encoding, plain_quotes) as given,
+        open_input(texts, file, column, encoding, plain_quotes, sheet, to_column) as given,
         open_output(output, given, "diff" if diff else form) as write,
     ):
-        for batch in rewrite_stream(given.items, rewrite, given.is_waiting):
+        targets = None
+        if to is None and given.source and given.table:
+            targets = Targets(given.source, given.table.columns[1], loaded.styles)
+        for batch in rewrite_stream(given.items, rewrite, given.is_waiting, targets):
             write(batch)
             tally.add(result for _, result in batch)
+    if targets and targets.missing:
+        tell(f"warning: rows with a text and no target are left as they were: {targets.missing}.")
     tell(str(tally))

@@ -13,4 +13,5 @@ def printable(text: str) -> str:
 
 def tell(message: str) -> None:
     """One line on standard error."""
-    print(printable(message), file=sys.stderr)
+    if sys.stderr:  # Where it is closed, `print` would fall back on standard output.
+        print(printable(message), file=sys.stderr)
