@@ -28,7 +28,7 @@ class _Layout(NamedTuple):
 
     @property
     def spaced(self) -> list[str]:
-        return [f" {name}" if place == 1 and self.is_prose else name for place, name in enumerate(self.names)]
+        return [f" {name}" if place and self.is_prose else name for place, name in enumerate(self.names)]
 
     def reader(self, lines: Iterable[str]) -> Any:
         quoting: Any = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE

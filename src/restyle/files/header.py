@@ -29,9 +29,9 @@ def header_of(rows: Sequence[Cells], index: int) -> int:
     if stands_apart and is_wide(row) and not has_number:
         return index
     for place, above in enumerate(rows[:index]):
-        is_title = _width(above) < _width(row) or _marks(above) > _marks(row)
-        # The column of a data frame's index has no name.
-        if _filled(above) + (not "".join(above[:1])) > 1 and (has_number or not is_title):
+        names = _filled(above) + (not "".join(above[:1]))  # The column of a data frame's index has no name.
+        is_title = names < _filled(row) or 2 * (_marks(above) - _marks(row)) >= names
+        if names > 1 and (has_number or not is_title):
             return place
     return index
 
@@ -49,10 +49,6 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 def _filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)
-
-
-def _width(cells: Cells) -> int:
-    return max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
 def _marks(cells: Cells) -> int:
