@@ -17,6 +17,7 @@ from restyle.metrics.gru import GruLanguageModel
 from restyle.metrics.wmd import WordVectors
 from restyle.nn.classifier import Classifier
 from restyle.store.model_folder import FORMAT_VERSION
+from support import edit
 
 FORMATS = Path(__file__).parent / "formats"
 TEXTS = ["the cat ran quietly .", "the old man sang quickly ."]
@@ -57,6 +58,32 @@ def test_a_missing_or_cut_file_is_reported(tmp_path, version, name):
             with pytest.raises(RestyleError, match=r"damaged|not a model folder"):
                 USES[name](folder)
         file.write_bytes(whole)
+
+
+@pytest.mark.parametrize(("version", "name"), SAMPLES)
+def test_a_folder_whose_text_was_saved_on_windows_gives_the_same(tmp_path, version, name):
+    folder = shutil.copytree(FORMATS / f"v{version}" / name, tmp_path / "model")
+    for file in folder.iterdir():
+        if file.suffix in (".json", ".txt", ".arpa"):
+            file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    (folder / "vocabulary.txt").write_bytes(b"\xef\xbb\xbf" + (folder / "vocabulary.txt").read_bytes().rstrip())
+    assert USES[name](folder) == USES[name](FORMATS / f"v{version}" / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("vocabulary.txt", "cat\n", "dog\n"),
+        ("vocabulary.txt", "cat\n", ""),
+        ("model.json", '"kind"', "kind"),
+        ("model.json", '"strength"', '"force"'),
+    ],
+)
+def test_an_edited_file_is_named(tmp_path, name, old, new):
+    folder = shutil.copytree(FORMATS / "v3/edit", tmp_path / "model")
+    edit(folder / name, old, new)
+    with pytest.raises(RestyleError, match=name):
+        load_editor(folder)
 
 
 def test_a_newer_version_and_another_kind_are_refused(tmp_path):

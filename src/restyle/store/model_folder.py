@@ -7,10 +7,12 @@ from typing import Any
 
 from restyle.core.errors import RestyleError
 from restyle.core.schema import S, Schema, parse
-from restyle.store.atomic import read_json, read_stored_lines, whole_folder, write_json, write_lines
+from restyle.store.atomic import read_json, whole_folder, write_json, write_lines
 from restyle.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 3
+WEIGHTS = "weights.safetensors, and that model.json and vocabulary.txt belong with it"
+"""What to check where weights will not load: their shapes come from the other two."""
 
 
 @contextmanager
@@ -42,25 +44,32 @@ def read_description(path: Path, kind: str, schema: type[S]) -> S:
 def open_model_folder(path: Path, kind: str, schema: type[S]) -> tuple[S, Vocabulary]:
     """The description, and the vocabulary of a model that has one."""
     description = read_description(path, kind, schema)
-    with reading(path, UnicodeDecodeError):
-        return description, Vocabulary(read_stored_lines(path / "vocabulary.txt"))
+    with reading(path, ValueError, file="vocabulary.txt"):
+        # Git and editors on Windows may change its line endings, or add a byte-order mark.
+        words = [word for word in (path / "vocabulary.txt").read_text(encoding="utf-8-sig").split("\n") if word]
+        if len(set(words)) < len(words):
+            raise ValueError("a word is listed twice")
+    return description, Vocabulary(words)
 
 
 @contextmanager
-def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
-    """Report a missing file, or any of `errors`, as damage to the model folder at `path`."""
+def reading(path: Path, *errors: type[Exception], file: str = "") -> Iterator[None]:
+    """Report a missing file, or any of `errors`, as damage to that `file` of the model folder at `path`."""
     damage: tuple[type[Exception], ...] = (FileNotFoundError, *errors)
     try:
         yield
     except damage as error:
-        cause = " ".join(str(error).split())
-        raise RestyleError(f"The model folder {path} is damaged ({cause}). Copy or train it again.") from None
+        cause = "it is missing" if file and isinstance(error, FileNotFoundError) else " ".join(str(error).split())
+        where = f": check {file}" if file else ""
+        raise RestyleError(
+            f"The model folder {path} is damaged{where} ({cause:.300}). Copy or train it again."
+        ) from None
 
 
 def _read_header(path: Path) -> dict[str, Any]:
     if not (path / "model.json").is_file():
         raise RestyleError(f"{path} is not a model folder: it has no model.json.")
-    with reading(path, ValueError, KeyError, TypeError):
+    with reading(path, ValueError, KeyError, TypeError, file="model.json"):
         values = dict(read_json(path / "model.json"))
         if values["format_version"] > FORMAT_VERSION:
             raise RestyleError(
