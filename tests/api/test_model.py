@@ -76,6 +76,21 @@ def test_a_sentence_whose_edit_is_withheld_is_not_transferred_and_has_no_confide
     assert (result.status, result.confidence) == ("not transferred", None)
 
 
+@pytest.mark.parametrize(("pattern", "texts"), [("(a|a)+b", ["a" * 40]), ("(a|aa)+$", ["a" * 22 + "!"] * 5000)])
+def test_a_pattern_that_would_hang_is_refused(monkeypatch, pattern, texts):
+    monkeypatch.setattr("restyle.api.keeping._SECONDS", 0.05)
+    with pytest.raises(RestyleError, match="takes too long"):
+        MODEL.transfer(texts, "bad", keep=[pattern])
+
+
+@pytest.mark.parametrize("formula", ["=SUM(A1)", "+A1", "-A1", "@SUM(A1)", "\t=A1"])
+def test_no_edit_makes_a_formula_of_a_text(formula):
+    model = swap_model("Always ", "")
+    assert model.transfer(f"Always Always {formula} is Always great", "bad") == f"Always {formula} is great"
+    assert model.transfer(f"{formula} is Always great", "bad") == f"{formula} is great"
+    assert swap_model("So", formula).transfer("So good", "bad") == "So good"
+
+
 def test_a_script_without_spaces_gets_none_and_can_be_kept():
     model = swap_model("差", " 很 好 ", characters=True)
     assert model.transfer("服务差。出差了。", "bad", keep=["出差"]) == "服务很好。出差了。"
@@ -88,7 +103,11 @@ def test_a_script_without_spaces_gets_none_and_can_be_kept():
         ({"strength": 1.5}, "must be from 0 to 1"),
         ({"strength": float("nan")}, "must be from 0 to 1"),
         ({"keep": ["[a"]}, "no valid pattern"),
-        ({"texts": ["a", float("nan")]}, r"texts\[1\] is nan"),
+        ({"texts": ["a", 5]}, r"texts\[1\] is 5"),
+        ({"texts": ["a"], "to": ["bad", "bad"]}, "to has 2 styles for 1 texts"),
+        ({"texts": ["a"], "to": ["nice"]}, "Unknown style 'nice'"),
+        ({"keep": ["((a{999}){999}){999}"]}, "counts are too large"),
+        ({"keep": ["(" * 999 + ")" * 999]}, "no valid pattern"),
     ],
 )
 def test_a_wrong_argument_is_named(options, message):

@@ -100,6 +100,21 @@ def test_a_mark_that_the_encoding_drops_is_kept_too(encoding):
     assert rewrite("in.csv", "out.csv", encoding=encoding).read_text() == f"\ufefftext\n{LOUD}\n"
 
 
+def test_each_row_can_have_its_own_target(capsys):
+    frame = "text,Wanted\n{},loud\n{}, Fast\n" + f"{CALM},\n{CALM},NA\n,shy\n"
+    Path("in.csv").write_text(frame.format(CALM, CALM))
+    assert rewrite("in.csv", "out.csv", to=None, to_column="wanted").read_text() == frame.format(LOUD, FAST)
+    assert "no target are left as they were: 2" in capsys.readouterr().err
+    Path("in.csv").write_text(f"text,wanted\n{CALM},shy\n")
+    with pytest.raises(RestyleError, match=r"in\.csv, line 2: Unknown style 'shy'"):
+        rewrite("in.csv", "out.csv", to=None, to_column="wanted")
+
+
+def test_a_rewritten_cell_does_not_start_a_formula():
+    Path("in.csv").write_text("text\nAlways =SUM(A1) is great\n")
+    assert rewrite("in.csv", "out.csv", to="negative", model=None).read_text().startswith("text\nAlways =SUM(A1) is ")
+
+
 def test_a_named_pipe_is_written_and_not_replaced():
     os.mkfifo("pipe")
     with ThreadPoolExecutor() as pool:

@@ -68,10 +68,15 @@ def _compile(entry: str) -> list[Any]:
         raise RestyleError(f"Cannot keep '{entry}': it is no valid pattern ({cause}). {advice}.") from None
 
 
-def makes_formula(source: str, output: str) -> bool:
-    """Whether a spreadsheet would run `output` because of how the edits made it start."""
-    start = output.lstrip()[:1]
-    return start in _FORMULA_MARKS and start != source.lstrip()[:1]
+def makes_formula(text: str, earlier: list[Replacement], edit: Replacement) -> bool:
+    """Whether the edit, after those before it, gives the text a new start that a spreadsheet would run."""
+    position = 0
+    for start, end, _, new in earlier:
+        if (text[position:start] + new).strip():
+            return False
+        position = end
+    first = (text[position : edit.start] + edit.new + text[edit.end :]).lstrip()[:1]
+    return first in _FORMULA_MARKS and first != text.lstrip()[:1]
 
 
 def touches(edit: Replacement, places: set[int]) -> bool:

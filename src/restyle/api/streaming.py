@@ -7,7 +7,7 @@ from restyle.api.results import Result
 from restyle.core.errors import RestyleError
 from restyle.files.rows import Row
 from restyle.files.source import Source
-from restyle.methods.edit.editor import Status
+from restyle.rewriting.rewriter import Status
 from restyle.text.styles import row_target
 
 _BATCH_CHARACTERS = 200_000
