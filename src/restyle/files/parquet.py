@@ -19,7 +19,12 @@ from restyle.files.source import Source
 
 _READ, _WRITTEN = 1000, 20_000
 """Rows at a time. Each batch that is written is a row group."""
-_TYPES = [({bool}, pa.bool_()), ({int}, pa.int64()), ({int, float}, pa.float64()), ({datetime}, pa.timestamp("us"))]
+_TYPES: list[tuple[set[type], Any]] = [
+    ({bool}, pa.bool_()),
+    ({int}, pa.int64()),
+    ({int, float}, pa.float64()),
+    ({datetime}, pa.timestamp("us")),
+]
 """For a new file's column whose values all have these Python types. Any other column is text."""
 
 
