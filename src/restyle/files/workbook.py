@@ -152,7 +152,7 @@ def _put_texts(tree: Any, column: int, texts: dict[int, str]) -> None:
 
 
 def _new_cell(tab: Any, value: Any, number: int) -> Any:
-    is_number = isinstance(value, int | float | Decimal) and abs(value) < _MAX_EXACT
+    is_number = isinstance(value, int | float | Decimal) and -_MAX_EXACT < value < _MAX_EXACT
     is_time = isinstance(value, date | time | timedelta) and not getattr(value, "tzinfo", None)
     if value is None or value == "" or is_number or is_time:
         return None if value == "" else value
