@@ -55,8 +55,9 @@ def test_a_missing_or_cut_file_is_reported(tmp_path, version, name):
         whole = file.read_bytes()
         for damage in (partial(file.write_bytes, whole[: len(whole) // 2]), file.unlink):
             damage()
-            with pytest.raises(RestyleError, match=r"damaged|not a model folder"):
+            with pytest.raises(RestyleError, match=r"damaged|not a model folder") as error:
                 USES[name](folder)
+            assert file.name in str(error.value)
         file.write_bytes(whole)
 
 
@@ -76,6 +77,8 @@ def test_a_folder_whose_text_was_saved_on_windows_gives_the_same(tmp_path, versi
         ("vocabulary.txt", "cat\n", "dog\n"),
         ("vocabulary.txt", "cat\n", ""),
         ("model.json", '"kind"', "kind"),
+        ("model.json", '"calm",', ""),
+        ("model.json", '"0 * > loudly"', '"loudly"'),
         ("model.json", '"strength"', '"force"'),
     ],
 )

@@ -77,12 +77,14 @@ def test_every_method_learns_three_styles_and_keeps_the_text_as_typed(train, tmp
         assert np.mean([a.split()[:2] == b.split()[:2] for a, b in zip(texts, outputs, strict=True)]) > 0.6
 
 
-@pytest.mark.parametrize(("variant", "steps"), [("edit", 120), ("nar-kd", 600)])
-def test_a_student_learns_the_words_of_its_file_of_pairs(train, tmp_path, capsys, variant, steps):
+@pytest.mark.parametrize(
+    ("variant", "switches"), [("edit", {}), ("nar-kd", {"train": {"steps": 600}, "decoding": {"length_radius": 0}})]
+)
+def test_a_student_learns_the_words_of_its_file_of_pairs(train, tmp_path, capsys, variant, switches):
     """Left to itself, a model could write either word of a style. The file has only one."""
     taught = [(text, re.sub("leise|sanft", "schrill", text)) for text, style in german_rows() if style == "calm"]
     file = write_csv(tmp_path / "pairs.csv", taught, ("Source", "Target"))
-    train(german_rows(), variant, {"variants": {variant: {"teacher": str(file), "train": {"steps": steps}}}})
+    train(german_rows(), variant, {"variants": {variant: {"teacher": str(file), **switches}}})
     assert int(re.search(r"(\d+) left out as dev", capsys.readouterr().err)[1]) >= 16
     sources, targets = zip(*taught, strict=True)
     assert np.mean(np.equal(restyle.load(tmp_path / "model").transfer(sources, "loud"), targets)) > 0.8

@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from restyle.metrics.settings import VectorSettings
-from restyle.store.model_folder import create_model_folder, open_model_folder, reading
+from restyle.store.model_folder import WEIGHTS, create_model_folder, open_model_folder, reading
 from restyle.text.vocabulary import SPECIALS, Vocabulary
 
 UNRELATED = math.sqrt(2)
@@ -45,6 +45,6 @@ class WordVectors:
     @classmethod
     def load(cls, path: Path) -> "WordVectors":
         settings, vocabulary = open_model_folder(path, "vectors", VectorSettings)
-        with reading(path, SafetensorError, KeyError, ValueError):
+        with reading(path, SafetensorError, KeyError, ValueError, file=WEIGHTS):
             vectors = load_file(path / "weights.safetensors")["vectors"]
             return cls(settings, vocabulary, vectors.reshape(len(vocabulary.words), settings.dimension))

@@ -6,7 +6,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import nn
 
-from restyle.store.model_folder import reading
+from restyle.store.model_folder import WEIGHTS, reading
 
 
 def save_weights(network: nn.Module, folder: Path) -> None:
@@ -17,6 +17,6 @@ def save_weights(network: nn.Module, folder: Path) -> None:
 
 def load_weights(network: nn.Module, folder: Path) -> None:
     """Fill `network` from the folder, and put it in evaluation mode."""
-    with reading(folder, SafetensorError, RuntimeError):
+    with reading(folder, SafetensorError, RuntimeError, file=WEIGHTS):
         network.load_state_dict(load_file(folder / "weights.safetensors"))
     network.eval()

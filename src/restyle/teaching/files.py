@@ -14,7 +14,7 @@ from restyle.files.tables import cell_text, read_table
 from restyle.steps.run import Run
 from restyle.store.atomic import read_stored_lines
 from restyle.store.pairs import Pair, save_pairs
-from restyle.text.styles import style_name
+from restyle.text.styles import cell_style
 
 _SIDES = [Column([[name]], "a header that names it") for name in ("source", "target")]
 
@@ -24,8 +24,8 @@ def _read(path: Path, styles: list[str]) -> Iterator[Pair]:
     with open_source(path) as source:
         table = read_table(source, _SIDES)
         for row in table.rows:
-            cells = {column_key(name): cell for name, cell in row.cells.items() if cell is not None}
-            names = [style_name(str(cells.get(column, ""))) for column in ("style", "to")]
+            cells = {column_key(name): cell for name, cell in row.cells.items()}
+            names = [cell_style(cells.get(column)) for column in ("style", "to")]
             if unknown := set(names) - {"", *styles}:
                 raise source.error(row.line, f"the style '{min(unknown)[:40]}' is not one of {', '.join(styles)}")
             if names[0] and names[0] == names[1]:

@@ -25,11 +25,16 @@ def load_editor(path: Path, threads: int | None = None) -> Editor:
     # Most of the time goes between runs, and idle threads would spin through all of it.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = 3  # Errors only: it would warn that the optional input is no constant.
-    with reading(path, Exception):  # ONNX Runtime's errors have no base class of their own.
-        seams, check = Seams.load(path), Check.load(path) if description.checked else None
+    with reading(path, Exception, file="seams.npz"):
+        seams = Seams.load(path)
+    with reading(path, Exception, file="skips.npz"):
         skips = Seams.load(path, reach=2) if description.choice.fit else None
+    with reading(path, ValueError, file="check.json"):
+        check = Check.load(path) if description.checked else None
+    with reading(path, ValueError, file="vocabulary.txt"):
         if len(vocabulary) != len(seams.counts):
-            raise ValueError("vocabulary.txt does not match the network")
+            raise ValueError("it has more or fewer words than the network")
+    with reading(path, Exception, file=NETWORK_FILE):  # ONNX Runtime's errors have no base class of their own.
         session = onnxruntime.InferenceSession((path / NETWORK_FILE).read_bytes(), options, ["CPUExecutionProvider"])
 
     def predict(tokens: NDArray[np.int64], styles: NDArray[np.int64], floor: float | None = None) -> Prediction:
@@ -39,7 +44,10 @@ def load_editor(path: Path, threads: int | None = None) -> Editor:
         return Prediction(*session.run(Prediction._fields, inputs))
 
     takes_floor = any(value.name == "floor" for value in session.get_overridable_initializers())
-    return Editor(description, vocabulary, seams, predict, check, skips, takes_floor=takes_floor)
+    with reading(path, ValueError, file="model.json"):
+        if check and len(check.lexicon.bias) != len(description.corpus.styles):
+            raise ValueError("it has more or fewer styles than check.json")
+        return Editor(description, vocabulary, seams, predict, check, skips, takes_floor=takes_floor)
 
 
 def _environment_threads() -> int:

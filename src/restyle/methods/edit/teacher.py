@@ -23,7 +23,7 @@ from restyle.rewriting.edits import Edit, rewrite
 from restyle.rewriting.units import Unit, is_plain_word, split_units, unit_words
 from restyle.store.atomic import read_json, write_json
 from restyle.store.corpus import Corpus, CorpusInfo
-from restyle.store.model_folder import create_model_folder, open_model_folder, reading
+from restyle.store.model_folder import WEIGHTS, create_model_folder, open_model_folder, reading
 from restyle.text.vocabulary import Vocabulary, VocabularySettings
 
 KIND = "edit-search"
@@ -72,13 +72,18 @@ class Teacher:
         description, vocabulary = open_model_folder(path, KIND, _Description)
         self.corpus, self.settings = description.corpus, description.settings
         styles = range(len(self.corpus.styles))
-        with reading(path, SafetensorError, KeyError, ValueError, OSError):
+        with reading(path, ValueError, file="lexicon.json"):
+            self._lexicon = parse(Lexicon, read_json(path / "lexicon.json"), str(path / "lexicon.json"))
+        with reading(path, SafetensorError, KeyError, ValueError, OSError, file=WEIGHTS):
             arrays = load_file(path / "weights.safetensors")
             self._vectors = dict(zip(vocabulary.words, arrays["vectors"], strict=True))
-            self._lexicon = parse(Lexicon, read_json(path / "lexicon.json"), str(path / "lexicon.json"))
             self._trust = _trust(vocabulary, arrays["negatability"].tolist(), self._lexicon, self.settings)
-            self._fillers = [read_json(path / f"fillers-{style}.json") for style in styles]
-            self._languages = [load_arpa(path / f"language-{style}.arpa") for style in styles]
+        self._fillers, self._languages = [], []
+        for style in styles:
+            with reading(path, ValueError, file=(name := f"fillers-{style}.json")):
+                self._fillers.append(read_json(path / name))
+            with reading(path, ValueError, OSError, file=(name := f"language-{style}.arpa")):
+                self._languages.append(load_arpa(path / name))
         self._search = cache(self._new_search)
 
     def edits(self, units: Sequence[Unit], to: str) -> list[Edit]:
