@@ -22,11 +22,17 @@ def distill(corpus: Corpus, teacher: Callable[[list[str], str], list[str]]) -> D
 
 
 def from_pairs(pairs: Iterable[Pair], tokenizer: Tokenizer) -> tuple[Distilled, Distilled]:
-    """The sources and the targets, as tokens."""
+    """The sources and the targets, as tokens. A direction without pairs takes those of its opposite, reversed.
+
+    Left to learn unpaired, its cycle loss would teach the opposite direction other words than the pairs do.
+    """
     sides: tuple[Distilled, Distilled] = {}, {}
     for pair in pairs:
         for side, text in zip(sides, pair, strict=False):
             side.setdefault((pair.style, pair.to), []).append(tokenizer.normalize(text))
+    for style, to in list(sides[0]):
+        if (to, style) not in sides[0]:
+            sides[0][to, style], sides[1][to, style] = sides[1][style, to], sides[0][style, to]
     return sides
 
 
