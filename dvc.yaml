@@ -3,7 +3,7 @@
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, transfer: {}, evaluate: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, transfer: {}, evaluate: {}, tabulate: {}}}
 stages:
   fetch:
     foreach: ${jobs.corpora}
@@ -289,6 +289,52 @@ stages:
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [grid.seeds]
       plots: ['${item.dir}/figures/self-bleu.csv': {x: acc_fasttext, y: self_bleu, template: stages/by_model.vl.json}, '${item.dir}/figures/human-bleu.csv': {x: acc_fasttext, y: human_bleu, template: stages/by_model.vl.json}, '${item.dir}/figures/robustness.csv': {x: label_change, y: suc, template: stages/by_model.vl.json}]
+
+  train_critic:
+    foreach: ${jobs.seq2seq}
+    do:
+      cmd: sh stages/run.sh restyle.methods.seq2seq.steps:train_critic ${item}
+      meta: {gpu: whole, mem_mb: 5000}
+      deps: ['${item.dir}/text',
+        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [seq2seq.critic, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/critics/${item.variant}-s${item.seed}']
+      plots: ['${item.dir}/curves/critic-${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+
+  choose_pairs:
+    foreach: ${jobs.seq2seq}
+    do:
+      cmd: sh stages/run.sh restyle.methods.seq2seq.steps:choose_pairs ${item}
+      meta: {gpu: shared}
+      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.pairs}',
+        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
+      outs: ['${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl']
+
+  fine_tune:
+    foreach: ${jobs.seq2seq}
+    do:
+      cmd: sh stages/run.sh restyle.methods.seq2seq.steps:first_round ${item}
+      meta: {gpu: whole, mem_mb: 5000}
+      deps: ['${item.dir}/text', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl',
+        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [seq2seq.base, seq2seq.epochs, seq2seq.train, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/fine-tuned/${item.variant}-s${item.seed}']
+      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+
+  train_seq2seq:
+    foreach: ${jobs.seq2seq}
+    do:
+      cmd: sh stages/run.sh restyle.methods.seq2seq.steps:finish ${item}
+      meta: {gpu: whole, mem_mb: 5000}
+      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', '${item.dir}/fine-tuned/${item.variant}-s${item.seed}',
+        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [seq2seq, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl', '${item.dir}/code/${item.variant}-s${item.seed}']
 
   transfer:
     foreach: ${jobs.transfer}

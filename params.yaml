@@ -4,7 +4,7 @@ profile: demo
 # What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
+    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
   seeds: [1]
 
 runtime:
@@ -26,6 +26,7 @@ variants:
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
   edit-search: {method: search}
   edit: {method: edit}
+  pretrained: {method: seq2seq, teacher: edit}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}
   latent-s: {method: latent, classifier: {kind: siamese}}
@@ -73,6 +74,19 @@ edit:
   choice: {leniency: 0.1, sure: 0.4, versatility: 2.5, fit: 5.0, style: 2.0, echo: 0.01, deletion: 0.0, give_up: 3.0, caution: 0.3}
   train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
   selection: {accuracy: 92, sentences: 2000}
+
+# The variant `pretrained`. docs/pretrained.md explains it. A `model` of null is a tiny untrained network.
+seq2seq:
+  base: {model: null, revision: null}
+  lowercase: auto
+  critic:
+    base: {model: null, revision: null}
+    train: {steps: 300, batch_size: 32, learning_rate: 0.003, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 150}
+  pairs: {sentences: 2000, style: 0.8, fluency: 0.7, overlap: 0.4}
+  epochs: 20.0
+  train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
+  back_translation: 0
+  decoding: {beam: 5, likelihood: 2.0, strength: 0.95}
 
 # Fan et al.'s models. docs/latent.md explains them. Variants with the same `autoencoder` switches share one.
 latent:
@@ -175,6 +189,7 @@ corpora:
     search: {}
     edit: {}
     latent: {autoencoder: {}}
+    seq2seq: {}
   yelp:
     data: {source: yelp}
     outside:
@@ -185,6 +200,7 @@ corpora:
     search: {}
     edit: {}
     latent: {autoencoder: {}}
+    seq2seq: {}
   yelp-small:
     data: {source: yelp-small}
     outside:
@@ -195,6 +211,7 @@ corpora:
     search: {}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
     latent: {autoencoder: {}}
+    seq2seq: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -207,6 +224,7 @@ corpora:
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
     edit: {lessons: {agreement: 0.0}}
     latent: {autoencoder: {}}
+    seq2seq: {}
   amazon-small:
     data: {source: amazon-small}
     outside:
@@ -222,6 +240,7 @@ corpora:
       autoencoder: {train: {steps: 3500}}
       editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
       selection: {accuracy: 80}
+    seq2seq: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
@@ -232,6 +251,7 @@ corpora:
     edit: {lessons: {agreement: 0.0}, choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, 
         train: {steps: 1200, evaluate_every: 600}}
     latent: {autoencoder: {}}
+    seq2seq: {lowercase: true}  # Only its neutral side has capitals.
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null
@@ -239,12 +259,14 @@ corpora:
     search: {}
     edit: {}
     latent: {autoencoder: {}}
+    seq2seq: {}
 
 # Written by `restyle sync` from the grid. Do not edit.
 jobs:
   corpora:
     demo-demo: {corpus: demo, dir: data/demo/demo, origin: src/restyle/corpora/sources.tsv}
-  teach: {}
+  teach:
+    demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
   read_pairs: {}
   nar:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
@@ -276,6 +298,8 @@ jobs:
     demo-demo-latent-c-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c-s, seed: 1, owner: latent-c}
   sweep_latent:
     demo-demo: {corpus: demo, dir: data/demo/demo, variants: latent latent-c latent-s latent-c-s}
+  seq2seq:
+    demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1, pairs: data/demo/demo/taught/edit-s1.jsonl}
   transfer:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}
@@ -292,6 +316,7 @@ jobs:
     demo-demo-latent-c-s-s1: {corpus: demo, dir: data/demo/demo, variant: latent-c-s, seed: 1}
     demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
     demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
+    demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1}
   evaluate:
     demo-demo: {corpus: demo, dir: data/demo/demo}
   tabulate:

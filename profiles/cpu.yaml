@@ -1,14 +1,15 @@
 # Real results on a laptop, from less text and far fewer steps than the papers used.
 grid:
   corpora:
-    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
-    amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit]
-    paradetox: [ar, nar, nar-kd, edit-search, edit]
+    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
+    amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
+    paradetox: [ar, nar, nar-kd, edit-search, edit, pretrained]
   seeds: [1]
 variants:
   ar: {reconstruction_steps: 2000, train: {steps: 3800}, selection: {accuracy: 93}}
   nar-id: {style_weight: 0.7}
   nar-cl-id: {style_weight: 0.7}
+  pretrained: {method: seq2seq, teacher: edit}
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}
@@ -21,6 +22,17 @@ edit:
   lessons: {sentences: 40000}
   network: {embedding_size: 64, width: 128, hidden: 128}
   train: {steps: 6000, evaluate_every: 6000}
+seq2seq:
+  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
+  lowercase: auto
+  critic:
+    base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b}
+    train: {steps: 500, learning_rate: 0.00006, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 250}
+  pairs: {sentences: 5000, style: 0.8, fluency: 0.7, overlap: 0.4}
+  epochs: 3.0
+  train: {steps: 200, learning_rate: 0.0001, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 100}
+  back_translation: 2000
+  decoding: {beam: 5, likelihood: 2.0, strength: 0.95}
 latent:
   retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
   autoencoder:

@@ -1,12 +1,13 @@
 # Every stage on a small synthetic corpus, in minutes. Its scores say nothing about real text.
 grid:
   corpora:
-    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
+    demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
   seeds: [1]
 variants:
   ar: {reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
   nar-id: {style_weight: 0.7}
   nar-cl-id: {style_weight: 0.7}
+  pretrained: {method: seq2seq, teacher: edit}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, tie_output: true}
@@ -19,6 +20,17 @@ edit:
   lessons: {sentences: 1500}
   network: {embedding_size: 32, width: 64, hidden: 64}
   train: {steps: 500, evaluate_every: 250}
+seq2seq:
+  base: {model: null, revision: null}
+  lowercase: auto
+  critic:
+    base: {model: null, revision: null}
+    train: {steps: 300, learning_rate: 0.003, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 150}
+  pairs: {sentences: 2000, style: 0.8, fluency: 0.7, overlap: 0.4}
+  epochs: 20.0
+  train: {steps: 800, learning_rate: 0.005, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
+  back_translation: 0
+  decoding: {beam: 5, likelihood: 2.0, strength: 0.95}
 latent:
   retrieval: {embedding: {sentences: 200}, pairs: {threshold: 0.6}}
   autoencoder:

@@ -1,14 +1,15 @@
 # The papers' training text, sizes and steps. It needs a GPU.
 grid:
   corpora:
-    yelp: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit]
-    amazon: [latent, latent-c, latent-s, latent-c-s, edit-search, edit]
-    gyafc: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit]
+    yelp: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
+    amazon: [latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
+    gyafc: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit, pretrained]
   seeds: [1, 2, 3]
 variants:
   ar: {reconstruction_steps: 0, train: {steps: 100000}, selection: {accuracy: 90}}
   nar-id: {style_weight: 0.1}
   nar-cl-id: {style_weight: 0.1}
+  pretrained: {method: seq2seq, teacher: edit}
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 128, hidden: 128, tie_output: false}
@@ -21,6 +22,17 @@ edit:
   lessons: {sentences: 200000}
   network: {embedding_size: 64, width: 128, hidden: 128}
   train: {steps: 40000, evaluate_every: 5000}
+seq2seq:
+  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
+  lowercase: auto
+  critic:
+    base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b}
+    train: {steps: 10000, learning_rate: 0.00003, batch_size: 32, warmup_steps: 500, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
+  pairs: {sentences: 200000, style: 0.8, fluency: 0.7, overlap: 0.4}
+  epochs: 2.0
+  train: {steps: 15000, learning_rate: 0.00005, batch_size: 32, warmup_steps: 500, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
+  back_translation: 100000
+  decoding: {beam: 5, likelihood: 2.0, strength: 0.95}
 latent:
   retrieval: {embedding: {sentences: null}, pairs: {threshold: 0.7}}
   autoencoder:

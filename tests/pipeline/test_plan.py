@@ -19,10 +19,16 @@ def plan(tmp_path_factory):
     [
         ("train@demo-demo-nar-cl-s1", {"transfer@demo-demo-nar-cl-s1"}),
         ("train_latent@demo-demo-latent-s-s1", {"transfer@demo-demo-latent-s-s1", "sweep_latent@demo-demo"}),
-        ("train_edit@demo-demo-edit-s1", {f"{name}@demo-demo-edit-s1" for name in ("transfer", "sweep", "probe")}),
+        (
+            "train_edit@demo-demo-edit-s1",
+            {f"{name}@demo-demo-edit-s1" for name in ("transfer", "sweep", "probe", "teach")}
+            | {
+                f"{name}@demo-demo-pretrained-s1" for name in ("choose_pairs", "fine_tune", "train_seq2seq", "transfer")
+            },
+        ),
     ],
 )
-def test_only_a_variants_own_stages_and_the_table_wait_for_it(plan, first, own):
+def test_only_a_variants_own_stages_its_students_and_the_table_wait_for_it(plan, first, own):
     following = set()
     for stage, step in plan.steps.items():
         if {first, *following}.intersection(step.after):

@@ -125,13 +125,17 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
     assert "guide" not in progress
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "texts.csv", "tiny.yaml"]
     for to, words in MANNERS.items():
-        heading, strongest, edits, source, output = summary[summary.index(f"To {to}") :].split("\n")[:5]
+        heading, strongest, edits = summary[summary.index(f"To {to}") :].split("\n")[:3]
         assert heading.endswith("on 16 sentences")
         assert sorted(strongest.split(": ")[1].split(", ")[:2]) == sorted(words)
-        assert [any(word in line for word in words) for line in (edits, source, output)] == [True, False, True]
+        assert any(word in edits for word in words)
     accuracy, content = map(float, re.search(r"In all: accuracy (.+)%, self-BLEU (.+), on 48", summary).groups())
     assert accuracy > 85 > content > 20
-    assert "cannot tell" not in summary
+    rewrites = re.findall(r"^    (.+)\n  → (.+)", summary, re.M)
+    assert len(rewrites) == 10
+    assert all(source.split()[:2] == output.split()[:2] and source != output for source, output in rewrites)
+    assert float(re.search(r"Copying the input: accuracy (.+)%, self-BLEU 100.0", summary)[1]) < 10
+    assert "No fault was found" in summary
 
 
 def test_a_script_without_spaces_is_learnt_by_characters(train, tmp_path):
@@ -154,7 +158,8 @@ def test_thirty_lines_and_a_great_imbalance_work_with_a_warning(train):
 
 def test_styles_that_nothing_tells_apart_get_a_warning(train):
     rng = random.Random(0)
-    assert "cannot tell 'a' from 'b'" in train([(text, rng.choice("ab")) for text, _ in german_rows()])
+    summary = train([(text, rng.choice("ab")) for text, _ in german_rows()])
+    assert "not fit to use.\n- A classifier cannot tell 'a' from 'b'" in summary
 
 
 def test_a_corpus_with_nothing_to_learn_is_refused_and_leaves_nothing(train, tmp_path):

@@ -112,11 +112,12 @@ class Model:
 
     def _join(self, text: str, spans: list[tuple[int, int]], outcomes: dict[str, Outcome], keep: Keep) -> Result:
         edits, sentences, protected = list[Replacement](), [], keep.places(text)
+        tokenizer = self._rewriter.corpus.tokenizer
         for start, end in spans:
             changes, in_style, confidence = outcomes[sentence := text[start:end]]
             status = Status.IN_STYLE if in_style else Status.NOT_TRANSFERRED
             for change in changes:
-                first, last, new = respace(sentence, change, self._rewriter.corpus.tokenizer)
+                first, last, new = change if self._rewriter.spaced else respace(sentence, change, tokenizer)
                 edit = Replacement(start + first, start + last, sentence[first:last], new)
                 if (protected and touches(edit, protected)) or makes_formula(text, edits, edit):
                     confidence = None  # The model's confidence was in all of its edits together.

@@ -12,10 +12,12 @@ from restyle.cli.options import Encoding, PlainQuotes, Sheet
 def train(
     data: Annotated[
         Path,
-        Argument(metavar="DATA", help="A table of texts and styles, or a folder of STYLE.txt files."),
+        Argument(metavar="DATA", help="A table of texts and styles or of pairs, or a folder of STYLE.txt files."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
-    variant: Annotated[str, Option(metavar="NAME", help="Any variant of params.yaml, such as nar-kd.")] = "edit",
+    variant: Annotated[
+        str | None, Option(metavar="NAME", help="Any variant of params.yaml. By default it picks edit or pretrained.")
+    ] = None,
     minutes: Annotated[float, Option(help="The time to keep within. More gives a better model.")] = 8,
     force: Annotated[bool, Option("--force", "--overwrite", help="Replace the model at --out.")] = False,
     text_column: Annotated[str | None, Option(metavar="NAME", help="The column of texts.")] = None,
@@ -29,15 +31,17 @@ def train(
     params: Annotated[Path | None, Option(metavar="FILE", help="YAML to lay over the profile's parameters.")] = None,
     seed: Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="For the dev split and the model.")] = 1,
     sheet: Sheet = None,
+    pairs: Annotated[Path | None, Option(metavar="FILE", help="A table of pairs to learn from as well.")] = None,
 ) -> None:
     """Train a model on your own texts.
 
-    The texts need a style each, and no pairs. A table can be CSV, TSV, JSON, Excel or Parquet.
-    After an interruption, the same command resumes.
+    Give it texts with a style each, or pairs in the columns source and target.
+    A table can be CSV, TSV, JSON, Excel or Parquet. After an interruption, the same command resumes.
 
     \b
     Examples:
       restyle train reviews.csv --out my-model
+      restyle train pairs.csv --out my-model --minutes 20
       restyle train mail.jsonl --text-column body --style-column tone --out tones --minutes 20
       restyle train folder-of-styles --out my-model --variant nar --minutes 40 --force
     """
@@ -57,6 +61,14 @@ def train(
         seed=seed,
     )
     summary = train_model(
-        source, out, variant=variant, minutes=minutes, force=force, profile=profile, params=params, started=started
+        source,
+        out,
+        variant=variant,
+        minutes=minutes,
+        force=force,
+        profile=profile,
+        params=params,
+        started=started,
+        pairs=pairs,
     )
     print("\n".join(summary), flush=True)

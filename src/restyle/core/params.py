@@ -33,6 +33,9 @@ class Params:
         """The typed value at a dotted key."""
         return parse(schema, self.value(key), self.where, key)
 
+    def has_variant(self, name: str) -> bool:
+        return name in self._values["variants"]
+
     def variants_of(self, method: str) -> list[str]:
         return [name for name, entry in self._values["variants"].items() if entry["method"] == method]
 

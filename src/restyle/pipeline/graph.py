@@ -74,7 +74,7 @@ def _stage(step: Step, method: str | None, jobs: Jobs) -> dict[str, Any]:
     parts = {
         "meta": dict(step.needs),
         "deps": spelt(step.reads),
-        "params": spelt([*step.keys(method), *_RUNTIME * bool(step.loop)]),
+        "params": spelt([*step.keys(method), *_RUNTIME * bool(step.loop or step.needs.get("gpu") == "whole")]),
         # Whatever opens a model reads the digest of its method's code, and so need not list every method.
         "outs": spelt([*step.writes, *["{dir}/code/{name}"] * ("{model}" in step.writes)]),
         "metrics": spelt(step.metrics),

@@ -43,5 +43,5 @@ def plan(
 def values_of(job: Job, place: dict[str, Any]) -> dict[str, Any]:
     """All that fills the job's templates. `place` has `dir`, and for a corpus of the grid `corpus`."""
     values = {**place, **job.values}
-    paths = {**job.step.defaults, **{key: values[key] for key in job.step.defaults if key in values}}
+    paths = {**job.step.defaults, **{key: values[key] for key in ["pairs"] if key in values}}
     return values | {key: spell(path).format(**values) for key, path in paths.items()}

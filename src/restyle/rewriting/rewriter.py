@@ -36,6 +36,8 @@ class Rewriter(NamedTuple):
     """How many runs of a decoder, one after another, an output took."""
     configure: Callable[[Mapping[str, Any]], None] | None = None
     """Changes how the model decodes: by the keys of the section `inference`, or by `sample`."""
+    spaced: bool = False
+    """Whether its changes have their own spaces. Otherwise they are spaced to suit the punctuation around them."""
 
 
 def aligned(texts: list[str], outputs: list[str], corpus: CorpusInfo) -> list[Outcome]:

@@ -1,7 +1,7 @@
 """Training pairs, as JSON Lines that a user can read, correct and name as a teacher."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,15 @@ class Pair(NamedTuple):
     target: str
     style: str
     to: str
+
+    def reversed(self) -> "Pair":
+        return Pair(self.target, self.source, self.to, self.style)
+
+
+def with_opposites(pairs: Sequence[Pair]) -> list[Pair]:
+    """A direction that has no pairs takes those of its opposite, reversed."""
+    directions = {(pair.style, pair.to) for pair in pairs}
+    return [*pairs, *(pair.reversed() for pair in pairs if (pair.to, pair.style) not in directions)]
 
 
 def save_pairs(pairs: Iterable[Pair], path: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from restyle.core.terminal import tell
 from restyle.corpora.labelled import Labelled, read_labelled
 from restyle.corpora.own import split_corpus
+from restyle.corpora.paired import is_paired, read_paired
 from restyle.corpora.prepare import prepare
 from restyle.corpora.raw import normalize_held_out
 from restyle.corpora.settings import FilesData
@@ -19,7 +20,7 @@ _IMBALANCE = 10
 
 def load_corpus(data: FilesData, minutes: float) -> tuple[Corpus, list[Example]]:
     """Read the texts, sample them if they are too many for the time, and hold out dev, which also comes as typed."""
-    texts = read_labelled(data)
+    texts = read_paired(data) if is_paired(data) else read_labelled(data)
     if len(kept := sample(texts, max(1.0, minutes) * _CHARACTERS_A_MINUTE, data.seed)) < len(texts):
         tell(f"Using {len(kept):,} of {len(texts):,} texts, drawn at random. More --minutes would use more.")
     raw = split_corpus(kept, data, ["dev"])

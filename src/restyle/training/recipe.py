@@ -8,6 +8,7 @@ from restyle.core.params import Params
 from restyle.core.schema import S, overlay, read_yaml
 from restyle.methods.edit.presets import Preset, edit_settings, presets
 from restyle.methods.edit.settings import EditSettings
+from restyle.pipeline.planning import plan
 from restyle.pipeline.profiles import read_profile
 from restyle.pipeline.schema import validate
 from restyle.pipeline.template import TEMPLATE
@@ -23,8 +24,23 @@ class Recipe:
                 raise RestyleError(f"--params needs a YAML file with sections of params.yaml, and {where} is not one.")
             self.values, self.changes = overlay(self.values, changes), changes
         self.sections, self.params = validate(self.values, where), Params(self.values, where)
+        self.require(variant)
+
+    def require(self, variant: str) -> None:
         if variant not in self.sections.variants:
             raise RestyleError(f"Unknown variant '{variant}'. Choose from: {', '.join(self.sections.variants)}.")
+
+    def teach(self, variant: str, pairs: Path) -> bool:
+        """Make the file that variant's teacher. False, and nothing changes, if its method cannot learn from pairs."""
+        distils = "distillation" in self.params.section_or_empty(self.method(variant))
+        switches = {"teacher": str(pairs), **({"distillation": True} if distils else {})}
+        params = Params(overlay(self.values, {"variants": {variant: switches}}), self.params.where)
+        try:
+            plan(params, variant, 0)
+        except RestyleError:
+            return False
+        self.params = params
+        return True
 
     def method(self, variant: str) -> str:
         return self.sections.variants[variant].method

@@ -1,6 +1,7 @@
 """A whole run of `restyle train`."""
 
 import math
+import shutil
 import time
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +11,9 @@ from restyle.core.errors import RestyleError
 from restyle.core.terminal import printable, tell
 from restyle.corpora.settings import FilesData
 from restyle.pipeline.planning import plan
+from restyle.store.corpus import Corpus
 from restyle.training.budget import Budget
+from restyle.training.choice import choose_variant
 from restyle.training.data import load_corpus, size_warnings
 from restyle.training.destination import discard, publish, require_free, workspace
 from restyle.training.recipe import Recipe
@@ -20,45 +23,59 @@ def train_model(
     data: FilesData,
     out: Path,
     *,
-    variant: str = "edit",
+    variant: str | None = "edit",
     minutes: float = 8,
     force: bool = False,
     profile: str = "cpu",
     params: Path | None = None,
     started: float | None = None,
+    pairs: Path | None = None,
 ) -> list[str]:
     """Train `variant` on a user's texts, save it at `out`, and return the lines of a summary.
 
+    None chooses the variant. `pairs` is a file to learn from beside unpaired texts.
     The minutes count from `started`, on the clock of `time.monotonic`.
     """
     started = time.monotonic() if started is None else started
     if not 0 < minutes < math.inf:
         raise RestyleError(f"--minutes is {minutes:g}, and must be a number above 0.")
-    recipe, source = Recipe(variant, profile, params), Path(data.path).expanduser()
+    recipe, source = Recipe(variant or "edit", profile, params), Path(data.path).expanduser()
     require_free(out, source, force=force)
-    pairs = [Path(job.values["file"]).read_bytes() for job in plan(recipe.params, variant, 0) if "file" in job.values]
+    if pairs:
+        require_free(out, pairs, force=force)
     corpus, typed_dev = load_corpus(data, minutes)
+    if pairs and corpus.pairs:
+        raise RestyleError(f"{source} holds pairs already. Put all the pairs in it, and leave out --pairs.")
+    variant = variant or _choose(recipe, corpus, minutes, paired=bool(pairs or corpus.pairs))
+    if pairs and not recipe.teach(variant, pairs):
+        raise RestyleError(f"{variant} does not learn from pairs, or {pairs} is no table. Choose another --variant.")
+    taught = [Path(job.values["file"]).read_bytes() for job in plan(recipe.params, variant, 0) if "file" in job.values]
 
     # These take seconds to import, so a fault in the options or the file is reported first.
     importing = time.monotonic()
     from restyle.training.job import Job, train_variant
     from restyle.training.summary import confusion_warnings, summarise
+    from restyle.training.verdict import length_warnings
 
     budget = Budget(started + 60 * minutes).less(_closing_seconds(minutes, time.monotonic() - importing))
-    key = [version("restyle"), corpus, recipe.values, variant, data.seed, pairs]
+    key = [version("restyle"), corpus, recipe.values, variant, data.seed, taught]
     with workspace(out, key) as folder:
+        if corpus.pairs and not recipe.teach(variant, folder / "text" / "pairs.jsonl"):
+            tell(f"warning: {variant} does not learn from pairs, so their two sides are used as unpaired text.")
         job = Job(corpus, recipe, data.seed, folder)
         selector = job.classifier("selector", budget)
-        warnings = size_warnings(corpus) + confusion_warnings(corpus, selector)
-        for warning in warnings:
+        confusions, warnings = confusion_warnings(corpus, selector), size_warnings(corpus) + length_warnings(corpus)
+        for warning in warnings + confusions:
             tell(f"warning: {warning}")
         try:
             model = train_variant(job, variant, budget)
         except RestyleError:
             discard(folder)  # Resuming would only fail again.
             raise
-        lines = summarise(corpus, typed_dev, load(model), selector, recipe.sections.yardsticks.smoothing)
+        lines = summarise(corpus, typed_dev, load(model), selector, recipe.sections.yardsticks.smoothing, confusions)
         require_free(out, source, force=force)
+        for learnt in folder.glob("learnt/*.jsonl"):
+            shutil.copyfile(learnt, model / "pairs.jsonl")
         publish(model, out)
 
     pace = max(job.paces, key=lambda pace: pace.updates + pace.lost, default=None)
@@ -69,6 +86,14 @@ def train_model(
         )
     closing = f"Saved {out} after {(time.monotonic() - started) / 60:.1f} minutes."
     return [printable(line) for line in (*lines, *(f"Warning: {warning}" for warning in warnings), closing)]
+
+
+def _choose(recipe: Recipe, corpus: Corpus, minutes: float, *, paired: bool) -> str:
+    has_base = "pretrained" in recipe.sections.variants and bool(recipe.values["seq2seq"]["base"]["model"])
+    own_base = has_base and "base" in recipe.changes.get("seq2seq", {})
+    variant, reason = choose_variant(corpus, minutes, paired=paired, has_base=has_base, own_base=own_base)
+    tell(f"Training the variant {variant}, because {reason}.")
+    return variant
 
 
 def _closing_seconds(minutes: float, import_seconds: float) -> float:

@@ -1,5 +1,6 @@
 """What a user needs to see, to judge a new model."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,11 +14,11 @@ from restyle.metrics.yardsticks import StyleWords
 from restyle.nn.classifier import Classifier
 from restyle.rewriting.units import unit_words
 from restyle.store.corpus import Corpus, Example
-from restyle.text.bleu import self_bleu
+from restyle.training.verdict import Scores, judge, measure
 
 _TOLD_APART = 70
 """The accuracy between two styles, where chance gives 50, below which a user is warned."""
-_WORDS, _EDITS, _EXAMPLES = 12, 6, 3
+_WORDS, _EDITS, _EXAMPLES = 12, 6, 10
 
 
 def confusion_warnings(corpus: Corpus, selector: Classifier) -> list[str]:
@@ -30,44 +31,67 @@ def confusion_warnings(corpus: Corpus, selector: Classifier) -> list[str]:
         if accuracy < _TOLD_APART:
             warnings.append(
                 f"A classifier cannot tell '{styles[pair[0]]}' from '{styles[pair[1]]}': it is right on "
-                f"{accuracy:.0f}% of dev, and chance gives 50%. Rewrites between them will mean little."
+                f"{accuracy:.0f}% of dev, and chance gives 50%. Check the labels, or give it more text."
             )
     return warnings
 
 
 def summarise(
-    corpus: Corpus, dev: Sequence[Example], model: Model, selector: Classifier, smoothing: float
+    corpus: Corpus,
+    dev: Sequence[Example],
+    model: Model,
+    selector: Classifier,
+    smoothing: float,
+    confusions: Sequence[str] = (),
 ) -> list[str]:
-    """For each style and for all, the scores on `dev` as it was typed, and what the model has learnt."""
-    tokenizer = corpus.info.tokenizer
+    """What the model has learnt of each style, its scores on `dev` as it was typed, and the verdict."""
     # With contractions whole, or `wo` would be listed as a word.
-    whole = {style: [" ".join(unit_words(line, tokenizer)) for line in own] for style, own in corpus.train.items()}
-    corpus = replace(corpus, train=whole)
-    words, lines, hits, outputs, sources = StyleWords(corpus, smoothing), [], list[bool](), list[str](), list[str]()
+    whole = {
+        style: [" ".join(unit_words(line, corpus.info.tokenizer)) for line in own]
+        for style, own in corpus.train.items()
+    }
+    corpus, results = (
+        replace(corpus, train=whole),
+        model.rewrite([each.source for each in dev], [each.to for each in dev]),
+    )
+    words, lines = StyleWords(corpus, smoothing), []
     for to in corpus.info.styles:
         lines += ["", f"To {to}"]
-        if results := model.rewrite([example.source for example in dev if example.to == to], to):
-            asked = [tokenizer.normalize(result.source) for result in results]
-            written = [tokenizer.normalize(result.output) for result in results]
-            turned = selector.hits(written, [to] * len(written))
-            hits, outputs, sources = hits + turned, outputs + written, sources + asked
-            lines[-1] += f": {_scores(turned, written, asked)}"
+        if own := [result for result, each in zip(results, dev, strict=True) if each.to == to]:
+            scores = measure([result.output for result in own], [each for each in dev if each.to == to], selector)
+            lines[-1] += f": {_scores(scores, len(own))}"
         lines.append(f"  Strongest style words: {', '.join(_strongest(words, corpus, to))}")
-        if results:
-            lines.append(f"  Commonest edits: {_commonest_edits(results) or 'none'}")
-            for result in [result for result in results if result.edits][:_EXAMPLES]:
-                lines += [f"    {result.source}", f"  → {result.output}"]
+        lines += [f"  Commonest edits: {_commonest_edits(own) or 'none'}"] * bool(own)
+    lines += ["", "Rewrites drawn at random"]
+    for row in random.Random(0).sample(range(len(dev)), min(_EXAMPLES, len(dev))):
+        result = results[row]
+        lines += [f"    {result.source}", f"  → {result.output if result.edits else f'({result.status})'}"]
+    ours, copy = (
+        measure(texts, dev, selector)
+        for texts in ([result.output for result in results], [each.source for each in dev])
+    )
+    remarks, found = judge(results, dev, ours, copy)
     return [
         *lines,
         "",
-        f"In all: {_scores(hits, outputs, sources)}.",
+        f"In all: {_scores(ours, len(dev))}.",
+        f"Copying the input: {_scores(copy, len(dev))}.",
         "That is on dev, by the classifier that also chose the model, so other text will score lower.",
         "If the style words or the edits are names of things, the model has learnt a topic and not a style.",
+        *remarks,
+        "",
+        *(
+            ["This model is not fit to use."]
+            if confusions or found
+            else ["No fault was found. Read its rewrites before you rely on it."]
+        ),
+        *(f"- {fault}" for fault in (*confusions, *found)),
     ]
 
 
-def _scores(hits: list[bool], outputs: list[str], sources: list[str]) -> str:
-    return f"accuracy {percent(hits):.1f}%, self-BLEU {self_bleu(outputs, sources):.1f}, on {len(hits):,} sentences"
+def _scores(scores: Scores, sentences: int) -> str:
+    bleu = "" if scores.bleu is None else f" BLEU against your pairs {scores.bleu:.1f},"
+    return f"accuracy {scores.accuracy:.1f}%,{bleu} self-BLEU {scores.self_bleu:.1f}, on {sentences:,} sentences"
 
 
 def _strongest(words: StyleWords, corpus: Corpus, style: str) -> list[str]:

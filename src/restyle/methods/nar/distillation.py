@@ -1,11 +1,11 @@
 """The pseudo-parallel corpus of Ma and Li's section 3.2."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from restyle.store.atomic import read_stored_lines, whole_folder, write_lines
 from restyle.store.corpus import Corpus
-from restyle.store.pairs import Pair
+from restyle.store.pairs import Pair, with_opposites
 from restyle.text.tokens import Tokenizer
 
 Distilled = dict[tuple[str, str], list[str]]
@@ -21,18 +21,15 @@ def distill(corpus: Corpus, teacher: Callable[[list[str], str], list[str]]) -> D
     return {(style, to): teacher(corpus.train[style], to) for style, to in _directions(corpus.info.styles)}
 
 
-def from_pairs(pairs: Iterable[Pair], tokenizer: Tokenizer) -> tuple[Distilled, Distilled]:
-    """The sources and the targets, as tokens. A direction without pairs takes those of its opposite, reversed.
+def from_pairs(pairs: Sequence[Pair], tokenizer: Tokenizer) -> tuple[Distilled, Distilled]:
+    """The sources and the targets, as tokens.
 
-    Left to learn unpaired, its cycle loss would teach the opposite direction other words than the pairs do.
+    Left to learn unpaired, a direction's cycle loss would teach its opposite other words than the pairs do.
     """
     sides: tuple[Distilled, Distilled] = {}, {}
-    for pair in pairs:
+    for pair in with_opposites(pairs):
         for side, text in zip(sides, pair, strict=False):
             side.setdefault((pair.style, pair.to), []).append(tokenizer.normalize(text))
-    for style, to in list(sides[0]):
-        if (to, style) not in sides[0]:
-            sides[0][to, style], sides[1][to, style] = sides[1][style, to], sides[0][style, to]
     return sides
 
 

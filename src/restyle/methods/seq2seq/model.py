@@ -1,0 +1,91 @@
+"""A trained model: a generator proposes rewrites, and a critic chooses among them."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from restyle.core.errors import style_index
+from restyle.core.schema import Schema
+from restyle.methods.seq2seq.engines import Critic, Generator
+from restyle.methods.seq2seq.settings import DecodingSettings
+from restyle.methods.seq2seq.text import changes_between, keeps_facts, readable
+from restyle.rewriting.alignment import align
+from restyle.rewriting.rewriter import Outcome
+from restyle.store.corpus import CorpusInfo
+from restyle.store.model_folder import read_description
+
+KIND = "seq2seq"
+_IN_STYLE = 0.9
+"""A sentence that the critic is this sure of is left as it is."""
+
+
+class Description(Schema):
+    corpus: CorpusInfo
+    lowercase: bool
+    decoding: DecodingSettings
+
+
+class Choice(NamedTuple):
+    text: str | None
+    """None where no candidate was better than the source."""
+    confidence: float
+    in_style: bool = False
+
+
+class Seq2SeqModel:
+    def __init__(self, description: Description, generator: Generator, critic: Critic) -> None:
+        self.description, self.generator, self.critic = description, generator, critic
+
+    @classmethod
+    def load(cls, path: Path, device: str = "cpu") -> "Seq2SeqModel":
+        return cls(
+            read_description(path, KIND, Description),
+            Generator(path / "generator", device),
+            Critic(path / "critic", device),
+        )
+
+    def choose(self, texts: Sequence[str], to: str) -> list[Choice]:
+        """For texts in the form that the networks read.
+
+        Confidence is the critic's probability of the style, times its fluency as a share of the source's.
+        """
+        style, decoding = style_index(self.description.corpus.styles, to), self.description.decoding
+        sources = self.critic.judge(texts)
+        choices = [Choice(None, before, before >= _IN_STYLE) for before in sources.styles[:, style].tolist()]
+        rows = [row for row, choice in enumerate(choices) if not choice.in_style]
+        offers = [
+            (row, text, score)
+            for row, found in zip(
+                rows, self.generator.candidates([texts[row] for row in rows], to, decoding.beam), strict=True
+            )
+            for text, score in found.items()
+            if text != texts[row] and keeps_facts(texts[row], text)
+        ]
+        verdicts, best = self.critic.judge([text for _, text, _ in offers]), dict[int, float]()
+        for (row, text, score), after, natural in zip(offers, verdicts.styles[:, style], verdicts.natural, strict=True):
+            confidence = float(after * min(1, natural / sources.natural[row]))
+            merit = math.log(confidence + 1e-9) + decoding.likelihood * score
+            if after > sources.styles[row, style] and merit > best.get(row, -math.inf):
+                best[row], choices[row] = merit, Choice(text, confidence)
+        return choices
+
+    def rewrite(self, sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
+        tokenizer, lowercase = self.description.corpus.tokenizer, self.description.lowercase
+        strength = self.description.decoding.strength if strength is None else strength
+        outcomes = []
+        for text, choice in zip(
+            sentences, self.choose([readable(text, tokenizer, lowercase) for text in sentences], to), strict=True
+        ):
+            if choice.text is None:
+                outcomes.append(Outcome([], choice.in_style, round(choice.confidence, 4)))
+            elif not strength or choice.confidence < 1 - strength:
+                outcomes.append(Outcome([]))
+            else:
+                changes = (
+                    align(text, tokenizer.normalize(choice.text), tokenizer)
+                    if lowercase
+                    else changes_between(text, choice.text)
+                )
+                outcomes.append(Outcome(changes, False, round(choice.confidence, 4)))
+        return outcomes

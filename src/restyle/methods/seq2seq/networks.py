@@ -1,0 +1,100 @@
+"""Opening the networks that training starts from, and exporting them to CTranslate2."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+import transformers
+from ctranslate2.converters import TransformersConverter
+from tokenizers import ByteLevelBPETokenizer
+
+from restyle.core.errors import RestyleError
+from restyle.methods.seq2seq.settings import Base
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+_TINY_WIDTH, _TINY_WORDS = 64, 800
+
+
+def open_generator(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
+    """The network and its tokeniser. Only the tiny one learns its tokens from `texts`."""
+    if base.model:
+        return _download(transformers.AutoModelForSeq2SeqLM, base, "seq2seq.base")
+    tokenizer, sizes = _learn_tokenizer(texts), {"layers": 1, "attention_heads": 4, "ffn_dim": 2 * _TINY_WIDTH}
+    both = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
+    config = transformers.BartConfig(
+        vocab_size=len(tokenizer),
+        d_model=_TINY_WIDTH,
+        dropout=0.0,
+        init_std=0.1,
+        normalize_before=False,
+        max_position_embeddings=512,
+        **both,
+    )
+    return transformers.BartForConditionalGeneration(config), tokenizer
+
+
+def open_encoder(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
+    if base.model:
+        return _download(transformers.AutoModel, base, "seq2seq.critic.base")
+    tokenizer, sizes = _learn_tokenizer(texts), {"num_hidden_layers": 1, "num_attention_heads": 4}
+    config = transformers.RobertaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=_TINY_WIDTH,
+        intermediate_size=_TINY_WIDTH,
+        initializer_range=0.1,
+        **sizes,
+    )
+    return transformers.RobertaModel(config), tokenizer
+
+
+def _download(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(base.model, revision=base.revision)
+        network = kind.from_pretrained(base.model, revision=base.revision, use_safetensors=True, dtype=torch.float32)
+    except (OSError, ValueError) as error:
+        raise RestyleError(
+            f"Cannot load {base.model} ({' '.join(str(error).split()):.150}). Check its name, its revision and the "
+            f"network, or give a local folder with safetensors weights as {key}.model."
+        ) from None
+    # The embeddings are a third of the weights, and a few thousand sentences would move few of them.
+    network.get_input_embeddings().requires_grad_(False)
+    return network, tokenizer
+
+
+def _learn_tokenizer(texts: Iterable[str]) -> Any:
+    learner = ByteLevelBPETokenizer()
+    learner.train_from_iterator(
+        texts, _TINY_WORDS, special_tokens=["<s>", "<pad>", "</s>", "<unk>", "<mask>"], show_progress=False
+    )
+    with TemporaryDirectory() as folder:
+        learner.save_model(folder)
+        return transformers.RobertaTokenizer.from_pretrained(folder)
+
+
+def encode(tokenizer: Any, texts: list[str], longest: int) -> list[list[int]]:
+    return tokenizer(texts, truncation=True, max_length=longest, split_special_tokens=True)["input_ids"]
+
+
+def half_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 on a processor that has instructions for it. The training loop sees to a GPU's."""
+    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=native and device.type == "cpu")
+
+
+def save(network: Any, tokenizer: Any, folder: Path) -> None:
+    network.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+def export(saved: Path, folder: Path) -> None:
+    """From what `save` wrote."""
+    try:
+        TransformersConverter(str(saved)).convert(str(folder), quantization="int8", force=True)
+    except ValueError as error:
+        raise RestyleError(f"CTranslate2 cannot run this network: {error}") from None
+    shutil.copyfile(saved / "tokenizer.json", folder / "tokenizer.json")

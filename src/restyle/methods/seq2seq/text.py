@@ -1,0 +1,45 @@
+"""Comparing a rewrite with its source, and the form in which the networks read text."""
+
+from difflib import SequenceMatcher
+from itertools import accumulate
+
+import regex
+
+from restyle.rewriting.edits import Change
+from restyle.rewriting.units import is_fact
+from restyle.text.tokens import UNSPACED, Tokenizer
+
+_PIECE = regex.compile(rf"(?:(?!{UNSPACED})\w)+(?:['’]\w+)?|\s+|\X")
+_SYMBOL = regex.compile(r"[\p{So}<>{}]")
+
+
+def readable(text: str, tokenizer: Tokenizer, lowercase: bool) -> str:
+    """Lower-case text is spaced as people write, which is what a pretrained network has seen."""
+    return tokenizer.detokenize(tokenizer.normalize(text)) if lowercase else " ".join(text.split())
+
+
+def keeps_facts(source: str, rewrite: str) -> bool:
+    """Whether both have the same numbers, prices, addresses, placeholders and symbols."""
+    ours, theirs = (
+        sorted([*filter(is_fact, Tokenizer(characters=True).words(text)), *_SYMBOL.findall(text)])
+        for text in (source, rewrite)
+    )
+    return ours == theirs
+
+
+def overlap(source: str, rewrite: str) -> float:
+    return SequenceMatcher(None, source.lower(), rewrite.lower(), autojunk=False).ratio()
+
+
+def changes_between(source: str, rewrite: str) -> list[Change]:
+    """The changes, by whole words, that turn one into the other exactly. Two with only a space between are one."""
+    old, new = _PIECE.findall(source), _PIECE.findall(rewrite)
+    starts, changes = [0, *accumulate(map(len, old))], list[Change]()
+    for kind, first, last, new_first, new_last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if kind != "equal":
+            start, text = starts[first], "".join(new[new_first:new_last])
+            if changes and source[changes[-1].end : start].isspace():
+                earlier = changes.pop()
+                start, text = earlier.start, earlier.text + source[earlier.end : start] + text
+            changes.append(Change(start, starts[last], text))
+    return changes

@@ -1,0 +1,76 @@
+"""Whether a new model is fit to use, from its rewrites of dev."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from restyle.api.results import Result
+from restyle.metrics.columns import percent
+from restyle.nn.classifier import Classifier
+from restyle.store.corpus import Corpus, Example
+from restyle.text.bleu import corpus_bleu, self_bleu
+
+_LEAST_ACCURACY = 50
+_DOMINANT = 1 / 3
+"""Of the changed sentences of a direction."""
+_LENGTH_RATIO = 1.5
+
+
+class Scores(NamedTuple):
+    accuracy: float
+    self_bleu: float
+    bleu: float | None
+
+
+def measure(outputs: Sequence[str], dev: Sequence[Example], selector: Classifier) -> Scores:
+    normalize = selector.corpus.tokenizer.normalize
+    written, references = list(map(normalize, outputs)), [list(map(normalize, each.references)) for each in dev]
+    return Scores(
+        percent(selector.hits(written, [each.to for each in dev])),
+        self_bleu(written, [normalize(each.source) for each in dev]),
+        corpus_bleu(written, references) if all(references) else None,
+    )
+
+
+def dominant_insertions(results: Sequence[Result], dev: Sequence[Example]) -> list[str]:
+    """A word that is added, in place of nothing, to much of what is rewritten toward one style."""
+    found = []
+    for to in dict.fromkeys(each.to for each in dev):
+        changed = [result for result, each in zip(results, dev, strict=True) if each.to == to and result.edits]
+        added = Counter(word for result in changed for word in _added(result))
+        for word, count in added.most_common(1):
+            if count >= max(10, _DOMINANT * len(changed)):
+                found.append(
+                    f"Toward '{to}', it adds \"{word}\" to {count:,} of the {len(changed):,} sentences that it changes"
+                )
+    return found
+
+
+def _added(result: Result) -> set[str]:
+    pairs = ((edit.old.strip().lower(), edit.new.strip().lower()) for edit in result.edits)
+    return {word for old, new in pairs if old in new and any(map(str.isalpha, word := new.replace(old, "", 1).strip()))}
+
+
+def length_warnings(corpus: Corpus) -> list[str]:
+    lengths = {style: fmean(len(line.split()) for line in lines) for style, lines in corpus.train.items()}
+    short, long = min(lengths, key=lengths.__getitem__), max(lengths, key=lengths.__getitem__)
+    if lengths[long] < _LENGTH_RATIO * lengths[short]:
+        return []
+    sizes = f"'{long}' has {lengths[long]:.0f} tokens a sentence, and '{short}' {lengths[short]:.0f}"
+    return [f"{sizes}. A model may learn the length and not the style."]
+
+
+def judge(results: Sequence[Result], dev: Sequence[Example], ours: Scores, copy: Scores) -> tuple[list[str], list[str]]:
+    """Remarks, and each reason why the model is not fit to use, with what would help."""
+    insertions, faults = dominant_insertions(results, dev), []
+    if ours.bleu is not None and copy.bleu is not None:
+        if ours.bleu <= copy.bleu:
+            faults.append("Its rewrites are no nearer to your pairs than the input is. Give it more pairs or minutes.")
+        return [f"{insertion}." for insertion in insertions], faults  # People's rewrites outweigh the signs below.
+    if ours.accuracy < _LEAST_ACCURACY:
+        faults.append(f"Only {ours.accuracy:.0f}% of its outputs have the target style. Give it more text, or pairs.")
+    faults += [
+        f"{insertion}. That can fool a classifier, and seldom a reader. Give it pairs." for insertion in insertions
+    ]
+    return [], faults

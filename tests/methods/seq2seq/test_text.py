@@ -1,0 +1,117 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from restyle.api.model import Model
+from restyle.methods.seq2seq.critic_training import draw_samples
+from restyle.methods.seq2seq.engines import Verdicts
+from restyle.methods.seq2seq.model import Description, Seq2SeqModel
+from restyle.methods.seq2seq.pairs import filter_pairs
+from restyle.methods.seq2seq.settings import DecodingSettings, PairSettings
+from restyle.methods.seq2seq.text import changes_between, keeps_facts
+from restyle.rewriting.edits import Change, apply_changes
+from restyle.rewriting.rewriter import Rewriter
+from restyle.store.corpus import CorpusInfo
+from restyle.store.pairs import Pair
+from restyle.text.tokens import Tokenizer
+
+TEXTS = st.lists(st.sampled_from(["can", "not", "Can't", " ", " ", ",", "好", "é", "5", "🍜"]), max_size=12).map(
+    "".join
+)
+
+
+class Judged:
+    """A critic that knows, for each text, how good and how natural it is."""
+
+    def __init__(self, known):
+        self.known = known
+
+    def judge(self, texts):
+        good, natural = np.array([self.known[text] for text in texts]).reshape(-1, 2).T
+        return Verdicts(np.stack([1 - good, good], 1), natural)
+
+
+def model_of(source, before, offers, lowercase=False):
+    """`offers` has each candidate's log-probability, and then the critic's two answers."""
+
+    class Offering:
+        def candidates(self, texts, to, beam):
+            return [{text: offer[0] for text, offer in offers.items()} for _ in texts]
+
+    corpus = CorpusInfo(styles=["bad", "good"], tokenizer=Tokenizer(number="_num_"), training_text="none")
+    decoding = DecodingSettings(beam=5, likelihood=1, strength=0.7)
+    critic = Judged({source: before} | {text: offer[1:] for text, offer in offers.items()})
+    inner = Seq2SeqModel(Description(corpus=corpus, lowercase=lowercase, decoding=decoding), Offering(), critic)
+    return Model(Rewriter(corpus, inner.rewrite, has_strength=True, spaced=not lowercase))
+
+
+@given(TEXTS, TEXTS)
+def test_the_changes_make_exactly_the_rewrite(source, rewrite):
+    assert apply_changes(source, changes_between(source, rewrite)) == rewrite
+
+
+def test_a_change_is_of_whole_words():
+    assert changes_between("So rude and cold, sir.", "So ruddy warm, sir.") == [Change(3, 16, "ruddy warm")]
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "kept"),
+    [
+        ("Good {x} for $5 🍜", True),
+        ("Good {x} for $6 🍜", False),
+        ("Good x for $5 🍜", False),
+        ("Good {x} for $5", False),
+    ],
+)
+def test_numbers_and_symbols_must_stay(rewrite, kept):
+    assert keeps_facts("Bad {x} for $5 🍜", rewrite) is kept
+
+
+def test_the_critic_passes_over_a_half_turned_a_broken_and_an_untrue_candidate():
+    offers = {
+        "Hot tea, rude man at 5.": (-0.1, 0.5, 1),
+        "Hot tea, tasty man at 5.": (-0.2, 1, 0.2),
+        "Hot tea, kind man at 6.": (-0.1, 1, 1),
+        "Hot tea , kind man at 5.": (-0.4, 0.9, 0.8),
+    }
+    (result,) = model_of(source := "Cold tea, rude man at 5.", (0, 0.8), offers).rewrite(source, "good")
+    assert (result.output, result.status, result.confidence) == ("Hot tea , kind man at 5.", "changed", 0.9)
+
+
+def test_a_doubtful_rewrite_is_made_only_at_a_high_strength_and_a_text_in_style_stays():
+    model = model_of("Bad.", (0, 1), {"Meh.": (0, 0.2, 1)})
+    assert [model.transfer("Bad.", "good", strength) for strength in (None, 0, 0.9)] == ["Bad.", "Bad.", "Meh."]
+    assert model.rewrite("Bad.", "bad")[0].status == "already in style"
+
+
+def test_a_model_of_lower_case_text_gives_back_case_spacing_and_numbers():
+    model = model_of("rude to bob, _num_ times!", (0, 1), {"kind to bob, _num_ times!": (0, 1, 1)}, lowercase=True)
+    assert model.transfer("Rude to  Bob, 12 times!", "good") == "Kind to  Bob, 12 times!"
+
+
+def test_a_pair_is_learnt_backwards_unless_it_is_fluent_and_not_at_all_unless_it_turns_and_keeps_its_meaning():
+    known = {
+        "cold tea": (0, 1),
+        "warm tea": (1, 1),
+        "love tea": (1, 0.1),
+        "mild tea": (0.5, 1),
+        "warm tea 2": (1, 1),
+        "yum": (1, 1),
+    }
+    pairs = [Pair("cold tea", text, "bad", "good") for text in list(known)[1:]]
+    settings = PairSettings(sentences=9, style=0.9, fluency=0.5, overlap=0.4)
+    kept, counts = filter_pairs(pairs, Judged(known), ["bad", "good"], settings)
+    assert kept == [pairs[0], pairs[0].reversed(), pairs[1].reversed()]
+    assert counts == {"learnt both ways": 1, "learnt backwards": 1, "dropped for style": 1, "dropped for meaning": 2}
+
+
+def test_the_critic_learns_from_real_mixed_and_damaged_sentences():
+    styles = [["the tea was cold ."], ["we loved our waiter ."]]
+    samples = draw_samples(styles, 200, random.Random(0))
+    assert {sample.styles for sample in samples} == {(), (0,), (1,), (0, 0), (0, 1), (1, 0), (1, 1)}
+    for text, own, natural in samples:
+        assert (text in styles[0] + styles[1]) == bool(natural)
+        assert all(styles[style][0][:-2] in text for style in own)

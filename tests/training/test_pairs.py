@@ -1,0 +1,150 @@
+"""`restyle train` on a table of pairs, and its choice and verdict."""
+
+import json
+import re
+import shutil
+import sys
+
+import pytest
+
+import restyle
+from restyle.api.results import Replacement, Result
+from restyle.core.errors import RestyleError
+from restyle.core.schema import overlay
+from restyle.corpora.paired import is_paired, read_paired
+from restyle.corpora.settings import FilesData
+from restyle.store.corpus import Corpus, Example
+from restyle.store.pairs import load_pairs
+from restyle.training.choice import choose_variant
+from restyle.training.run import train_model
+from restyle.training.verdict import Scores, judge, length_warnings
+from support import run
+from toy import TINY, german_rows, write_csv
+
+PAIRS = [(text, re.sub("leise|sanft", "SCHRILL", text)) for text, style in german_rows() if style == "calm"]
+QUICK = {"critic": {"train": {"steps": 60}}, "epochs": 100.0, "train": {"steps": 200, "batch_size": 16}}
+
+
+def files(path):
+    return FilesData(source="files", path=str(path))
+
+
+def train(folder, variant, rows=PAIRS, **changes):
+    (folder / "tiny.yaml").write_text(json.dumps(overlay(TINY, {"seq2seq": QUICK}, changes)))
+    data = files(write_csv(folder / "pairs.csv", rows, ("source", "target")))
+    options = {"variant": variant, "minutes": 600, "profile": "demo", "params": folder / "tiny.yaml"}
+    return "\n".join(train_model(data, folder / "model", **options))
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pretrained")
+    return folder / "model", train(folder, "pretrained")
+
+
+def test_pretrained_learns_pairs_with_their_case_and_says_how_it_stands_beside_a_copy(trained):
+    model, summary = restyle.load(trained[0]), trained[1]
+    sources, targets = zip(*PAIRS, strict=True)
+    assert sum(map(str.__eq__, model.transfer(sources, "target"), targets)) > 0.9 * len(PAIRS)
+    ours, copy = map(float, re.findall(r"(?:In all|Copying the input): .*pairs ([\d.]+)", summary))
+    assert ours > copy + 20
+    assert "No fault was found" in summary
+
+
+def test_its_pairs_are_a_file_to_train_on_again_and_hold_no_dev_text(trained):
+    learnt = load_pairs(file := trained[0] / "pairs.jsonl")
+    assert len(PAIRS) < len(learnt) <= 2 * 0.9 * len(PAIRS)
+    assert {(text.text, *text.references) for text in read_paired(files(file))} == {pair[:2] for pair in learnt}
+
+
+def test_it_runs_without_torch_and_leaves_whole_what_is_too_long_or_spells_its_own_symbols(trained):
+    hide = "import sys; sys.modules.update(torch=None, transformers=None); from restyle.cli.main import main; main()"
+    texts = ["Er singt leise heim. " * 40, "€" * 400 + " leise", "Er </s> singt <mask> leise."]
+    command = [sys.executable, "-c", hide, "transfer", "--model", trained[0], "--to", "target"]
+    long, *rest = run(*command, *texts).stdout.splitlines()
+    assert (long, rest) == ("Er singt SCHRILL heim. " * 40, texts[1:])
+
+
+@pytest.mark.parametrize("name", ["generator/model.bin", "critic/tokenizer.json", "critic/head.npy"])
+def test_a_damaged_part_is_named(trained, tmp_path, name):
+    file = shutil.copytree(trained[0], tmp_path / "model") / name
+    file.write_bytes(file.read_bytes()[:200])
+    with pytest.raises(RestyleError, match=f"damaged: check {name.partition('/')[0]}/"):
+        restyle.load(tmp_path / "model")
+
+
+def test_a_base_that_cannot_be_loaded_is_named(tmp_path):
+    with pytest.raises(RestyleError, match=r"Cannot load .*seq2seq\.critic\.base\.model"):
+        train(tmp_path, "pretrained", seq2seq={"critic": {"base": {"model": str(tmp_path)}}})
+
+
+def test_the_edit_model_learns_a_table_of_pairs(tmp_path):
+    train(tmp_path, "edit", [(source, target.replace("SCHRILL", "schrill")) for source, target in PAIRS])
+    assert restyle.load(tmp_path / "model").transfer("Er singt sanft heim.", "target") == "Er singt schrill heim."
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "styles"),
+    [
+        ((), [()], {("source", "target")}),
+        (("to",), [("Loud",)], {("source", "loud")}),
+        (("to",), [("loud",), ("calm",)], {("calm", "loud"), ("loud", "calm")}),
+        (("style", "to"), [("a", "b"), ("a", "c")], {("a", "b"), ("a", "c")}),
+    ],
+)
+def test_the_styles_of_pairs_come_from_their_columns(tmp_path, header, names, styles):
+    rows = [(*pair, *names[row % len(names)]) for row, pair in enumerate(PAIRS)]
+    texts = read_paired(files(write_csv(tmp_path / "pairs.csv", rows, (" Source", "TARGET", *header))))
+    assert {(text.style, text.to) for text in texts[::2]} == styles
+    assert [text.split for text in texts[::2]] == [text.split for text in texts[1::2]]
+
+
+def test_a_table_of_texts_is_not_taken_for_pairs_and_a_pair_needs_a_direction(tmp_path):
+    assert not is_paired(
+        files(write_csv(tmp_path / "a.csv", [("a", "b", "web", "c")], ("text", "style", "source", "target")))
+    )
+    rows = [(*pair, "abc"[row % 3]) for row, pair in enumerate(PAIRS)]
+    with pytest.raises(RestyleError, match="names no direction"):
+        read_paired(files(write_csv(tmp_path / "b.csv", rows, ("source", "target", "to"))))
+
+
+@pytest.mark.parametrize(
+    ("line", "minutes", "paired", "own_base", "variant"),
+    [
+        ("the soup is cold", 8, False, False, "edit"),
+        ("the soup is cold", 30, False, False, "pretrained"),
+        ("die suppe ist kalt", 30, False, False, "edit"),
+        ("die suppe ist kalt", 8, True, False, "pretrained"),
+        ("the soup is cold", 2, True, False, "edit"),
+        ("汤 很 凉", 60, True, False, "edit"),
+        ("汤 很 凉", 60, True, True, "pretrained"),
+    ],
+)
+def test_the_variant_suits_the_data_the_language_and_the_time(line, minutes, paired, own_base, variant):
+    corpus = Corpus(None, {"a": [line]}, {}, [])
+    assert choose_variant(corpus, minutes, paired=paired, has_base=True, own_base=own_base)[0] == variant
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "ours", "fault"),
+    [
+        ("", "nie ", Scores(93, 80, None), 'it adds "nie" to 20 of the 20'),
+        ("singt", "singt nie", Scores(93, 80, None), 'it adds "nie" to 20 of the 20'),
+        ("singt", "brüllt", Scores(30, 80, None), "Only 30% of its outputs"),
+        ("singt", "brüllt", Scores(93, 80, 18), "no nearer to your pairs"),
+        ("singt", "brüllt", Scores(93, 80, None), None),
+        ("", "nie ", Scores(93, 80, 30), None),
+    ],
+)
+def test_the_verdict_names_each_fault(old, new, ours, fault):
+    results = [Result("Er singt.", [Replacement(3, 3 + len(old), old, new)], [])] * 20
+    _, faults = judge(results, [Example("Er singt.", "a", "b")] * 20, ours, Scores(5, 100, ours.bleu and 22))
+    assert [fault in found for found in faults] == ([True] if fault else [])
+
+
+def test_styles_of_very_different_lengths_get_a_warning():
+    assert (
+        "'b' has 6 tokens a sentence, and 'a' 3"
+        in length_warnings(Corpus(None, {"a": ["x x x"], "b": ["x x x x x x"]}, {}, []))[0]
+    )
+    assert not length_warnings(Corpus(None, {"a": ["x x x"], "b": ["x x x x"]}, {}, []))
