@@ -82,7 +82,7 @@ seq2seq:
   critic:
     base: {model: null, revision: null}
     train: {steps: 300, batch_size: 32, learning_rate: 0.003, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 150}
-  pairs: {sentences: 2000, style: 0.8, fluency: 0.7, overlap: 0.4}
+  pairs: {sentences: 2000, style: 0.8, fluency: 0.5, overlap: 0.4}
   epochs: 20.0
   train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
   back_translation: 0

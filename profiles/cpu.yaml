@@ -28,7 +28,7 @@ seq2seq:
   critic:
     base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b}
     train: {steps: 500, learning_rate: 0.00006, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 250}
-  pairs: {sentences: 5000, style: 0.8, fluency: 0.7, overlap: 0.4}
+  pairs: {sentences: 5000, style: 0.8, fluency: 0.5, overlap: 0.4}
   epochs: 3.0
   train: {steps: 200, learning_rate: 0.0001, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 100}
   back_translation: 2000

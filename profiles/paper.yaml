@@ -28,7 +28,7 @@ seq2seq:
   critic:
     base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b}
     train: {steps: 10000, learning_rate: 0.00003, batch_size: 32, warmup_steps: 500, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
-  pairs: {sentences: 200000, style: 0.8, fluency: 0.7, overlap: 0.4}
+  pairs: {sentences: 200000, style: 0.8, fluency: 0.5, overlap: 0.4}
   epochs: 2.0
   train: {steps: 15000, learning_rate: 0.00005, batch_size: 32, warmup_steps: 500, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
   back_translation: 100000

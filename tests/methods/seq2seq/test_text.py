@@ -30,11 +30,11 @@ class Judged:
         self.known = known
 
     def judge(self, texts):
-        good, natural = np.array([self.known[text] for text in texts]).reshape(-1, 2).T
+        good, natural = np.array([self.known.get(text, (0.5, 1)) for text in texts]).reshape(-1, 2).T
         return Verdicts(np.stack([1 - good, good], 1), natural)
 
 
-def model_of(source, before, offers, lowercase=False):
+def model_of(source, before, offers, clauses=(), lowercase=False):
     """`offers` has each candidate's log-probability, and then the critic's two answers."""
 
     class Offering:
@@ -43,7 +43,7 @@ def model_of(source, before, offers, lowercase=False):
 
     corpus = CorpusInfo(styles=["bad", "good"], tokenizer=Tokenizer(number="_num_"), training_text="none")
     decoding = DecodingSettings(beam=5, likelihood=1, strength=0.7)
-    critic = Judged({source: before} | {text: offer[1:] for text, offer in offers.items()})
+    critic = Judged(dict(clauses) | {source: before} | {text: offer[1:] for text, offer in offers.items()})
     inner = Seq2SeqModel(Description(corpus=corpus, lowercase=lowercase, decoding=decoding), Offering(), critic)
     return Model(Rewriter(corpus, inner.rewrite, has_strength=True, spaced=not lowercase))
 
@@ -79,6 +79,12 @@ def test_the_critic_passes_over_a_half_turned_a_broken_and_an_untrue_candidate()
     }
     (result,) = model_of(source := "Cold tea, rude man at 5.", (0, 0.8), offers).rewrite(source, "good")
     assert (result.output, result.status, result.confidence) == ("Hot tea , kind man at 5.", "changed", 0.9)
+
+
+def test_a_clause_that_still_has_the_old_style_loses_to_a_less_likely_rewrite():
+    offers = {"Hot tea and rude man.": (-0.1, 0.99, 1), "Hot tea and kind man.": (-0.5, 0.99, 1)}
+    model = model_of("Cold tea and rude man.", (0, 1), offers, {"rude man.": (0.01, 1)})
+    assert model.transfer("Cold tea and rude man.", "good") == "Hot tea and kind man."
 
 
 def test_a_doubtful_rewrite_is_made_only_at_a_high_strength_and_a_text_in_style_stays():

@@ -9,7 +9,7 @@ from restyle.core.errors import style_index
 from restyle.core.schema import Schema
 from restyle.methods.seq2seq.engines import Critic, Generator
 from restyle.methods.seq2seq.settings import DecodingSettings
-from restyle.methods.seq2seq.text import changes_between, keeps_facts, readable
+from restyle.methods.seq2seq.text import changes_between, clauses, keeps_facts, readable
 from restyle.rewriting.alignment import align
 from restyle.rewriting.rewriter import Outcome
 from restyle.store.corpus import CorpusInfo
@@ -18,6 +18,8 @@ from restyle.store.model_folder import read_description
 KIND = "seq2seq"
 _IN_STYLE = 0.9
 """A sentence that the critic is this sure of is left as it is."""
+_LEFT_STANDING, _LEAST_FACTOR = 0.1, 0.3
+"""A clause with a lower probability of the style lowers the confidence, by a factor no smaller than this."""
 
 
 class Description(Schema):
@@ -48,7 +50,8 @@ class Seq2SeqModel:
     def choose(self, texts: Sequence[str], to: str) -> list[Choice]:
         """For texts in the form that the networks read.
 
-        Confidence is the critic's probability of the style, times its fluency as a share of the source's.
+        Confidence is the critic's probability of the style, less for a clause that still has another style, and
+        less for reading worse than the source.
         """
         style, decoding = style_index(self.description.corpus.styles, to), self.description.decoding
         sources = self.critic.judge(texts)
@@ -63,8 +66,11 @@ class Seq2SeqModel:
             if text != texts[row] and keeps_facts(texts[row], text)
         ]
         verdicts, best = self.critic.judge([text for _, text, _ in offers]), dict[int, float]()
+        parts = list(dict.fromkeys(part for _, text, _ in offers for part in clauses(text)))
+        turned = dict(zip(parts, self.critic.judge(parts).styles[:, style] / _LEFT_STANDING, strict=True))
         for (row, text, score), after, natural in zip(offers, verdicts.styles[:, style], verdicts.natural, strict=True):
-            confidence = float(after * min(1, natural / sources.natural[row]))
+            throughout = max(_LEAST_FACTOR, min([1, *map(turned.__getitem__, clauses(text))]))
+            confidence = float(after * throughout * min(1, natural / sources.natural[row]))
             merit = math.log(confidence + 1e-9) + decoding.likelihood * score
             if after > sources.styles[row, style] and merit > best.get(row, -math.inf):
                 best[row], choices[row] = merit, Choice(text, confidence)

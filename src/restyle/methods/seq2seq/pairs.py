@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from restyle.methods.seq2seq.engines import Critic
 from restyle.methods.seq2seq.settings import PairSettings
 from restyle.methods.seq2seq.text import keeps_facts, overlap
@@ -17,14 +19,14 @@ def filter_pairs(
     Each good one is learnt backwards, so that the target is a real sentence. A fluent one is also learnt forwards.
     """
     sources, targets = (critic.judge([pair[side] for pair in pairs]) for side in (0, 1))
-    kept, counts = [], Counter[str]()
+    kept, counts, fluent = [], Counter[str](), np.quantile(sources.natural, settings.fluency) if pairs else 0
     for row, pair in enumerate(pairs):
         style = min(sources.styles[row, styles.index(pair.style)], targets.styles[row, styles.index(pair.to)])
         if style < settings.style:
             counts["dropped for style"] += 1
         elif not keeps_facts(*pair[:2]) or overlap(*pair[:2]) < settings.overlap:
             counts["dropped for meaning"] += 1
-        elif targets.natural[row] < settings.fluency:
+        elif targets.natural[row] < fluent:
             counts["learnt backwards"] += 1
             kept.append(pair.reversed())
         else:

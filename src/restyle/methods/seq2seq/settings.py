@@ -29,7 +29,7 @@ class PairSettings(Schema):
     style: Probability
     """The critic's probability of the right style, for each side."""
     fluency: Probability
-    """The critic's probability that the rewrite is natural. Below it, a pair is only learnt backwards."""
+    """The share of real sentences that a rewrite must read as naturally as. Otherwise it is only learnt backwards."""
     overlap: Probability
     """The share of characters that the two sides have in common."""
 

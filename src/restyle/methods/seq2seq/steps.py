@@ -150,7 +150,8 @@ def finish(run: Run) -> None:
 
 def _back_translate(run: Run, model: Seq2SeqModel) -> list[Pair]:
     directions, pairs = list(permutations(run.text.info.styles, 2)), []
-    wanted, rng = run.settings(Seq2SeqSettings).back_translation // len(directions), random.Random(-run.seed - 1)
+    settings, rng = run.settings(Seq2SeqSettings), random.Random(-run.seed - 1)
+    wanted = settings.back_translation // len(directions)
     for style, to in directions if wanted and _taught_by_a_model(run) else ():
         lines = _distinct(run, run.text.train[style], wanted, rng)
         lines = lines[
@@ -159,6 +160,6 @@ def _back_translate(run: Run, model: Seq2SeqModel) -> list[Pair]:
         pairs += [
             Pair(line, choice.text, style, to)
             for line, choice in zip(lines, model.choose(lines, to), strict=True)
-            if choice.text
+            if choice.text and choice.confidence >= settings.pairs.style
         ]
     return _filtered(run, pairs, model.critic) if len(pairs) >= _FEWEST else []

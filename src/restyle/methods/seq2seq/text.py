@@ -10,6 +10,7 @@ from restyle.rewriting.units import is_fact
 from restyle.text.tokens import UNSPACED, Tokenizer
 
 _PIECE = regex.compile(rf"(?:(?!{UNSPACED})\w)+(?:['’]\w+)?|\s+|\X")
+_BETWEEN_CLAUSES = regex.compile(r"[,;:] |[，；、]|\b(?:and|but)\b")
 _SYMBOL = regex.compile(r"[\p{So}<>{}]")
 
 
@@ -25,6 +26,12 @@ def keeps_facts(source: str, rewrite: str) -> bool:
         for text in (source, rewrite)
     )
     return ours == theirs
+
+
+def clauses(text: str) -> list[str]:
+    """Its parts between commas and conjunctions, or none if it has only one."""
+    parts = [part.strip() for part in _BETWEEN_CLAUSES.split(text) if any(map(str.isalpha, part))]
+    return parts if len(parts) > 1 else []
 
 
 def overlap(source: str, rewrite: str) -> float:
