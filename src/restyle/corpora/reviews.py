@@ -1,6 +1,6 @@
 """The Yelp and Amazon sentiment corpora of Li et al. (2018), with references and released outputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from restyle.corpora.raw import RawCorpus
@@ -11,6 +11,7 @@ STYLES = ["negative", "positive"]
 LI = "lijuncen/Sentiment-and-Style-Transfer"
 _SHEN = "shentianxiao/language-style-transfer/data/yelp"
 _AMAZON_PART = "AkshayaRaju/text_style_transfer_via_feature_transforms/DataSet/Amazon/Amazon_on_Sentiment"
+_CHATGPT = "FayeXXX/A-Benchmark-of-Text-Style-Transfer/Algorithms/CHATGPT/outputs"
 _LI_SYSTEMS = {
     "CrossAlign": "mit",
     "StyleEmb": "fader",
@@ -29,6 +30,8 @@ class Column:
     files: tuple[str, ...]
     index: int = 0
     detokenized: bool = False
+    by_reference: bool = False
+    """True where the lines are in the order of Li et al.'s references, which on Amazon is not that of the test set."""
 
     def by_file(self, folder: Path) -> list[list[str]]:
         texts = ((folder / name).read_text(encoding=_ENCODINGS.get(name, "utf-8")) for name in self.files)
@@ -87,6 +90,9 @@ class Reviews:
             },
             "Fan et al.": Column((f"Facico/style-transfer/outputs/{site}_out",)),
             **(_YELP_SYSTEMS if yelp else {}),
+            "ChatGPT": replace(
+                _both(f"{_CHATGPT}/{site}/output_fewshot_cleaned.{{}}"), detokenized=True, by_reference=True
+            ),
         }
 
     def files(self) -> list[str]:
@@ -100,18 +106,20 @@ class Reviews:
         for column in self.train:
             for style, lines in zip(STYLES, column.by_file(folder), strict=True):
                 train[style] += lines
-        released = {
-            system: [normalize(line) if column.detokenized else line for line in column.read(folder)]
-            for system, column in self.systems.items()
-        }
+        examples = _examples(self.test, folder)
         # Amazon's references are in another order than its test sentences, so they are joined on the source.
-        typed = dict(
-            zip(map(fingerprint, self.raw_sources.read(folder)), self.raw_references.read(folder), strict=True)
-        )
+        places = {fingerprint(source): place for place, source in enumerate(self.raw_sources.read(folder))}
+
+        def in_order(lines: list[str]) -> list[str]:
+            return [lines[places[fingerprint(example.source)]] for example in examples]
+
+        released = {}
+        for system, column in self.systems.items():
+            lines = [normalize(line) if column.detokenized else line for line in column.read(folder)]
+            released[system] = in_order(lines) if column.by_reference else lines
         tokenized = [column.read(folder) for column in self.references]
         test = []
-        for row, example in enumerate(_examples(self.test, folder)):
-            raw = typed[fingerprint(example.source)]
+        for row, (example, raw) in enumerate(zip(examples, in_order(self.raw_references.read(folder)), strict=True)):
             references = [lines[row] for lines in tokenized] or [normalize(raw)]
             test.append(Example(example.source, example.style, example.to, references, raw))
         return RawCorpus(self.info, train, _examples(self.dev, folder), test, released)
