@@ -1,0 +1,1 @@
+"""The judges of the columns `style`, `meaning`, `fluency` and `overall`. They run without torch."""

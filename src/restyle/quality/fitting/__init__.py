@@ -1,0 +1,1 @@
+"""How heads.npz is made. Scoring imports nothing from here."""

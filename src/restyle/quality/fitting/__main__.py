@@ -1,0 +1,52 @@
+"""`python -m restyle.quality.fitting` makes heads.npz again, in about 12 minutes on one core."""
+
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from restyle.corpora.download import download, sources
+from restyle.quality.fitting.fault_examples import SENTENCES, fault_examples
+from restyle.quality.fitting.fit import fit_heads
+from restyle.quality.fitting.opinion_examples import opinion_examples
+from restyle.quality.heads import FILE
+from restyle.quality.models import READER, Model
+from restyle.quality.network import Network
+from restyle.quality.reading import LAYERS, read
+
+_CONFIRMER = Model("openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e")
+_BATCH = 24
+
+
+@torch.inference_mode()
+def log_probabilities(texts: list[str]) -> list[float]:
+    name, revision = _CONFIRMER.name, _CONFIRMER.revision
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
+    network = AutoModelForCausalLM.from_pretrained(name, revision=revision, dtype=torch.bfloat16)
+    words = network.lm_head.weight.float()
+    centred = (words - words.mean(0)).bfloat16()  # GPT-2's logits lie near -100, where bfloat16 is too coarse.
+    rows = [(tokenizer.bos_token_id, *row) for row in tokenizer(texts)["input_ids"]]
+    found = {}
+    for _, group in groupby(sorted(rows, key=len), key=len):
+        for tokens in torch.tensor(list(group)).split(_BATCH):
+            logits = network.transformer(tokens[:, :-1], use_cache=False).last_hidden_state @ centred.T
+            sums = logits.float().log_softmax(-1).gather(2, tokens[:, 1:, None]).sum((1, 2))
+            found |= dict(zip(map(tuple, tokens.tolist()), sums.tolist(), strict=True))
+    return [found[row] for row in rows]
+
+
+def main() -> None:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        download((sources()[name] for name in SENTENCES), folder)
+        reader = partial(read, Network(READER, folder, LAYERS))
+        fitted = fit_heads(reader, fault_examples(folder, log_probabilities), opinion_examples(folder))
+    np.savez(FILE, **fitted._asdict())
+
+
+if __name__ == "__main__":
+    main()
