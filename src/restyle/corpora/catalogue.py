@@ -24,7 +24,7 @@ def fetch_corpus(settings: Data, path: Path) -> None:
             case ReviewData():
                 download((sources()[name] for name in Reviews(settings.source).files()), draft)
             case ParadetoxData():
-                download([sources()[paradetox.FILE]], draft)
+                download([sources()[name] for name in (paradetox.FILE, paradetox.LLAMA_FILE)], draft)
             case GyafcData():
                 domain = gyafc.locate_gyafc(settings)
                 gyafc.read_gyafc(domain)  # A fault is reported in the user's file, not in our copy of it.

@@ -5,7 +5,7 @@ import numpy as np
 from restyle.quality.heads import apply, heads, sigmoid
 from restyle.quality.reading import Reading
 
-_EXCUSE, _LENIENCY, _GAIN = 0.8, 1.0, 1.2
+_EXCUSE, _LENIENCY, _GAIN = 0.8, 0.4, 1.5
 
 
 def fault(reading: Reading) -> float:

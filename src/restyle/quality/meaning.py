@@ -88,4 +88,4 @@ def facts_kept(source: Iterable[str], output: Iterable[str], is_name: Callable[[
 
 def meaning(similarity: float, aligned: float, facts: float) -> float:
     """From 0 to 1, as each argument is."""
-    return float(similarity**0.7 * aligned**0.5 * facts)
+    return float((0.25 + 0.75 * similarity) * aligned**0.3 * facts)

@@ -30,7 +30,7 @@ _MOST_EXAMPLES = 400
 
 def sentiment_style(source: float, output: float, leftover: float) -> float:
     """`leftover` is the output's strongest word for the other side, which a sentence half turned still has."""
-    return float(sigmoid(6 * (output - _SOURCE_SHARE * source - 0.4 * leftover - 0.25)))
+    return float(sigmoid(6 * (output - _SOURCE_SHARE * source - 1.2 * leftover - 0.25)))
 
 
 def neutral_style(toxicity: float) -> float:
