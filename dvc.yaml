@@ -3,7 +3,7 @@
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, transfer: {}, evaluate: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
 stages:
   fetch:
     foreach: ${jobs.corpora}
@@ -22,8 +22,8 @@ stages:
       cmd: sh stages/run.sh pinning:fetch_models ${item}
       meta: {downloads: true}
       deps: [
-        src/restyle/core, src/restyle/metrics, src/restyle/nn, src/restyle/steps, src/restyle/store, src/restyle/text,
-        stages/pinning.py, stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/metrics, src/restyle/nn, src/restyle/quality, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/pinning.py, stages/run.sh, stages/stage.py]
       params: [pretrained, 'corpora.${item.corpus}.outside']
       outs: ['${item.dir}/judges/pretrained.json']
 
@@ -351,10 +351,10 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh scoring:baselines ${item}
-      meta: {mem_mb: 2500, gpu: shared}
+      meta: {mem_mb: 3500, gpu: shared}
       deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges',
-        src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/steps, src/restyle/store,
-        src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
+        src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/quality,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
       params: [yardsticks]
       outs: ['data/${profile}/_scores/${item.corpus}/baselines.json', 'data/${profile}/_scores/${item.corpus}/baselines.jsonl']
 
@@ -362,12 +362,33 @@ stages:
     foreach: ${jobs.evaluate}
     do:
       cmd: sh stages/run.sh scoring:trained ${item}
-      meta: {mem_mb: 2500, gpu: shared}
-      deps: ['${item.dir}/test', '${item.dir}/judges', '${item.dir}/outputs',
-        src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/steps, src/restyle/store,
-        src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
+      meta: {mem_mb: 3500, gpu: shared}
+      deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges', '${item.dir}/outputs',
+        src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/quality,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
       params: [grid.seeds, 'grid.corpora.${item.corpus}']
       outs: ['data/${profile}/_scores/${item.corpus}/trained.json', 'data/${profile}/_scores/${item.corpus}/trained.jsonl']
+
+  fetch_ratings:
+    foreach: ${jobs.agreement}
+    do:
+      cmd: sh stages/run.sh corpus:fetch_ratings ${item}
+      meta: {downloads: true}
+      deps: [
+        src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/steps, src/restyle/store,
+        src/restyle/text, stages/corpus.py, stages/run.sh, stages/stage.py]
+      outs: ['data/${profile}/_ratings/${item.rated}']
+
+  agreement:
+    foreach: ${jobs.agreement}
+    do:
+      cmd: sh stages/run.sh agreeing:correlate ${item}
+      meta: {mem_mb: 3500, gpu: shared}
+      deps: ['${item.dir}/judges', 'data/${profile}/_ratings/${item.rated}',
+        src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/ngram, src/restyle/nn,
+        src/restyle/quality, src/restyle/report, src/restyle/steps, src/restyle/store, src/restyle/text,
+        stages/agreeing.py, stages/run.sh, stages/stage.py]
+      outs: ['reports/${profile}/agreement/${item.rated}.csv', 'reports/${profile}/agreement/${item.rated}.md']
 
   tabulate:
     foreach: ${jobs.tabulate}

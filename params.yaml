@@ -319,5 +319,6 @@ jobs:
     demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1}
   evaluate:
     demo-demo: {corpus: demo, dir: data/demo/demo}
+  agreement: {}
   tabulate:
     demo: {corpora: demo}

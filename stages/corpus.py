@@ -1,14 +1,21 @@
 """Fetching and preparing a corpus."""
 
 from restyle.corpora.catalogue import fetch_corpus, read_corpus
+from restyle.corpora.download import download, sources
 from restyle.corpora.prepare import held_out, prepare
+from restyle.corpora.rated import RATED_SETS
 from restyle.corpora.settings import DataSettings
-from restyle.store.atomic import write_json, write_lines
+from restyle.store.atomic import whole_folder, write_json, write_lines
 from stage import Stage
 
 
 def fetch(stage: Stage) -> None:
     fetch_corpus(stage.params.section(DataSettings, f"corpora.{stage.corpus}.data").root, stage.folder / "raw")
+
+
+def fetch_ratings(stage: Stage) -> None:
+    with whole_folder(stage.ratings) as draft:
+        download((sources()[name] for name in RATED_SETS[stage.values["rated"]].files()), draft)
 
 
 def preprocess(stage: Stage) -> None:

@@ -2,10 +2,17 @@
 
 from restyle.metrics.pins import pin
 from restyle.metrics.settings import PretrainedSettings
+from restyle.quality.models import JUDGES, TOXICITY
+from restyle.quality.network import fetch
 from restyle.store.atomic import write_json
 from stage import Stage
 
 
 def fetch_models(stage: Stage) -> None:
     outside, shared = stage.params.value(f"corpora.{stage.corpus}.outside"), stage.params.value("pretrained")
-    write_json(stage.folder / "judges/pretrained.json", pin(PretrainedSettings(outside=outside, **shared)).model_dump())
+    pins = pin(PretrainedSettings(outside=outside, **shared))
+    may_be_toxic = stage.params.value(f"corpora.{stage.corpus}.data.source") in ("paradetox", "files")
+    for judge in JUDGES:
+        if pins.uses_hub and (judge != TOXICITY or may_be_toxic):
+            fetch(judge)
+    write_json(stage.folder / "judges/pretrained.json", pins.model_dump())

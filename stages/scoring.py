@@ -3,7 +3,9 @@
 from itertools import product
 from typing import Any
 
+from restyle.metrics.columns import Scores
 from restyle.metrics.judges import Judges
+from restyle.metrics.quality_columns import corpus_scorer, measure_quality
 from restyle.metrics.runs import Run, write_runs
 from restyle.metrics.settings import YardstickSettings
 from restyle.metrics.yardsticks import Trial, yardsticks
@@ -17,6 +19,19 @@ def _save(stage: Stage, group: str, scores: dict[str, Any], runs: list[Run]) -> 
     write_runs(path.with_suffix(".jsonl"), runs)
 
 
+def _measure(
+    stage: Stage, judges: Judges, trials: list[tuple[str, Trial]]
+) -> tuple[list[Scores], list[Run], dict[str, str]]:
+    """Each trial's scores and run, and the signatures of the columns of quality."""
+    measured, signatures = [judges.measure(*trial) for _, trial in trials], {}
+    if judges.uses_hub and (scorer := corpus_scorer(stage.tokens.dev)):
+        more = measure_quality(scorer, [trial for _, trial in trials])
+        measured = [(old[0] | new[0], old[1] | new[1]) for old, new in zip(measured, more, strict=True)]
+        signatures = scorer.signatures([example.to for example in trials[0][1].examples])
+    runs = [Run(name, trial.outputs, rows) for (name, trial), (_, rows) in zip(trials, measured, strict=True)]
+    return [scores for scores, _ in measured], runs, signatures
+
+
 def baselines(stage: Stage) -> None:
     """The yardsticks and the released systems. They need no transfer model, so this can run beside training."""
     text, test = stage.tokens, Benchmark.load(stage.folder / "test")
@@ -25,27 +40,25 @@ def baselines(stage: Stage) -> None:
         "yardsticks": yardsticks(text, test.examples, stage.params.section(YardstickSettings, "yardsticks")),
         "released": {name: Trial(outputs, test.examples) for name, outputs in test.released.items()},
     }
+    measured, runs, signatures = _measure(stage, judges, [item for some in groups.values() for item in some.items()])
+    by_name = {run.system: scores for run, scores in zip(runs, measured, strict=True)}
     scores: dict[str, Any] = {
         "training_text": text.info.training_text,
         "source_accuracy": judges.source_accuracy(test.examples),
-        "signatures": judges.signatures(test.examples),
+        "signatures": judges.signatures(test.examples) | signatures,
+        **{group: {name: by_name[name] for name in some} for group, some in groups.items()},
     }
-    runs = []
-    for group, trials in groups.items():
-        scores[group] = {}
-        for name, trial in trials.items():
-            scores[group][name], statistics = judges.measure(*trial)
-            runs.append(Run(name, trial.outputs, statistics))
     _save(stage, "baselines", scores, runs)
 
 
 def trained(stage: Stage) -> None:
     """Every variant that the grid lists, in one process, so that the judges load once."""
     examples = Benchmark.load(stage.folder / "test").examples
-    judges, scores, runs = Judges(stage.folder / "judges", stage.device, stage.judge_cache), dict[str, Any](), []
-    for variant, seed in product(stage.params.value(f"grid.corpora.{stage.corpus}"), stage.params.value("grid.seeds")):
-        outputs = read_stored_lines(path := stage.folder / "outputs" / f"{variant}-s{seed}.txt")
-        measured, statistics = judges.measure(outputs, examples)
-        scores.setdefault(variant, []).append(measured | read_json(path.with_suffix(".json")))
-        runs.append(Run(variant, outputs, statistics))
+    grid = list(product(stage.params.value(f"grid.corpora.{stage.corpus}"), stage.params.value("grid.seeds")))
+    files = [(variant, stage.folder / "outputs" / f"{variant}-s{seed}.txt") for variant, seed in grid]
+    trials = [(variant, Trial(read_stored_lines(path), examples)) for variant, path in files]
+    measured, runs, _ = _measure(stage, Judges(stage.folder / "judges", stage.device, stage.judge_cache), trials)
+    scores: dict[str, Any] = {}
+    for (variant, path), figures in zip(files, measured, strict=True):
+        scores.setdefault(variant, []).append(figures | read_json(path.with_suffix(".json")))
     _save(stage, "trained", scores, runs)

@@ -26,6 +26,11 @@ class Stage(Run):
     def scores(self, corpus: str, group: str) -> Path:
         return Path("data", self.params.value("profile"), "_scores", corpus, f"{group}.json")
 
+    @property
+    def ratings(self) -> Path:
+        """The downloads of the job's rated set."""
+        return Path("data", self.params.value("profile"), "_ratings", self.values["rated"])
+
     @cached_property
     def _definition(self) -> dict[str, Any]:
         stage = read_yaml(Path("dvc.yaml"))["stages"][os.environ["DVC_STAGE"].partition("@")[0]]

@@ -17,10 +17,10 @@ LAYERS = [
     {"core", "moved"},
     {"text", "store", "files"},
     {"corpora", "nn", "ngram", "rewriting"},
-    {"steps"},
+    {"steps", "quality"},
     {"metrics"},
     {"methods"},
-    {"api", "teaching", "report", "pipeline", "ratings"},
+    {"api", "teaching", "report", "pipeline", "ratings", "scoring"},
     {"training", "bench"},
     {"cli", "__init__", "__main__"},
 ]
@@ -85,6 +85,8 @@ def test_imports_point_one_way():
     for file, imports in IMPORTS.items():
         for ours, theirs in ((layer_of(file), layer_of(imported)) for imported in imports):
             assert rank[theirs[0]] <= rank[ours[0]], f"{ours} imports {theirs}"
+            if ours[0] in ("methods", "steps", "teaching", "training"):
+                assert theirs[0] != "quality", f"{ours} imports {theirs}"
             if ours[0] == "methods":
                 assert theirs[0] != "methods" or theirs[1] == ours[1], f"{ours} imports {theirs}"
                 assert theirs[0] != "metrics" or ours[-1] == "analyses", f"{ours} imports {theirs}"
@@ -98,7 +100,7 @@ def test_few_files_outside_the_methods_name_one():
 
 def test_test_text_and_judges_reach_only_transfer_and_scoring():
     for name, stage in STAGES.items():
-        if not name.startswith(("preprocess", "transfer", "evaluate", "sweep", "probe")):
+        if not name.startswith(("preprocess", "transfer", "evaluate", "sweep", "probe", "agreement")):
             assert not [path for path in stage["deps"] if re.search(r"/(raw|test|judges)\b", path)], name
 
 

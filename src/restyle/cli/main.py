@@ -12,6 +12,7 @@ from restyle.cli.bench_training import bench_training
 from restyle.cli.init import init
 from restyle.cli.params import check, profile, sync
 from restyle.cli.publish import publish, render
+from restyle.cli.rank import rank
 from restyle.cli.ratings import ratings
 from restyle.cli.score import score
 from restyle.cli.train import train
@@ -30,7 +31,7 @@ Examples:
 """
 
 app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (transfer, train, score, bench, bench_training, init, profile, sync, check, publish, render):
+for command in (transfer, train, score, rank, bench, bench_training, init, profile, sync, check, publish, render):
     app.command()(command)
 app.add_typer(ratings, name="ratings")
 

@@ -38,7 +38,7 @@ def render(
 ) -> None:
     """Write the published tables and figures from their data.
 
-    It also fills the marked blocks of README.md and docs/results.md.
+    It also fills the marked blocks of README.md, docs/results.md and docs/metrics.md.
     """
     from restyle.report import publishing
 

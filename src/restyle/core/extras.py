@@ -1,7 +1,7 @@
 """What the base install leaves out."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from restyle.core.errors import RestyleError
 
@@ -10,15 +10,26 @@ PIPELINE_MODULES = {
     *("safetensors", "scipy", "sentence_transformers", "sklearn", "torch", "tqdm", "transformers"),
     *("charset_normalizer", "ctranslate2", "filelock", "jinja2", "matplotlib", "openpyxl", "psutil", "statsmodels"),
 }
+SCORE_MODULES = {"huggingface_hub", "onnx", "platformdirs", "py3langid", "safetensors", "tokenizers", "tqdm"}
+PIPELINE_MODULES |= SCORE_MODULES
+
+
+def needing_pipeline() -> AbstractContextManager[None]:
+    """Where the block imports something that the extra `pipeline` brings, and it is not installed, say so."""
+    return _needing("pipeline", PIPELINE_MODULES)
+
+
+def needing_score() -> AbstractContextManager[None]:
+    """The same for the extra `score`."""
+    return _needing("score", SCORE_MODULES)
 
 
 @contextmanager
-def needing_pipeline() -> Iterator[None]:
-    """Where the block imports something that the extra `pipeline` brings, and it is not installed, say so."""
+def _needing(extra: str, modules: Collection[str]) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        if str(error.name).partition(".")[0] not in PIPELINE_MODULES:
+        if str(error.name).partition(".")[0] not in modules:
             raise
-        advice = "Install the extra that brings it: pip install '.[pipeline]' in restyle's folder."
+        advice = f"Install the extra that brings it: pip install '.[{extra}]' in restyle's folder."
         raise RestyleError(f"This needs {error.name}, which the base install leaves out. {advice}") from None

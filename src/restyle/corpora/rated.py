@@ -52,7 +52,7 @@ class RatedSet(NamedTuple):
     makers: str
     repository: str
     corpora: tuple[str, ...]
-    """The sources of the corpora whose own judges suit it."""
+    """The sources of the corpora whose own judges suit it. None that can be downloaded has formality."""
     read: Callable[[Path], Iterator[Rated]]
     """From the folder that its files were downloaded to."""
 
@@ -104,5 +104,5 @@ def _read_lai(folder: Path) -> Iterator[Rated]:
 RATED_SETS = {
     "mir": RatedSet("Mir et al. (2019)", _MIR, ("yelp", "yelp-small"), _read_mir),
     "dale": RatedSet("Dale et al. (2021)", _DALE, ("paradetox",), _read_dale),
-    "lai": RatedSet("Lai et al. (2022)", _LAI, ("gyafc",), _read_lai),
+    "lai": RatedSet("Lai et al. (2022)", _LAI, (), _read_lai),
 }

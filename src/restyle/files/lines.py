@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sized
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
-from restyle.files.source import open_source
+from restyle.files.source import Line, open_source
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
@@ -15,12 +15,34 @@ def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
         return [" ".join(unicodedata.normalize("NFC", line.text).split()) for line in source if line.raw]
 
 
-def require_same_length(files: Mapping[Path, Sized]) -> None:
-    """Refuse files that should match line for line and do not."""
+def tabbed_share(path: Path, encoding: str = "utf-8") -> float:
+    """The share of the lines with text that have a tab inside it. A pipe, which can be read only once, has none."""
+    tabbed = ["\t" in line.text.strip() for line in _again(path, encoding) if line.text.strip()]
+    return sum(tabbed) / max(1, len(tabbed))
+
+
+def require_same_length(files: Mapping[Path, Sized], encoding: str | None = None) -> None:
+    """Refuse files that should match line for line and do not. Given their `encoding`, look in them for the cause."""
     (first, expected), *others = files.items()
     for path, lines in others:
         if len(lines) != len(expected):
-            raise RestyleError(
-                f"{path} has {len(lines)} lines and {first} has {len(expected)}. They must match line for line: "
-                "keep an empty line where there is no text, and remove any extra ones."
+            advice = (
+                "They must match line for line: keep an empty line where there is no text, and remove any extra ones"
             )
+            longer = path if len(lines) > len(expected) else first
+            if encoding and (stray := _stray_return(longer, encoding)):
+                advice = f"Line {stray} of {longer} has a stray carriage return (\\r), which ends a line too. Remove it"
+            raise RestyleError(f"{path} has {len(lines)} lines and {first} has {len(expected)}. {advice}.")
+
+
+def _stray_return(path: Path, encoding: str) -> int | None:
+    """The first line that a lone CR ends, in a file whose other lines end with a line feed."""
+    endings = [line.raw[-1:] for line in _again(path, encoding)]
+    return endings.index("\r") + 1 if {"\r", "\n"} <= set(endings) else None
+
+
+def _again(path: Path, encoding: str) -> list[Line]:
+    if not path.is_file():
+        return []
+    with open_source(path, encoding) as source:
+        return list(source)

@@ -25,6 +25,11 @@ COLUMNS = (
     "omitted",
     "repeated",
 )
+QUALITY = ("style", "meaning", "fluency", "overall")
+"""The columns of `restyle.quality`, which need neither references nor a corpus's own judges."""
+LEADING = ("overall", "style", "meaning", "fluency")
+"""The same, as tables to read show them."""
+LOWER_IS_BETTER = ("ppl_gru", "ppl_ngram", "human_wmd", "self_wmd", "omitted", "repeated")
 
 Scores = dict[str, float | None]
 """By column. None is a blank: there was no reference, or no judge, to compute it with."""
@@ -70,8 +75,9 @@ def overlap_signatures(examples: Sequence[Example]) -> dict[str, str]:
     counts = sorted({len(example.references) for example in examples})
     references = f"{counts[0]}-{counts[-1]}" if len(counts) > 1 else counts[0]
     human = "raw" if any(example.raw_reference for example in examples) else "first"
+    directions = "averaged" if len({(example.style, example.to) for example in examples}) > 1 else "one"
     return {
-        "bleu": f"refs:{references}|directions:averaged|{SIGNATURE}",
+        "bleu": f"refs:{references}|directions:{directions}|{SIGNATURE}",
         "human_bleu": f"refs:{human}|directions:pooled|{SIGNATURE}",
         "self_bleu": f"refs:source|directions:pooled|{SIGNATURE}",
         "unchanged": "tokens:equal",

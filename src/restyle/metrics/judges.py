@@ -15,7 +15,7 @@ from restyle.metrics.fasttext_models import FastTextJudge
 from restyle.metrics.gru import GruLanguageModel
 from restyle.metrics.pretrained import FLUENCY_MARGIN, FluencyJudge, OutsideJudge, SimilarityJudge
 from restyle.metrics.settings import PretrainedSettings
-from restyle.metrics.statistics import Statistics, mean_rows, overlap_statistics, score_totals
+from restyle.metrics.statistics import Statistics, mean_rows, overlap_statistics, scores_of
 from restyle.metrics.wmd import WordVectors
 from restyle.ngram.scoring import load_arpa
 from restyle.nn.classifier import Classifier
@@ -46,6 +46,7 @@ class Judges:
         self.outside = OutsideJudge(pins.outside, device, cache) if pins.outside else None
         self.similarity = SimilarityJudge(pins.similarity, device, cache) if pins.similarity else None
         self.fluency = FluencyJudge(pins.fluency, device, cache) if pins.fluency else None
+        self.uses_hub = pins.uses_hub
 
     def score(self, outputs: Sequence[str], examples: Sequence[Example]) -> Scores:
         """Every column, for one output an example."""
@@ -54,8 +55,7 @@ class Judges:
     def measure(self, outputs: Sequence[str], examples: Sequence[Example]) -> tuple[Scores, Statistics]:
         """Every column, and what each sentence adds to those that are not blank."""
         judged = self._judge(outputs, examples)
-        scores = {column: float(score_totals(column, np.sum([rows], axis=1))[0]) for column, rows in judged.items()}
-        return overlap_scores(outputs, examples) | scores, overlap_statistics(outputs, examples) | judged
+        return overlap_scores(outputs, examples) | scores_of(judged), overlap_statistics(outputs, examples) | judged
 
     def _judge(self, outputs: Sequence[str], examples: Sequence[Example]) -> Statistics:
         targets, sources = [example.to for example in examples], [example.source for example in examples]

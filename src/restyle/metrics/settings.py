@@ -1,5 +1,6 @@
 """Parameters of the judges and the yardsticks."""
 
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -58,6 +59,11 @@ class PretrainedSettings(Schema):
     outside: OutsideClassifier | None
     similarity: PretrainedModel | None
     fluency: PretrainedModel | None
+
+    @property
+    def uses_hub(self) -> bool:
+        """Where it is False the project may be offline, so the judges of quality are left out too."""
+        return any(pin and not Path(pin.model).is_dir() for pin in (self.similarity, self.fluency))
 
 
 class YardstickSettings(Schema):

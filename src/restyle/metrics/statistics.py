@@ -6,7 +6,7 @@ import numpy as np
 import sacrebleu
 from numpy.typing import NDArray
 
-from restyle.metrics.columns import human_reference
+from restyle.metrics.columns import Scores, human_reference
 from restyle.metrics.slips import omits, repeats
 from restyle.store.corpus import Example
 
@@ -39,6 +39,11 @@ def overlap_statistics(outputs: Sequence[str], examples: Sequence[Example]) -> S
         "repeated": mean_rows(map(repeats, outputs, sources), 100),
     }
     return {column: rows for column, rows in statistics.items() if any(rows)}
+
+
+def scores_of(statistics: Statistics) -> Scores:
+    """Each column's score on all the sentences."""
+    return {column: float(score_totals(column, np.sum([rows], axis=1))[0]) for column, rows in statistics.items()}
 
 
 def score_totals(column: str, totals: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -8,6 +8,7 @@ from restyle.core.schema import overlay
 from restyle.methods import method_named
 from restyle.pipeline.planning import plan
 from restyle.pipeline.schema import PipelineSettings
+from restyle.quality.models import JUDGES
 
 KNOWN_OVERLAP = ("all-minilm-l6-v2", "retrieval.embedding.model")
 """The one judge that training also uses, as docs/metrics.md says."""
@@ -29,7 +30,8 @@ def judge_names(settings: PipelineSettings) -> set[str]:
     judges = _leaves(
         [settings.pretrained.model_dump(), *(entry.model_dump()["outside"] for entry in settings.corpora.values())]
     )
-    return {_model_name(value) for key, value in judges.items() if key.endswith(".model")}
+    names = [value for key, value in judges.items() if key.endswith(".model")]
+    return set(map(_model_name, [*names, *(judge.name for judge in JUDGES)]))
 
 
 def cautions(settings: PipelineSettings) -> Iterator[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
+from restyle.corpora.rated import RATED_SETS
 from restyle.corpora.settings import Data, FilesData
 from restyle.methods import METHODS, method_named
 from restyle.pipeline.planning import plan, values_of
@@ -24,7 +25,8 @@ def all_steps() -> dict[Step, str | None]:
 def expand(settings: PipelineSettings) -> Jobs:
     """Every job that the grid needs. A teacher is trained for its students even where the grid does not list it."""
     profile, planned = settings.profile, []
-    jobs: Jobs = {group: {} for group in (*(step.jobs for step in all_steps()), "transfer", "evaluate", "tabulate")}
+    groups = (*(step.jobs for step in all_steps()), "transfer", "evaluate", "agreement", "tabulate")
+    jobs: Jobs = {group: {} for group in groups}
     for corpus, variants in settings.active_corpora().items():
         name, place = f"{profile}-{corpus}", {"corpus": corpus, "dir": f"data/{profile}/{corpus}"}
         jobs["corpora"][name] = {**place, "origin": _origin(settings.corpora[corpus].data)}
@@ -39,8 +41,26 @@ def expand(settings: PipelineSettings) -> Jobs:
         values = {k: v for k, v in values_of(job, place).items() if k in place or (job.step.jobs, k) in varying}
         parts = [name, values.get("variant"), f"s{values['seed']}" if "seed" in values else None]
         jobs[job.step.jobs].setdefault("-".join(filter(None, parts)), {}).update(values)
+    for rated, corpus in _rated_sets(settings).items():
+        jobs["agreement"][f"{profile}-{rated}"] = {"corpus": corpus, "dir": f"data/{profile}/{corpus}", "rated": rated}
     jobs["tabulate"][profile] = {"corpora": " ".join(settings.active_corpora())}
     return jobs
+
+
+def _rated_sets(settings: PipelineSettings) -> dict[str, str]:
+    """Each set of ratings that the grid has judges for, with their corpus. A set that no corpus suits borrows some."""
+    suited = {
+        name: corpus
+        for corpus in reversed(settings.active_corpora())
+        for name, rated in RATED_SETS.items()
+        if settings.corpora[corpus].data.source in rated.corpora
+    }
+    hosts = [suited[name] for name in RATED_SETS if name in suited]
+    return {
+        name: suited.get(name, hosts[0])
+        for name, rated in RATED_SETS.items()
+        if name in suited or (hosts and not rated.corpora)
+    }
 
 
 def _origin(data: Data) -> str:
@@ -57,6 +77,8 @@ def check(values: Any) -> PipelineSettings:
     if not any("origin" in job for job in found["corpora"].values()):
         for job in expected["corpora"].values():
             del job["origin"]
+    if "agreement" not in settings.jobs:
+        expected["agreement"] = {}
     if found != expected:
         raise RestyleError(
             "params.yaml: the jobs section no longer matches the grid. Run `restyle sync`. `dvc exp run -S` cannot "

@@ -84,7 +84,7 @@ class Witnesses:
         found = []
         for (*texts, to), (source, output) in zip(rewrites, pairs, strict=True):
             before = after = leftover = 0.0
-            if to in self.learnt:
+            if to and to in self.learnt:
                 head = self.learnt[to].head
                 before, after = (float(apply(head, as_typed[typed(text)].register)) if text else 0 for text in texts)
             elif to in SENTIMENTS:

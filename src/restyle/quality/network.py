@@ -110,10 +110,20 @@ class Network:
         return f"{self.config['model_type'].removesuffix('-v2')}.{name}"
 
     def _file(self, name: str) -> Path:
-        try:
-            return Path(hf_hub_download(self.model.name, name, revision=self.model.revision))
-        except OSError as error:
-            raise RestyleError(
-                f"Cannot fetch the judge {self.model.name} from huggingface.co ({type(error).__name__}). "
-                "Check the network. It is needed only the first time."
-            ) from None
+        return _download(self.model, name)
+
+
+def fetch(model: Model) -> None:
+    """Download now what scoring would download later."""
+    for name in ("config.json", model.vocabulary, "model.safetensors"):
+        _download(model, name)
+
+
+def _download(model: Model, name: str) -> Path:
+    try:
+        return Path(hf_hub_download(model.name, name, revision=model.revision))
+    except OSError as error:
+        raise RestyleError(
+            f"Cannot fetch the judge {model.name} from huggingface.co ({type(error).__name__}). "
+            "Check the network. It is needed only the first time."
+        ) from None

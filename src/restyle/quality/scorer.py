@@ -41,21 +41,22 @@ def cache_folder() -> Path:
 
 
 class Scorer:
-    """`examples` are texts by style. A style among them is judged by them, even one that is also built in."""
+    """`examples` are texts by style. A style among them is judged by them, unless it is named in `built_in`."""
 
-    def __init__(self, examples: Mapping[str, Sequence[str]] | None = None) -> None:
+    def __init__(self, examples: Mapping[str, Sequence[str]] | None = None, built_in: Sequence[str] = ()) -> None:
         self.examples, self.folder = examples or {}, cache_folder()
+        self.styles, self._built_in = list(dict.fromkeys([*STYLES, *self.examples])), built_in
         self.learnt: dict[str, LearntStyle] = {}
         self._witnesses = Witnesses(self.folder, self.learnt)
 
     def score(self, rewrites: Sequence[Rewrite], *, progress: bool = True) -> list[Quality]:
         """The bar shows only on a terminal."""
-        for to in {rewrite.to for rewrite in rewrites if rewrite.to} - set(self.learnt):
+        for to in {rewrite.to for rewrite in rewrites if rewrite.to} - {*self.learnt, *self._built_in}:
             if to in self.examples:
                 self.learnt[to] = styles.learn_style(self._witnesses.reader, self.examples, to)
             elif to not in STYLES:
                 raise RestyleError(
-                    f"Unknown style '{to}'. Choose one of: {', '.join(dict.fromkeys([*STYLES, *self.examples]))}. "
+                    f"Unknown style '{to}'. Choose one of: {', '.join(self.styles)}. "
                     "For another, give labelled examples of it with --examples."
                 )
         path = self.folder / "scores.sqlite"

@@ -29,6 +29,7 @@ _AXES = {
     "self_bleu": "self-BLEU",
     "human_bleu": "human-BLEU",
     "joint": "joint score",
+    "overall": "overall score",
 }
 _TRAINING = {
     "nar": ("Ma and Li's variants", {"loss": "loss", "dev_acc": "dev accuracy", "dev_self_bleu": "dev self-BLEU"}),

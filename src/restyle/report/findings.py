@@ -93,8 +93,8 @@ class Findings:
         return self.scores[self.scores["origin"] != "quoted"].set_index("system")
 
     def filled(self, *columns: str) -> list[str]:
-        """Those of the columns that some system has a score in."""
-        return [column for column in columns if self.measured()[column].notna().any()]
+        """Those of the columns that some system has a score in. Data that was published earlier lacks some."""
+        return [column for column in columns if column in self.scores and self.measured()[column].notna().any()]
 
 
 def read_sentences(path: Path) -> list[Sentence]:

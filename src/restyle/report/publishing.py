@@ -9,6 +9,8 @@ import pandas as pd
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import parse
+from restyle.corpora.rated import RATED_SETS
+from restyle.report import agreement, standings
 from restyle.report.attachments import Hardware
 from restyle.report.blocks import block_names, fill_blocks
 from restyle.report.findings import Findings
@@ -18,7 +20,7 @@ from restyle.report.table import csv_text, rounded, write_text
 from restyle.store.atomic import read_json, whole_folder, write_json
 
 PUBLISHED = Path("reports", "published")
-DOCUMENTS = (Path("README.md"), Path("docs", "results.md"))
+DOCUMENTS = (Path("README.md"), Path("docs", "results.md"), Path("docs", "metrics.md"))
 
 
 def publish(root: Path, corpus: str, hardware: Hardware, *, examples: bool = True) -> list[str]:
@@ -60,10 +62,24 @@ def differences(root: Path) -> dict[Path, str | None]:
         tables[folder.name] = {Path(name).stem: text for name, text in rendered.items() if name.endswith(".md")}
         scores.append(findings.scores)
     files[root / PUBLISHED / "results.csv"] = csv_text(rounded(pd.concat(scores))) if scores else None
+    tables |= _loose_tables(root / PUBLISHED)
     for document in DOCUMENTS:
         if (text := _text(root / document)) and block_names(text):
             files[root / document] = fill_blocks(text, tables, str(document))
     return {path: text for path, text in files.items() if text != _text(path)}
+
+
+def _loose_tables(folder: Path) -> dict[str, dict[str, str]]:
+    """The blocks `standings/CORPUS` and `agreement/LEVEL`, from the files that lie beside the corpora's folders."""
+    tables: dict[str, dict[str, str]] = {}
+    for path in sorted(folder.glob("standings-*.csv")):
+        name, table = path.stem.removeprefix("standings-"), pd.read_csv(path, dtype={"system": str})
+        tables.setdefault("standings", {})[name] = standings.as_markdown(table)
+        tables["standings"][f"{name}-short"] = standings.as_markdown(table, tests=False)
+    paths = {name: folder / f"agreement-{name}.csv" for name in RATED_SETS}
+    if rated := {name: pd.read_csv(path) for name, path in paths.items() if path.exists()}:
+        tables["agreement"] = {"sentence": agreement.by_sentence(rated), "system": agreement.by_system(rated)}
+    return tables
 
 
 def regenerate(root: Path) -> list[Path]:

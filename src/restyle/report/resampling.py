@@ -1,58 +1,24 @@
 """Bootstrap intervals and paired tests, over the test sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from restyle.metrics.statistics import Statistics, score_totals
+from restyle.metrics.bootstrap import RESAMPLES as RESAMPLES
+from restyle.metrics.bootstrap import Samples, paired_p
+from restyle.metrics.bootstrap import resample as resample
+from restyle.metrics.columns import LOWER_IS_BETTER, QUALITY
 
-RESAMPLES = 2000
 LEVEL = 0.1
 """Of Ma and Li's †."""
 BASELINE = "nar"
 BETTER = {
     **dict.fromkeys(("acc", "acc_fasttext", "acc_outside", "bleu", "human_bleu", "self_bleu"), 1),
-    **dict.fromkeys(("ppl_gru", "ppl_ngram", "human_wmd", "self_wmd"), -1),
-    **dict.fromkeys(("similarity", "fluent", "joint"), 1),
-    **dict.fromkeys(("omitted", "repeated"), -1),
+    **dict.fromkeys(("similarity", "fluent", "joint", *QUALITY), 1),
+    **dict.fromkeys(LOWER_IS_BETTER, -1),
 }
 """1 where higher is better, and -1 where lower is. The other columns are not tested."""
-_SEED = 0
-_BATCH = 250
-
-Samples = dict[str, dict[str, NDArray[np.float64]]]
-"""By system and column: the score on the test set itself, and then on each resample."""
-
-
-def resample(systems: Mapping[str, Sequence[Statistics]], directions: Sequence[str]) -> Samples:
-    """Every system meets the same resamples, which pairs them. A system's score is the mean over its seeds."""
-    rows = {
-        (system, column): [np.array(seed[column], dtype=float) for seed in seeds]
-        for system, seeds in systems.items()
-        for column in seeds[0]
-    }
-    batches: dict[tuple[str, str], list[NDArray[np.float64]]] = {key: [] for key in rows}
-    for weights in _weights(directions):
-        for (system, column), seeds in rows.items():
-            batches[system, column].append(np.mean([score_totals(column, weights @ seed) for seed in seeds], axis=0))
-    samples: Samples = {system: {} for system in systems}
-    for (system, column), scores in batches.items():
-        samples[system][column] = np.concatenate(scores)
-    return samples
-
-
-def _weights(directions: Sequence[str]) -> Iterator[NDArray[np.float64]]:
-    """How often each sentence is drawn [samples, sentences]. Each direction keeps its size."""
-    yield np.ones((1, len(directions)))
-    generator = np.random.default_rng(_SEED)
-    groups = [np.flatnonzero(np.array(directions) == direction) for direction in sorted(set(directions))]
-    for _ in range(RESAMPLES // _BATCH):
-        weights = np.zeros((_BATCH, len(directions)))
-        for group in groups:
-            np.add.at(weights, (np.arange(_BATCH)[:, None], generator.choice(group, (_BATCH, len(group)))), 1)
-        yield weights
 
 
 def intervals(samples: Samples) -> pd.DataFrame:
@@ -63,13 +29,6 @@ def intervals(samples: Samples) -> pd.DataFrame:
         for column, scores in columns.items()
     ]
     return pd.DataFrame(rows, columns=["system", "column", "low", "high"])
-
-
-def paired_p(differences: NDArray[np.float64]) -> float:
-    """Two-sided: how often a resample's difference strays from the test set's as far as that lies from 0."""
-    observed, strays = differences[0], np.abs(differences[1:] - differences[0])
-    strays = strays[~np.isnan(strays)]
-    return float((1 + np.sum(strays >= abs(observed) - 1e-9)) / (1 + len(strays)))
 
 
 def paired_tests(samples: Samples, trained: Sequence[str], released: Sequence[str]) -> pd.DataFrame:

@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from restyle.metrics.columns import LEADING
 from restyle.report.findings import Findings
 from restyle.report.layout import Cell, Cells, Number, Row, Table, arrow
 from restyle.report.resampling import BASELINE, LEVEL
 from restyle.report.table import FIGURES
 
 _SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "copy", "append", "delete", "Ma and Li", "Fan et al.", "DIRR")
-_KEY_COLUMNS = ("acc", "acc_outside", "bleu", "self_bleu", "ppl_gru", "joint")
+_SHOWN_WITH_OVERALL = ("human", "ChatGPT", "Llama 3")
+_KEY_COLUMNS = ("overall", "acc", "acc_outside", "bleu", "self_bleu", "ppl_gru", "joint")
 _TIMED = ("cpu", 1)
 """The device and threads of the headline's times."""
 
 
 def overall_column(findings: Findings) -> str:
     """What ranks systems where one figure must."""
-    return findings.filled("joint", "acc")[0]
+    return findings.filled("overall", "joint", "acc")[0]
 
 
 def content_column(findings: Findings) -> str:
@@ -35,10 +37,10 @@ def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) 
 
 def headline(findings: Findings) -> Table:
     """The README's: each method's main variants, the cheap tricks, and the best released systems."""
-    shown = {*_SHOWN, best(findings, "released")}
+    shown = {*_SHOWN, best(findings, "released"), *(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())}
     if shown.isdisjoint(findings.about.variants):
         shown |= set(findings.about.variants)
-    columns = findings.filled("acc", "acc_outside", content_column(findings), "joint")
+    columns = findings.filled(*LEADING, "acc", "acc_outside", content_column(findings), "joint")
     rows = _scores(findings, [system for system in findings.measured().index if system in shown], columns)
     title, header = f"The test set of {findings.about.corpus}", ["system", *columns]
     timings = findings.speed.systems if findings.speed else []

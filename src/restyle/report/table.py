@@ -8,14 +8,15 @@ from typing import Any
 import pandas as pd
 
 from restyle.core.params import Params
-from restyle.metrics.columns import COLUMNS, Scores
+from restyle.metrics.columns import COLUMNS, LEADING, QUALITY, Scores
 from restyle.report.escaping import for_markdown, for_spreadsheet
 from restyle.report.quoted import quoted_rows
 from restyle.report.variants import Variant, describe_variants, training_note
 from restyle.store.atomic import read_json, write_json, write_lines
 
-HEADLINE = ("acc", "bleu", "self_bleu", "acc_outside", "similarity", "fluent", "joint")
-FIGURES = (*COLUMNS, "passes")
+HEADLINE = (*LEADING, "acc", "bleu", "self_bleu", "acc_outside", "similarity", "fluent", "joint")
+_FIRST = (*COLUMNS, "passes")
+FIGURES = (*LEADING, *_FIRST)
 """Only a model that was run here has `passes`: it cannot be told from outputs."""
 SPREADS = {column: f"{column}_sd" for column in FIGURES}
 """The sample standard deviation over seeds. Blank for one seed."""
@@ -62,7 +63,9 @@ def results_table(corpora: Sequence[CorpusResults]) -> pd.DataFrame:
 def exact_table(corpora: Sequence[CorpusResults]) -> pd.DataFrame:
     """Tables to read start from this one, so that no figure is rounded twice."""
     rows = [{"corpus": corpus.name, **row} for corpus in corpora for row in _rows(corpus)]
-    columns = ["corpus", "system", "origin", *FIGURES, "seeds", "training_text", *SPREADS.values()]
+    # The columns of quality come last, so that every earlier one keeps its place in results.csv.
+    columns = ["corpus", "system", "origin", *_FIRST, "seeds", "training_text", *map(SPREADS.get, _FIRST)]
+    columns += [*QUALITY, *map(SPREADS.get, QUALITY)]
     types = {"seeds": "Int64", **dict.fromkeys([*FIGURES, *SPREADS.values()], float)}
     return pd.DataFrame(rows, columns=columns).astype(types)
 
@@ -101,14 +104,20 @@ def _rows(corpus: CorpusResults) -> list[dict[str, Any]]:
 
 
 def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = FIGURES) -> str:
-    """One corpus's rows, with blanks left blank."""
+    """One corpus's rows, with blanks left blank. The columns of quality are left out where they were not judged."""
+    own = table[table["corpus"] == corpus]
+    columns = [column for column in columns if column not in QUALITY or (column in own and own[column].notna().any())]
     rows = [
         [row["system"], row["origin"], *(with_spread(row[c], row.get(f"{c}_sd"), decimals(c)) for c in columns)]
-        for row in table[table["corpus"] == corpus].to_dict("records")
+        for row in own.to_dict("records")
     ]
-    cells = pd.DataFrame(rows, columns=["system", "origin", *columns])
-    sides = ["left", "left", *["right"] * len(columns)]
-    return str(cells.to_markdown(index=False, disable_numparse=True, colalign=sides))
+    return grid(rows, ["system", "origin", *columns], 2)
+
+
+def grid(rows: Sequence[Sequence[str]], header: Sequence[str], labels: int) -> str:
+    """In Markdown. The first `labels` columns are words, and the rest figures."""
+    sides = ["left"] * labels + ["right"] * (len(header) - labels)
+    return str(pd.DataFrame(rows, columns=header).to_markdown(index=False, disable_numparse=True, colalign=sides))
 
 
 def csv_text(table: pd.DataFrame) -> str:

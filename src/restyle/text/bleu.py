@@ -1,11 +1,26 @@
 """Corpus BLEU as multi-bleu.perl computes it: on tokens as given, case-sensitive, unsmoothed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 import sacrebleu
 
+from restyle.core.errors import RestyleError
+
 SIGNATURE = f"case:mixed|tok:none|smooth:none|sacrebleu:{sacrebleu.__version__}"
+TOKENIZERS = ("none", "13a", "intl", "zh", "char", "ja-mecab", "ko-mecab")
+"""Those of sacrebleu's that download nothing."""
+
+
+def bleu_tokenizer(name: str) -> Callable[[str], str]:
+    """A function that puts spaces between a text's tokens."""
+    if name not in TOKENIZERS:
+        raise RestyleError(f"Unknown tokenizer '{name}'. Choose one of: {', '.join(TOKENIZERS)}.")
+    try:
+        split: Callable[[str], str] = sacrebleu.BLEU(tokenize=name).tokenizer
+    except RuntimeError:
+        raise RestyleError(f"The tokenizer {name} needs more: pip install 'sacrebleu[{name[:2]}]'.") from None
+    return split
 
 
 def corpus_bleu(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:

@@ -30,7 +30,7 @@ def log_probabilities(texts: list[str]) -> list[float]:
     words = network.lm_head.weight.float()
     centred = (words - words.mean(0)).bfloat16()  # GPT-2's logits lie near -100, where bfloat16 is too coarse.
     rows = [(tokenizer.bos_token_id, *row) for row in tokenizer(texts)["input_ids"]]
-    found = {}
+    found: dict[tuple[int, ...], float] = {}
     for _, group in groupby(sorted(rows, key=len), key=len):
         for tokens in torch.tensor(list(group)).split(_BATCH):
             logits = network.transformer(tokens[:, :-1], use_cache=False).last_hidden_state @ centred.T

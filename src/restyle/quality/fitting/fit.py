@@ -33,7 +33,9 @@ def fit_fault(read: Read, examples: Mapping[str, list[str]]) -> Floats:
     deviation, mean = torch.std_mean(torch.cat(states), dim=0)
     weights, bias = torch.zeros(len(mean), requires_grad=True), torch.tensor(-3.0, requires_grad=True)
     generator = torch.Generator().manual_seed(0)
-    batches = [batch for _ in range(_EPOCHS) for batch in torch.randperm(len(states), generator=generator).split(_BATCH)]
+    batches = [
+        batch for _ in range(_EPOCHS) for batch in torch.randperm(len(states), generator=generator).split(_BATCH)
+    ]
     optimizer = torch.optim.Adam([weights, bias], 1e-3)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
     for batch in batches:

@@ -1,0 +1,1 @@
+"""`restyle.score` and `restyle score`: anyone's outputs, with no pipeline."""

@@ -1,0 +1,65 @@
+"""The files that `restyle score` is given, as one list of texts for each role."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from restyle.core.errors import RestyleError
+from restyle.metrics.score_file import read_matching, two_columns
+
+
+class Files(NamedTuple):
+    systems: dict[str, list[str]]
+    sources: list[str]
+    targets: list[str] | None
+    references: list[list[str]]
+    raw_references: list[str] | None
+    directions: list[str]
+    """Which file of sources each line is from."""
+    names: list[str]
+    """Of the sources, and then of each list of references."""
+    warnings: list[str]
+
+
+def read_files(
+    outputs: Sequence[Path],
+    sources: Sequence[Path],
+    references: Sequence[Path],
+    raw_references: Sequence[Path],
+    to: Sequence[str],
+    targets: Path | None,
+    encoding: str,
+) -> Files:
+    """With a file of sources for each direction, every other role has as many files, in the same order."""
+    count = len(sources)
+    if targets and (to or count > 1):
+        raise RestyleError("--targets goes with one --source, and takes the place of --to.")
+    if len(to) not in (0, 1, count) or len(raw_references) not in (0, count):
+        raise RestyleError("Give --to, and --raw-reference if you use it, once for each --source.")
+    if len(outputs) % count or len(references) % count:
+        raise RestyleError(
+            f"With {count} files of sources, each system and each reference needs {count} files, in the same order."
+        )
+    lines: dict[Path, list[str]] = {}
+    for number in range(count):
+        some = [path for role in (sources, outputs, references, raw_references) for path in role[number::count]]
+        lines |= read_matching([*some, *filter(None, [targets])], encoding)
+
+    def joined(paths: Sequence[Path]) -> list[tuple[str, list[str]]]:
+        groups = (paths[start : start + count] for start in range(0, len(paths), count))
+        return [("+".join(map(str, group)), [line for path in group for line in lines[path]]) for group in groups]
+
+    if len(systems := dict(joined(outputs))) * count < len(outputs):
+        raise RestyleError("A file of outputs is named twice. Name each system once.")
+    directions = [number for number, path in enumerate(sources) for _ in lines[path]]
+    people = joined(references)
+    return Files(
+        systems=systems,
+        sources=joined(sources)[0][1],
+        targets=lines[targets] if targets else [to[number % len(to)] for number in directions] if to else None,
+        references=[texts for _, texts in people],
+        raw_references=joined(raw_references)[0][1] if raw_references else None,
+        directions=list(map(str, directions)),
+        names=[name for name, _ in (*joined(sources), *people)],
+        warnings=list(two_columns(lines, encoding)),
+    )
