@@ -9,7 +9,7 @@ import pytest
 
 import restyle
 from restyle.methods.edit.teacher import Teacher
-from restyle.metrics.columns import COLUMNS
+from restyle.metrics.columns import COLUMNS, QUALITY
 from restyle.metrics.judges import Judges
 from restyle.store.atomic import read_stored_lines, write_lines
 from restyle.store.corpus import Benchmark, Example, rewrite_examples
@@ -39,7 +39,7 @@ def judges(built):
 
 def test_the_table_has_every_system_and_column(table):
     assert list(table.index) == [*VARIANTS, "copy", "append", "delete", "human"]
-    assert table[list(COLUMNS)].notna().all(axis=None)
+    assert table[[*COLUMNS, *QUALITY]].notna().all(axis=None)
     assert table["training_text"].str.contains("synthetic").all()
     assert table.loc["copy", ["self_bleu", "self_wmd", "similarity", "fluent", "unchanged"]].tolist() == [
         100,
@@ -76,7 +76,8 @@ def test_the_judges_prefer_real_rewrites_to_tricks(table):
         assert table.loc["human", column] > 85 > 15 > table.loc["copy", column]
     for column in ("ppl_gru", "ppl_ngram"):
         assert table.loc["human", column] < table.loc["append", column]
-    assert table.loc["human", "joint"] > table.loc[["copy", "append", "delete"], "joint"].max()
+    for column in ("joint", "overall"):
+        assert table.loc["human", column] > table.loc[["copy", "append", "delete"], column].max()
 
 
 def test_afterwards_neither_tool_runs_anything(built):
@@ -114,6 +115,7 @@ def test_restyle_score_agrees_with_the_table(built, table, tmp_path):
         "similarity",
         "fluent",
         "joint",
+        *QUALITY,
     ):
         assert (halves[0][column] + halves[1][column]) / 2 == pytest.approx(table.loc["nar", column], abs=0.011)
 
@@ -125,6 +127,12 @@ def test_the_table_scores_what_a_user_of_the_model_gets(built, variant):
         Benchmark.load(folder / "test").examples, restyle.load(folder / f"models/{variant}-s1").transfer
     )
     assert list(map(Tokenizer().normalize, outputs)) == read_stored_lines(folder / f"outputs/{variant}-s1.txt")
+
+
+def test_judges_of_the_demo_warn_of_real_text(built):
+    real = ["Our flight from Lisbon landed several hours behind schedule."]
+    scores = restyle.score(real, real, "positive", judges=built / "data/demo/demo/judges", quality=False)
+    assert "have never seen" in scores.warnings[-1]
 
 
 def test_an_empty_output_is_scored_as_a_failure(judges):

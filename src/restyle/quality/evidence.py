@@ -77,9 +77,7 @@ class Witnesses:
         """`source_style`, `output_style` and `leftover`."""
         # A user's style may lie in case or punctuation, so it is judged on the text as typed.
         as_typed = self._read(typed(text) for *texts, to in rewrites if to in self.learnt for text in texts if text)
-        detoxified = sorted(
-            {pair[1].text for each, pair in zip(rewrites, pairs, strict=True) if each.to == NEUTRAL not in self.learnt}
-        )
+        detoxified = sorted({plain(output) for _, output, to in rewrites if to == NEUTRAL and to not in self.learnt})
         toxicity = dict(zip(detoxified, self.toxicity.logits(detoxified)[:, 0].tolist(), strict=True))
         found = []
         for (*texts, to), (source, output) in zip(rewrites, pairs, strict=True):

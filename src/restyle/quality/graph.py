@@ -1,7 +1,6 @@
 """A pretrained BERT, RoBERTa or DeBERTa-v3 encoder as an ONNX graph with 8-bit weights, made without torch.
 
-The graph reads word embeddings, which stay in the checkpoint, and no row of a batch is padded. Activations are
-quantised for each token alone, so an answer does not depend on what else is in its batch.
+The graph reads word embeddings, which stay in the checkpoint, and takes no padding.
 """
 
 from collections.abc import Callable, Mapping, Sequence

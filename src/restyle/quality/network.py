@@ -1,9 +1,10 @@
 """Running a pretrained encoder through ONNX Runtime. It is fetched and converted when it is first needed."""
 
+import hashlib
 import os
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import groupby
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,6 @@ from restyle.store.atomic import read_json, whole_file
 
 Floats = NDArray[np.float32]
 MAX_TOKENS = 512
-_BATCH_TOKENS = 256
-_GRAPH_VERSION = 1
 
 
 class Network:
@@ -31,27 +30,25 @@ class Network:
     def __init__(self, model: Model, folder: Path, layers: Sequence[int] = (12,)) -> None:
         self.model, self.folder, self.layers = model, folder, layers
 
-    def states(self, encodings: Sequence[Encoding]) -> Iterator[tuple[int, Floats]]:
-        """Each encoding's number and its states [layers, tokens, width], shortest first."""
-        order = sorted(range(len(encodings)), key=lambda number: len(encodings[number]))
-        for length, group in groupby(order, key=lambda number: len(encodings[number])):
-            numbers, size = list(group), max(1, _BATCH_TOKENS // length)
-            positions = relative_positions(self.config, length) if self.config.get("relative_attention") else {}
-            for start in range(0, len(numbers), size):
-                batch = numbers[start : start + size]
-                embeddings = np.stack([self._embed(encodings[number]) for number in batch])
-                layers = self._session.run(None, {"embeddings": embeddings, **positions})
-                yield from zip(batch, np.stack(layers, axis=1), strict=True)
+    def states(self, encodings: Sequence[Encoding]) -> list[Floats]:
+        """Of each encoding: [layers, tokens, width].
+
+        Each text runs alone on one thread. Batches would save a tenth of the time, but their rounding differs, and a
+        score would then depend on the other texts.
+        """
+        if not encodings:
+            return []
+        session, inputs = self._session, list(map(self._inputs, encodings))
+        with ThreadPoolExecutor(_threads()) as pool:
+            return [np.concatenate(layers) for layers in pool.map(partial(session.run, None), inputs)]
 
     def logits(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> Floats:
         """The checkpoint's own classifier, on texts or on pairs of them: [texts, labels]."""
         if not texts:
             return np.empty((0, 1), dtype=np.float32)
-        firsts = np.empty((len(texts), self.config["hidden_size"]), dtype=np.float32)
-        for number, states in self.states(self.encode(texts)):
-            firsts[number] = states[-1, 0]
         pool, pool_bias, decide, bias = self._head
-        return np.asarray(np.tanh(firsts @ pool.T + pool_bias) @ decide.T + bias)
+        firsts = [states[-1, 0] for states in self.states(self.encode(texts))]
+        return np.stack([decide @ np.tanh(pool @ first + pool_bias) + bias for first in firsts])
 
     def encode(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> list[Encoding]:
         return [self._tokenizer.encode(*([text] if isinstance(text, str) else text)) for text in texts]
@@ -74,14 +71,14 @@ class Network:
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
-        path = self.folder / f"{self.model}-{'-'.join(map(str, self.layers))}-v{_GRAPH_VERSION}.onnx"
+        code = digest(Path(__file__).with_name("graph.py"))
+        path = self.folder / f"{self.model}-{'-'.join(map(str, self.layers))}-{code}.onnx"
         if not path.exists():
             graph = encoder_graph(self.config, self._weight, self.layers)
             with whole_file(path) as draft:
                 draft.write_bytes(graph.SerializeToString())
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The judges take turns.
+        options.intra_op_num_threads = 1
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
     @cached_property
@@ -95,13 +92,13 @@ class Network:
         places, types = (self._weight(f"embeddings.{kind}_embeddings.weight") for kind in ("position", "token_type"))
         return places[self.config["pad_token_id"] + 1 if self.config["model_type"] == "roberta" else 0 :], types
 
-    def _embed(self, encoding: Encoding) -> Floats:
+    def _inputs(self, encoding: Encoding) -> dict[str, NDArray[Any]]:
         table = self._checkpoint.get_slice(self._key("embeddings.word_embeddings.weight"))
         words = np.concatenate([table[index : index + 1] for index in encoding.ids])
         if self.config.get("relative_attention"):
-            return words
+            return {"embeddings": words[None], **relative_positions(self.config, len(words))}
         places, types = self._places_and_types
-        return np.asarray(words + places[: len(words)] + types[encoding.type_ids])
+        return {"embeddings": (words + places[: len(words)] + types[encoding.type_ids])[None]}
 
     def _weight(self, name: str) -> Floats:
         return np.asarray(self._checkpoint.get_tensor(self._key(name)))
@@ -111,6 +108,15 @@ class Network:
 
     def _file(self, name: str) -> Path:
         return _download(self.model, name)
+
+
+def _threads() -> int:
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdecimal() and int(limit) else os.cpu_count() or 1
+
+
+def digest(*files: Path) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
 
 
 def fetch(model: Model) -> None:

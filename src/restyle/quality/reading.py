@@ -1,4 +1,4 @@
-"""One pass of the reader over a text, which every judge but two draws on."""
+"""One pass of the reader over a text, which all four columns draw on."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -36,11 +36,9 @@ class Reading(NamedTuple):
 
 def read(network: Network, texts: Sequence[str]) -> list[Reading]:
     """Words beyond the network's last token are left out."""
-    encodings, readings = network.encode(texts), {}
-    for number, states in network.states(encodings):
-        encoding = encodings[number]
-        readings[number] = reading(texts[number], encoding.ids, encoding.offsets, states)
-    return [readings[number] for number in range(len(texts))]
+    encodings = network.encode(texts)
+    parts = zip(texts, encodings, network.states(encodings), strict=True)
+    return [reading(text, encoding.ids, encoding.offsets, states) for text, encoding, states in parts]
 
 
 def reading(text: str, ids: list[int], offsets: list[tuple[int, int]], states: Floats) -> Reading:

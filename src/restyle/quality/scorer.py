@@ -6,7 +6,6 @@ import os
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,10 +18,11 @@ from restyle.quality import heads, meaning, styles
 from restyle.quality.evidence import Evidence, Rewrite, Witnesses
 from restyle.quality.fluency import fluency
 from restyle.quality.models import READER, SIMILARITY, TOXICITY
+from restyle.quality.network import digest
 from restyle.quality.styles import NEUTRAL, SENTIMENTS, STYLES, LearntStyle
 
 VERSION = 1
-"""Raise it with any change that moves a score. It is in the signatures, and in the cache's keys."""
+"""Raise it with any change that moves a score. It is in the signatures."""
 _CHUNK = 64
 
 
@@ -70,7 +70,7 @@ class Scorer:
 
     def signatures(self, targets: Sequence[str | None]) -> dict[str, str]:
         """How each column was computed, once `score` has met these target styles."""
-        common, names = f"v{VERSION}|heads:{_heads_digest()}", sorted({to for to in targets if to})
+        common, names = f"v{VERSION}|heads:{digest(heads.FILE)}", sorted({to for to in targets if to})
         judges = sorted({self._style_judge(to) for to in names})
         signatures = {
             "style": f"{common}|{'+'.join(judges)}",
@@ -90,15 +90,16 @@ class Scorer:
     ) -> dict[Rewrite, Evidence]:
         """The cache holds a hash of each rewrite, and none of the user's text."""
         database.execute("CREATE TABLE IF NOT EXISTS evidence (key PRIMARY KEY, row)")
-        judges = {to: self.signatures([to]) for to in {rewrite.to for rewrite in rewrites}}
+        code = digest(*sorted(heads.FILE.parent.glob("*.py")))
+        judges = {to: [self.signatures([to]), code] for to in {rewrite.to for rewrite in rewrites}}
         keys = {each: hashlib.sha256(json.dumps([judges[each.to], each]).encode()).digest() for each in rewrites}
         found = {
             rewrite: Evidence(*np.frombuffer(row).tolist())
             for rewrite, key in keys.items()
             for (row,) in database.execute("SELECT row FROM evidence WHERE key = ?", (key,)).fetchall()
         }
-        # Like lengths batch well, and one source's rewrites then share its reading.
-        missing = sorted(keys.keys() - found.keys(), key=lambda each: (len(each.source), each.source, each.output))
+        # Side by side, one source's rewrites share its reading.
+        missing = sorted(keys.keys() - found.keys(), key=lambda each: (each.source, each.output))
         hidden = None if progress and missing else True
         with tqdm(total=len(missing), desc="scoring", unit="sentence", leave=False, disable=hidden) as bar:
             for start in range(0, len(missing), _CHUNK):
@@ -123,8 +124,3 @@ class Scorer:
             style = styles.neutral_style(-seen.output_style)
         style *= seen.has_words
         return Quality(100 * style, 100 * kept, 100 * fluent, 100 * style * kept * fluent)
-
-
-@cache
-def _heads_digest() -> str:
-    return hashlib.sha256(heads.FILE.read_bytes()).hexdigest()[:8]

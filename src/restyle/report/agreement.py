@@ -37,7 +37,7 @@ def by_sentence(tables: Mapping[str, pd.DataFrame]) -> str:
             old = next((column for column in BESIDE[aspect] if column in found), "")
             older = [column for column in found if column not in (*BESIDE, RATERS) and " - " not in column]
             best = max(older, key=lambda column: found[column].spearman)
-            named = [f"`{c}` {found[c].spearman:.2f}" if c else "" for c in (old, best)]
+            named = [f"`{c}` {found[c].spearman:.2f}".replace("-", "−") if c else "" for c in (old, best)]
             gain, raters = found.get(f"{aspect} - {old}"), found.get(RATERS)
             cells = [_cell(found.get(aspect)), named[0], _cell(gain), named[1], _cell(raters)]
             lines.append([RATED_SETS[name].makers, f"`{aspect}`", *cells])
