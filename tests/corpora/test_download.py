@@ -11,9 +11,11 @@ from restyle.core.errors import RestyleError
 from restyle.corpora import download as module
 from restyle.corpora.catalogue import fetch_corpus
 from restyle.corpora.download import Source, download, sources
-from restyle.corpora.paradetox import FILE
+from restyle.corpora.paradetox import FILE, LLAMA_FILE
+from restyle.corpora.rated import RATED_SETS
 from restyle.corpora.reviews import Reviews
 from restyle.corpora.settings import ParadetoxData
+from restyle.quality.fitting.fault_examples import SENTENCES
 from restyle.store.atomic import write_lines
 
 # The blob id is what `git hash-object` prints for the same bytes.
@@ -68,4 +70,5 @@ def test_a_wrong_checksum_leaves_no_output(tmp_path, monkeypatch):
 
 def test_the_corpora_use_exactly_the_catalogued_files():
     used = {file for name in ("yelp", "yelp-small", "amazon", "amazon-small") for file in Reviews(name).files()}
-    assert used | {FILE} == set(sources())
+    rated = {name for ratings in RATED_SETS.values() for name in ratings.files()}
+    assert used | rated | {FILE, LLAMA_FILE, *SENTENCES} == set(sources())

@@ -31,3 +31,10 @@ def test_human_and_self_bleu(real, system, yelp, amazon):
     for corpus, expected in (("yelp-small", yelp), ("amazon-small", amazon)):
         found = scores(real(corpus), system)
         assert (found["human_bleu"], found["self_bleu"]) == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("corpus", "system"), [("yelp-small", "ChatGPT"), ("amazon-small", "ChatGPT"), ("paradetox", "Llama 3")]
+)
+def test_a_large_models_outputs_line_up_with_their_sources(real, corpus, system):
+    assert scores(real(corpus), system)["self_bleu"] > 20  # Out of order, they get under 2.

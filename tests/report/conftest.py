@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
+from restyle.core.params import Params
 from restyle.core.schema import overlay
 from restyle.metrics.columns import COLUMNS
 from restyle.metrics.runs import Run, write_runs
@@ -127,10 +128,12 @@ def reported(tmp_path_factory):
     write_attachments(root / "reports")
     with pytest.MonkeyPatch.context() as patch, contextlib.chdir(root):
         patch.syspath_prepend(ROOT / "stages")
-        for corpus in values["grid"]["corpora"]:
-            importlib.import_module("report_corpus").main(corpus)
-        for stage in ("report_page", "tabulate_results"):
-            importlib.import_module(stage).main(list(values["grid"]["corpora"]))
+        reporting, stage = importlib.import_module("reporting"), importlib.import_module("stage").Stage
+        params = Params.load()
+        for job in params.value("jobs.corpora").values():
+            reporting.corpus_report(stage(params, job))
+        for function in (reporting.page, reporting.tabulate):
+            function(stage(params, params.value("jobs.tabulate.toy")))
     return root
 
 

@@ -7,6 +7,8 @@ from restyle.core.errors import RestyleError
 
 _OPENING = re.compile(r"^<!-- published: *(\S+?) *-->$", re.MULTILINE)
 _CLOSING = "<!-- /published -->"
+STANDINGS = "standings"
+"""In place of a corpus. Its tables are named after corpora, which are published one at a time."""
 
 
 def block_names(text: str) -> list[str]:
@@ -20,8 +22,10 @@ def fill_blocks(text: str, tables: Mapping[str, Mapping[str, str]], where: str) 
         corpus, _, table = name.partition("/")
         if _CLOSING not in rest:
             raise RestyleError(f"{where}: the block {name} has no end. Add the line {_CLOSING}.")
-        if corpus in tables and table not in tables[corpus]:
+        if corpus in tables and table not in tables[corpus] and corpus != STANDINGS:
             raise RestyleError(f"{where}: {corpus} has no table '{table}'. Choose from: {', '.join(tables[corpus])}.")
-        body = tables[corpus][table] if corpus in tables else f"`{corpus}` has not been published.\n"
+        body = tables.get(corpus, {}).get(
+            table, f"`{name if corpus == STANDINGS else corpus}` has not been published.\n"
+        )
         head += f"<!-- published: {name} -->\n\n{body}\n{rest[rest.index(_CLOSING) :]}"
     return head

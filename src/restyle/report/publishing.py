@@ -12,7 +12,7 @@ from restyle.core.schema import parse
 from restyle.corpora.rated import RATED_SETS
 from restyle.report import agreement, standings
 from restyle.report.attachments import Hardware
-from restyle.report.blocks import block_names, fill_blocks
+from restyle.report.blocks import STANDINGS, block_names, fill_blocks
 from restyle.report.findings import Findings
 from restyle.report.provenance import Provenance, run_table, vouch
 from restyle.report.rendering import render, table_files
@@ -74,8 +74,8 @@ def _loose_tables(folder: Path) -> dict[str, dict[str, str]]:
     tables: dict[str, dict[str, str]] = {}
     for path in sorted(folder.glob("standings-*.csv")):
         name, table = path.stem.removeprefix("standings-"), pd.read_csv(path, dtype={"system": str})
-        tables.setdefault("standings", {})[name] = standings.as_markdown(table)
-        tables["standings"][f"{name}-short"] = standings.as_markdown(table, tests=False)
+        tables.setdefault(STANDINGS, {})[name] = standings.as_markdown(table)
+        tables[STANDINGS][f"{name}-short"] = standings.as_markdown(table, tests=False)
     paths = {name: folder / f"agreement-{name}.csv" for name in RATED_SETS}
     if rated := {name: pd.read_csv(path) for name, path in paths.items() if path.exists()}:
         tables["agreement"] = {"sentence": agreement.by_sentence(rated), "system": agreement.by_system(rated)}
