@@ -24,8 +24,7 @@ def fill_blocks(text: str, tables: Mapping[str, Mapping[str, str]], where: str) 
             raise RestyleError(f"{where}: the block {name} has no end. Add the line {_CLOSING}.")
         if corpus in tables and table not in tables[corpus] and corpus != STANDINGS:
             raise RestyleError(f"{where}: {corpus} has no table '{table}'. Choose from: {', '.join(tables[corpus])}.")
-        body = tables.get(corpus, {}).get(
-            table, f"`{name if corpus == STANDINGS else corpus}` has not been published.\n"
-        )
+        missing = name if corpus == STANDINGS else corpus
+        body = tables.get(corpus, {}).get(table, f"`{missing}` has not been published.\n")
         head += f"<!-- published: {name} -->\n\n{body}\n{rest[rest.index(_CLOSING) :]}"
     return head
