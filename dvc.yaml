@@ -294,7 +294,7 @@ stages:
     foreach: ${jobs.seq2seq}
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.steps:train_critic ${item}
-      meta: {gpu: whole, mem_mb: 5000}
+      meta: {gpu: whole, mem_mb: 8000}
       deps: ['${item.dir}/text',
         src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
         src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
@@ -317,7 +317,7 @@ stages:
     foreach: ${jobs.seq2seq}
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.steps:first_round ${item}
-      meta: {gpu: whole, mem_mb: 5000}
+      meta: {gpu: whole, mem_mb: 8000}
       deps: ['${item.dir}/text', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl',
         src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
         src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
@@ -329,7 +329,7 @@ stages:
     foreach: ${jobs.seq2seq}
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.steps:finish ${item}
-      meta: {gpu: whole, mem_mb: 5000}
+      meta: {gpu: whole, mem_mb: 8000}
       deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', '${item.dir}/fine-tuned/${item.variant}-s${item.seed}',
         src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
         src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]

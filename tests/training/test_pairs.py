@@ -113,7 +113,7 @@ def test_a_table_of_texts_is_not_taken_for_pairs_and_a_pair_needs_a_direction(tm
     [
         ("the soup is cold", 8, False, False, "edit"),
         ("the soup is cold", 30, False, False, "pretrained"),
-        ("die suppe ist kalt", 30, False, False, "edit"),
+        ("die suppe ist schon wieder kalt", 30, False, False, "edit"),
         ("die suppe ist kalt", 8, True, False, "pretrained"),
         ("the soup is cold", 2, True, False, "edit"),
         ("汤 很 凉", 60, True, False, "edit"),
@@ -131,7 +131,7 @@ def test_the_variant_suits_the_data_the_language_and_the_time(line, minutes, pai
         ("", "nie ", Scores(93, 80, None), 'it adds "nie" to 20 of the 20'),
         ("singt", "singt nie", Scores(93, 80, None), 'it adds "nie" to 20 of the 20'),
         ("singt", "brüllt", Scores(30, 80, None), "Only 30% of its outputs"),
-        ("singt", "brüllt", Scores(93, 80, 18), "no nearer to your pairs"),
+        ("singt", "brüllt", Scores(93, 80, 22.5), "hardly nearer to your pairs"),
         ("singt", "brüllt", Scores(93, 80, None), None),
         ("", "nie ", Scores(93, 80, 30), None),
     ],

@@ -4,8 +4,8 @@ from itertools import chain
 
 import regex
 
+from restyle.quality.language import FOREIGN, foreign_share
 from restyle.store.corpus import Corpus
-from restyle.text.language import is_english
 
 UNPAIRED_MINUTES = 30
 """From unpaired text, `pretrained` must first train its teacher and its critic."""
@@ -21,7 +21,7 @@ def choose_variant(corpus: Corpus, minutes: float, *, paired: bool, has_base: bo
         return "pretrained", "you named a network to start from"
     if not has_base:
         return "edit", "this profile names no pretrained network"
-    if not (latin if paired else is_english(sample)):
+    if not (latin if paired else foreign_share(sample) <= FOREIGN):
         return "edit", "the default pretrained network knows only English. Name another as seq2seq.base in --params"
     if minutes < (needed := _PAIRED_MINUTES if paired else UNPAIRED_MINUTES):
         return "edit", f"it is the quickest. With --minutes {needed} or more, `pretrained` would write better"

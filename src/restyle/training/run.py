@@ -1,22 +1,26 @@
 """A whole run of `restyle train`."""
 
 import math
+import random
 import shutil
 import time
 from importlib.metadata import version
 from pathlib import Path
 
-from restyle.api.model import load
+from restyle.api.model import Model, load
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import printable, tell
 from restyle.corpora.settings import FilesData
 from restyle.pipeline.planning import plan
-from restyle.store.corpus import Corpus
+from restyle.steps.run import seconds_each
+from restyle.store.corpus import Corpus, Example
 from restyle.training.budget import Budget
 from restyle.training.choice import choose_variant
 from restyle.training.data import load_corpus, size_warnings
 from restyle.training.destination import discard, publish, require_free, workspace
 from restyle.training.recipe import Recipe
+
+_FEWEST_TO_JUDGE = 200
 
 
 def train_model(
@@ -57,7 +61,8 @@ def train_model(
     from restyle.training.summary import confusion_warnings, summarise
     from restyle.training.verdict import length_warnings
 
-    budget = Budget(started + 60 * minutes).less(_closing_seconds(minutes, time.monotonic() - importing))
+    closing_seconds = _closing_seconds(minutes, time.monotonic() - importing)
+    budget = Budget(started + 60 * minutes).less(closing_seconds)
     key = [version("restyle"), corpus, recipe.values, variant, data.seed, taught]
     with workspace(out, key) as folder:
         if corpus.pairs and not recipe.teach(variant, folder / "text" / "pairs.jsonl"):
@@ -72,7 +77,9 @@ def train_model(
         except RestyleError:
             discard(folder)  # Resuming would only fail again.
             raise
-        lines = summarise(corpus, typed_dev, load(model), selector, recipe.sections.yardsticks.smoothing, confusions)
+        loaded, smoothing = load(model), recipe.sections.yardsticks.smoothing
+        dev = _affordable(typed_dev, loaded, closing_seconds / 2)
+        lines = summarise(corpus, dev, loaded, selector, smoothing, confusions)
         require_free(out, source, force=force)
         for learnt in folder.glob("learnt/*.jsonl"):
             shutil.copyfile(learnt, model / "pairs.jsonl")
@@ -94,6 +101,13 @@ def _choose(recipe: Recipe, corpus: Corpus, minutes: float, *, paired: bool) -> 
     variant, reason = choose_variant(corpus, minutes, paired=paired, has_base=has_base, own_base=own_base)
     tell(f"Training the variant {variant}, because {reason}.")
     return variant
+
+
+def _affordable(dev: list[Example], model: Model, seconds: float) -> list[Example]:
+    """As much of dev as the model can rewrite in the time."""
+    drawn = random.Random(0).sample(dev, len(dev))
+    each = seconds_each(model.transfer, [example.source for example in drawn[:16]], dev[0].to)
+    return drawn[: max(_FEWEST_TO_JUDGE, int(seconds / each))]
 
 
 def _closing_seconds(minutes: float, import_seconds: float) -> float:

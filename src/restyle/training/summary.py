@@ -106,4 +106,5 @@ def _commonest_edits(results: Sequence[Result]) -> str:
     counts = Counter(
         (edit.old.strip().lower(), edit.new.strip().lower()) for result in results for edit in result.edits
     )
+    counts = Counter({(old, new): count for (old, new), count in counts.items() if old != new})
     return ", ".join(f"{old or '∅'} → {new or '∅'} ({count})" for (old, new), count in counts.most_common(_EDITS))

@@ -14,6 +14,8 @@ from restyle.text.bleu import corpus_bleu, self_bleu
 _LEAST_ACCURACY = 50
 _DOMINANT = 1 / 3
 """Of the changed sentences of a direction."""
+_LEAST_GAIN = 1
+"""In BLEU over copying. Less is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5
 
 
@@ -65,8 +67,8 @@ def judge(results: Sequence[Result], dev: Sequence[Example], ours: Scores, copy:
     """Remarks, and each reason why the model is not fit to use, with what would help."""
     insertions, faults = dominant_insertions(results, dev), []
     if ours.bleu is not None and copy.bleu is not None:
-        if ours.bleu <= copy.bleu:
-            faults.append("Its rewrites are no nearer to your pairs than the input is. Give it more pairs or minutes.")
+        if ours.bleu < copy.bleu + _LEAST_GAIN:
+            faults.append("Its rewrites are hardly nearer to your pairs than the input is. Give more pairs or minutes.")
         return [f"{insertion}." for insertion in insertions], faults  # People's rewrites outweigh the signs below.
     if ours.accuracy < _LEAST_ACCURACY:
         faults.append(f"Only {ours.accuracy:.0f}% of its outputs have the target style. Give it more text, or pairs.")

@@ -9,7 +9,7 @@ from restyle.rewriting.rewriter import Rewriter
 from restyle.steps.method import Job, Method, Order, Plot, Step
 
 CRITIC, FIRST_PAIRS, FIRST_ROUND = "{dir}/critics/{name}", "{dir}/learnt/first/{name}.jsonl", "{dir}/fine-tuned/{name}"
-_HERE, _LARGE = "restyle.methods.seq2seq.steps", {"gpu": "whole", "mem_mb": 5000}
+_HERE, _LARGE = "restyle.methods.seq2seq.steps", {"gpu": "whole", "mem_mb": 8000}
 _ALWAYS = ["seq2seq.lowercase", "variants.{variant}", "corpora.{corpus}.seq2seq"]
 TRAIN_CRITIC = Step(
     "train_critic",
