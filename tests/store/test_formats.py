@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import restyle
 from restyle.core.errors import RestyleError
 from restyle.methods.edit.model import load_editor
 from restyle.methods.edit.teacher import Teacher
@@ -87,6 +88,14 @@ def test_an_edited_file_is_named(tmp_path, name, old, new):
     edit(folder / name, old, new)
     with pytest.raises(RestyleError, match=name):
         load_editor(folder)
+
+
+def test_a_stored_pretrained_model_gives_what_it_gave():
+    model = restyle.load(FORMATS / "v3/seq2seq")
+    assert model.transfer(["Er singt leise heim.", "Sie isst sanft weiter."], "target") == [
+        "Er singt SCHRILL heim.",
+        "Sie isst SCHRILL weiter.",
+    ]
 
 
 def test_a_newer_version_and_another_kind_are_refused(tmp_path):

@@ -4,6 +4,7 @@ import ast
 import io
 import re
 import textwrap
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -32,32 +33,38 @@ def stale_graph(root: Path, jobs: Jobs) -> str | None:
     """What dvc.yaml should hold, where it says something else. A project of an earlier release keeps its own."""
     if not (root / "dvc.yaml").exists() or "vars" not in (found := read_yaml(root / "dvc.yaml")):
         return None
-    document, steps = (
-        read_yaml(root / "dvc.yaml", keep_comments=True),
-        {step.name: (step, method) for step, method in all_steps().items()},
-    )
-    stages, imports = document["stages"], cache(partial(_imports, root))
+    document, steps = read_yaml(root / "dvc.yaml", keep_comments=True), all_steps()
+    stages, methods = document["stages"], {step.name: method for step, method in steps.items()}
     document["vars"] = [on_one_line({"jobs": {group: {} for group in jobs}})]
-    for name in [name for name in stages.keys() - steps if f"{RUN} restyle.methods." in str(stages[name])]:
+    for name in [name for name in stages.keys() - methods if f"{RUN} restyle.methods." in str(stages[name])]:
         del stages[name]
-    stages.update({name: _stage(step, method, jobs) for name, (step, method) in steps.items()})
+    stages.update({step.name: _stage(step, method, jobs) for step, method in steps.items()})
+    imports = cache(partial(_imports, root))
     for name, stage in stages.items():
         if str((definition := stage.get("do", stage))["cmd"]).startswith(RUN):
-            places = [definition["cmd"].split()[2], *(METHODS[method] for method in steps.get(name, ())[1:] if method)]
-            files, waiting = {_RUNNER}, _files(root, [place.partition(":")[0] for place in places])
-            while waiting := waiting - files:
-                files |= waiting
-                waiting = set().union(*map(imports, waiting))
-            code = {str(file if file.parent.name in ("stages", "methods") else file.parent) for file in files}
+            places = [definition["cmd"].split()[2], METHODS.get(methods.get(name) or "", "stage")]
+            code = _code(_files(root, [place.partition(":")[0] for place in places]), imports)
             data = [path for path in definition.get("deps", []) if not path.startswith(("src/", "stages/"))]
-            definition["deps"] = on_one_line([*data, *sorted(code | {"src/restyle/steps", "stages/run.sh"})])
+            definition["deps"] = on_one_line([*data, *code])
+    return None if document == found else _laid_out(document)
+
+
+def _code(waiting: set[Path], imports: Callable[[Path], set[Path]]) -> list[str]:
+    """The folders of those files and of all that they import. The runner imports torch only for a stage that does."""
+    files = {_RUNNER}
+    while waiting := waiting - files:
+        files |= waiting
+        waiting = set().union(*map(imports, waiting))
+    paths = {(file if file.parent.name in ("stages", "methods") else file.parent).as_posix() for file in files}
+    return sorted(paths | {"src/restyle/steps", "stages/run.sh"})
+
+
+def _laid_out(document: Any) -> str:
+    """A stage's data stands on the first line of its deps, and its code under that. A blank line parts two stages."""
     write_yaml(document, text := io.StringIO(), width=1000)
-    # A stage's data stands on the first line of its deps, and its code under that.
     wrap = partial(textwrap.fill, width=120, initial_indent=" " * 8, subsequent_indent=" " * 8, break_on_hyphens=False)
-    laid_out = re.sub(
-        r" ?(src/restyle/.*stages/run\.sh.*\])$", lambda code: f"\n{wrap(code[1])}", text.getvalue(), flags=re.M
-    )
-    return None if document == found else re.sub(r"\]\n+(?=  \w+:\n)", "]\n\n", laid_out)
+    wrapped = re.sub(r"(?m) ?(src/restyle/.*stages/run\.sh.*\])$", lambda code: f"\n{wrap(code[1])}", text.getvalue())
+    return re.sub(r"\]\n+(?=  \w+:\n)", "]\n\n", wrapped)
 
 
 def _stage(step: Step, method: str | None, jobs: Jobs) -> dict[str, Any]:

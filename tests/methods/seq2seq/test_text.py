@@ -11,7 +11,7 @@ from restyle.methods.seq2seq.engines import Verdicts
 from restyle.methods.seq2seq.model import Description, Seq2SeqModel
 from restyle.methods.seq2seq.pairs import filter_pairs
 from restyle.methods.seq2seq.settings import DecodingSettings, PairSettings
-from restyle.methods.seq2seq.text import changes_between, keeps_facts
+from restyle.methods.seq2seq.text import changes_between, keeps_facts, readable
 from restyle.rewriting.edits import Change, apply_changes
 from restyle.rewriting.rewriter import Rewriter
 from restyle.store.corpus import CorpusInfo
@@ -51,6 +51,12 @@ def model_of(source, before, offers, clauses=(), lowercase=False):
 @given(TEXTS, TEXTS)
 def test_the_changes_make_exactly_the_rewrite(source, rewrite):
     assert apply_changes(source, changes_between(source, rewrite)) == rewrite
+
+
+def test_an_accent_is_read_the_same_however_it_was_saved_and_comes_back_as_it_was():
+    model = model_of("Bad café.", (0, 1), {"Good café.": (0, 1, 1)})
+    assert model.rewrite("Bad cafe\u0301.", "good")[0].edits == [(0, 3, "Bad", "Good")]
+    assert readable("cafe\u0301", Tokenizer(), lowercase=False) == "café"
 
 
 def test_a_change_is_of_whole_words():

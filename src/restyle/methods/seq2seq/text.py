@@ -2,6 +2,7 @@
 
 from difflib import SequenceMatcher
 from itertools import accumulate
+from unicodedata import normalize
 
 import regex
 
@@ -16,7 +17,7 @@ _SYMBOL = regex.compile(r"[\p{So}<>{}]")
 
 def readable(text: str, tokenizer: Tokenizer, lowercase: bool) -> str:
     """Lower-case text is spaced as people write, which is what a pretrained network has seen."""
-    return tokenizer.detokenize(tokenizer.normalize(text)) if lowercase else " ".join(text.split())
+    return tokenizer.detokenize(tokenizer.normalize(text)) if lowercase else " ".join(normalize("NFC", text).split())
 
 
 def keeps_facts(source: str, rewrite: str) -> bool:
@@ -42,6 +43,7 @@ def changes_between(source: str, rewrite: str) -> list[Change]:
     """The changes, by whole words, that turn one into the other exactly. Two with only a space between are one."""
     old, new = _PIECE.findall(source), _PIECE.findall(rewrite)
     starts, changes = [0, *accumulate(map(len, old))], list[Change]()
+    old = [normalize("NFC", piece) for piece in old]  # An accent stays as it was saved.
     for kind, first, last, new_first, new_last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if kind != "equal":
             start, text = starts[first], "".join(new[new_first:new_last])
