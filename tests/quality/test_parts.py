@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from restyle.quality.fitting.faults import KINDS, Breaker
 from restyle.quality.fitting.fit import fit_fault, fit_formality
 from restyle.quality.heads import apply, fit_ridge, heads
-from restyle.quality.language import FOREIGN, foreign_share
 from restyle.quality.meaning import facts_kept
 from restyle.quality.models import READER
 from restyle.quality.network import Network
 from restyle.quality.reading import LAYERS, read, reading
 from restyle.quality.scorer import cache_folder
 from restyle.quality.text import plain
+from restyle.text.language import FOREIGN, foreign_share
 from restyle.text.tokens import Tokenizer
 
 PIECES = ["The", "soup", "wasn't", "Joe's", "I'm", "GREAT", "12", "$4.50", "well,", "(really)", '"fresh"', "it.", "ok!"]

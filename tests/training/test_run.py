@@ -133,7 +133,10 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
     assert accuracy > 85 > content > 20
     rewrites = re.findall(r"^    (.+)\n  → (.+)", summary, re.M)
     assert len(rewrites) == 10
-    assert all(source.split()[:2] == output.split()[:2] and source != output for source, output in rewrites)
+    model = restyle.load(tmp_path / "model")
+    for source, shown in rewrites:
+        results = model.rewrite([source] * len(MANNERS), list(MANNERS))
+        assert shown in [result.output if result.edits else f"({result.status})" for result in results]
     assert float(re.search(r"Copying the input: accuracy (.+)%, self-BLEU 100.0", summary)[1]) < 10
     assert "No fault was found" in summary
 

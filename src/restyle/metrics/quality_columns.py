@@ -7,9 +7,9 @@ from restyle.metrics.columns import QUALITY, Scores
 from restyle.metrics.statistics import Statistics, mean_rows, scores_of
 from restyle.metrics.yardsticks import Trial
 from restyle.quality.evidence import Rewrite
-from restyle.quality.language import FOREIGN, foreign_share
 from restyle.quality.scorer import Quality, Scorer
 from restyle.quality.styles import NEUTRAL, REGISTERS, SENTIMENTS, STYLES
+from restyle.text.language import FOREIGN, foreign_share
 
 
 def quality_statistics(qualities: Sequence[Quality]) -> Statistics:

@@ -10,8 +10,8 @@ from restyle.corpora.settings import FilesData
 from restyle.metrics.quality_columns import quality_statistics
 from restyle.metrics.statistics import Statistics
 from restyle.quality.evidence import Rewrite
-from restyle.quality.language import FOREIGN, foreign_share
 from restyle.quality.scorer import Quality, Scorer
+from restyle.text.language import FOREIGN, foreign_share
 from restyle.text.styles import style_name
 
 Examples = Mapping[str, Sequence[str]] | str | Path

@@ -4,8 +4,8 @@ from itertools import chain
 
 import regex
 
-from restyle.quality.language import FOREIGN, foreign_share
 from restyle.store.corpus import Corpus
+from restyle.text.language import FOREIGN, foreign_share
 
 UNPAIRED_MINUTES = 30
 """From unpaired text, `pretrained` must first train its teacher and its critic."""

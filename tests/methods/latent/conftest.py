@@ -41,5 +41,6 @@ def toy_autoencoder(toy):
 
 @pytest.fixture(scope="session", params=["mlp", "siamese"])
 def toy_model(request, toy, toy_selector, toy_autoencoder):
-    settings = latent_settings(classifier={"kind": request.param}, editing={"steps": [2, 18]})
+    """One step is too few. Two can be just enough for the six dev sentences and no others, on some processors."""
+    settings = latent_settings(classifier={"kind": request.param}, editing={"steps": [1, 18]})
     return finish_latent(toy, settings, toy_autoencoder, selector=toy_selector, seed=1, session=Session(CPU)).model

@@ -1,4 +1,4 @@
-"""Noticing text that the judges, which know English only, cannot judge."""
+"""Noticing text that is not in English, which is all that the pretrained networks know."""
 
 from collections.abc import Sequence
 from functools import cache
