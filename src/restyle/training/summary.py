@@ -83,7 +83,9 @@ def summarise(
         *(
             ["This model is not fit to use."]
             if confusions or found
-            else ["No fault was found. Read its rewrites before you rely on it."]
+            else [
+                "No fault was found, but grammar and meaning were not checked. Read its rewrites before you rely on it."
+            ]
         ),
         *(f"- {fault}" for fault in (*confusions, *found)),
     ]
