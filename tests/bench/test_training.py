@@ -29,13 +29,21 @@ def test_a_grid_pays_for_a_teacher_and_a_shared_autoencoder_once_a_seed():
 def test_the_command_times_a_loop_of_every_method(project, monkeypatch):
     monkeypatch.chdir(project)
     three_style_corpus().save(project / "text")
-    values = overlay(DEMO, {"grid": {"corpora": {"demo": ["nar-kd-cl-id", "latent-c-s", "edit"]}}})
+    values = overlay(DEMO, {"grid": {"corpora": {"demo": ["nar-kd-cl-id", "latent-c-s", "edit", "pretrained"]}}})
     (project / "params.yaml").write_text(json.dumps(values))
     options = ["--steps", "1", "--rounds", "1", "--output", "speed.json"]
     printed = CliRunner().invoke(app, ["bench-training", "text", *options], catch_exceptions=False).stdout
     report = json.loads((project / "speed.json").read_text())
     names = [row["loop"] for row in report["loops"]]
-    assert names[4:] == ["ar", "nar-kd-cl-id", "latent-c auto-encoder", "latent-c-s classifier", "edit"]
+    assert names[4:] == [
+        "ar",
+        "nar-kd-cl-id",
+        "latent-c auto-encoder",
+        "latent-c-s classifier",
+        "edit",
+        "pretrained critic",
+        "pretrained",
+    ]
     assert report["grid_hours"] == {"demo": pytest.approx(sum(row["hours"] for row in report["loops"]))}
     assert 0 < sum(report["slowest"]["operators"].values()) <= 100
     assert all(f"| {name} " in printed for name in names)

@@ -12,8 +12,8 @@ from restyle.store.corpus import Corpus, Example
 from restyle.text.bleu import corpus_bleu, self_bleu
 
 _LEAST_ACCURACY = 50
-_DOMINANT = 1 / 3
-"""Of the changed sentences of a direction."""
+_DOMINANT = 1 / 2
+"""Of the changed sentences of a direction. A sound model of sentiment can add `not` to over a third."""
 _LEAST_GAIN = 1
 """In BLEU over copying. Less is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5

@@ -79,7 +79,8 @@ def choose_pairs(run: Run) -> None:
     """A model's rewrites must pass the critic. Those of a file are people's, or have been read by one."""
     settings, found = run.settings(Seq2SeqSettings).pairs, load_pairs(run.path("{pairs}"))
     by_model = _taught_by_a_model(run)
-    found = [pair for pair in dict.fromkeys(found) if pair.source != pair.target or not by_model]
+    filtered = by_model and not run.rehearsal
+    found = [pair for pair in dict.fromkeys(found) if pair.source != pair.target or not filtered]
     if by_model:
         critic = Critic(run.path(CRITIC), run.device.type)
         count = run.affordable(
@@ -91,7 +92,7 @@ def choose_pairs(run: Run) -> None:
         found = random.Random(run.seed).sample(found, count)
     sides = (_readable(run, (pair[side] for pair in found)) for side in (0, 1))
     found = [pair._replace(source=source, target=target) for pair, source, target in zip(found, *sides, strict=True)]
-    if by_model and not run.rehearsal:
+    if filtered:
         found = _filtered(run, found, critic)
     if not found:
         raise RestyleError(
