@@ -1,11 +1,13 @@
 """Pairing each sentence with the nearest one of another style."""
 
 from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from math import isqrt
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib.externals.loky import ProcessPoolExecutor
 from numpy.typing import NDArray
 
 from restyle.core.errors import RestyleError
@@ -35,10 +37,7 @@ def _spread(rows: int, count: int) -> NDArray[np.int64]:
 
 def build_index(vectors: Vectors, settings: PairSettings) -> Any:
     """A FAISS index by inner product: exact for few vectors, and an inverted file for many."""
-    try:
-        import faiss  # Here, so that everything else works on a machine without it.
-    except ImportError:
-        raise RestyleError("Retrieving pairs needs FAISS. Install it with `pip install faiss-cpu`.") from None
+    import faiss  # Here, so that only the process that `find_pairs` starts ever loads it.
 
     index: Any
     if len(vectors) <= settings.exact_up_to:
@@ -54,7 +53,17 @@ def build_index(vectors: Vectors, settings: PairSettings) -> Any:
 
 
 def find_pairs(styles: Sequence[Embedded], settings: PairSettings) -> Retrieved:
-    """The pairs whose cosine is above β, and a report of the share kept, the cosines and the search's recall."""
+    """The pairs whose cosine is above β, and a report of the share kept, the cosines and the search's recall.
+
+    The search has a process of its own. FAISS and torch each bring an OpenMP runtime, and on macOS the second aborts.
+    """
+    if not find_spec("faiss"):
+        raise RestyleError("Retrieving pairs needs FAISS. Install it with `pip install faiss-cpu`.")
+    with ProcessPoolExecutor(1) as process:  # Unlike Python's own, it does not import the caller's script again.
+        return Retrieved(*process.submit(_search, styles, settings).result())
+
+
+def _search(styles: Sequence[Embedded], settings: PairSettings) -> Retrieved:
     cosines = [np.full(len(style.lines), -np.inf, dtype=np.float32) for style in styles]
     partners = [[""] * len(style.lines) for style in styles]
     recalled: list[bool] = []
