@@ -183,7 +183,7 @@ stages:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh restyle.methods.edit.steps:write_lessons ${item}
-      meta: {threads: 8, gpu: shared}
+      meta: {threads: 8}
       deps: ['${item.dir}/text', '${item.dir}/guide', '${item.dir}/models/edit-search-s${item.seed}',
         src/restyle/core, src/restyle/methods/edit, src/restyle/ngram, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
@@ -215,7 +215,7 @@ stages:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh restyle.methods.edit.analyses:probe ${item}
-      meta: {mem_mb: 2500, gpu: shared}
+      meta: {mem_mb: 2500}
       deps: ['${item.dir}/text', '${item.dir}/judges', '${item.dir}/models/${item.variant}-s${item.seed}',
         src/restyle/core, src/restyle/methods/edit, src/restyle/metrics, src/restyle/ngram, src/restyle/nn,
         src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import sqlite3
 import sys
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from typing import Any
 from restyle.core.errors import RestyleError, exit_on_error
 from restyle.core.params import Params
 from restyle.core.schema import read_yaml
+from restyle.steps.pieces import Pieces
 from restyle.steps.run import Run
 from restyle.store.atomic import write_lines
 
@@ -37,8 +39,10 @@ class Stage(Run):
         return stage.get("do", stage)
 
     def _paths(self, key: str) -> list[Path]:
-        listed = self._definition.get(key, [])
-        return [Path(re.sub(r"\$\{item\.(\w+)\}", lambda name: self.values[name[1]], path)) for path in listed]
+        def value(name: re.Match[str]) -> str:
+            return str(self.values[name[2]] if name[1] else self.params.section_or_empty(name[2]) or name[0])
+
+        return [Path(re.sub(r"\$\{(item\.)?([\w.]+)\}", value, path)) for path in self._definition.get(key, [])]
 
     def _digest(self, values: Any, inputs: list[Path]) -> str:
         """Of those, and of the stage's code."""
@@ -73,6 +77,8 @@ class Stage(Run):
             write_lines(code, [self._digest(None, [])])
         if self._checkpoint:
             self._checkpoint.unlink(missing_ok=True)
+        if pieces := Pieces(self._checkpoint).folder:
+            shutil.rmtree(pieces, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from restyle.nn.batching import pad
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session, update
+from restyle.steps.pieces import Pieces
 from restyle.store.corpus import Corpus, CorpusInfo, Example
 from restyle.text.tokens import Tokenizer
 from support import DEMO, classifier_settings, run
@@ -107,6 +108,22 @@ def test_teacher_and_student_reach_each_of_three_styles_and_keep_the_rest(reques
     assert transfer(["Er  singt leise weiter."], "calm") == ["Er  singt leise weiter."]
     for to in ("loud", "fast"):
         assert transfer(["Er  singt leise weiter."], to)[0] in [f"Er  singt {word} weiter." for word in MANNERS[to]]
+
+
+def test_interrupted_lessons_go_on_from_their_last_piece(corpus, teacher, guide, lessons, tmp_path, monkeypatch):
+    def search(path, requests):
+        sizes.append(len(requests))
+        if len(sizes) == 2:
+            raise KeyboardInterrupt
+        return workers.search_all(path, requests)
+
+    sizes, arguments = [], (corpus, teacher, guide, SETTINGS.lessons, 1, Pieces(tmp_path / "checkpoint.pt"))
+    monkeypatch.setattr("restyle.methods.edit.lessons._PIECE", 100)
+    monkeypatch.setattr("restyle.methods.edit.lessons.search_all", search)
+    with pytest.raises(KeyboardInterrupt):
+        make_lessons(*arguments)
+    assert make_lessons(*arguments) == lessons
+    assert sizes == [100, 62, 62]
 
 
 def test_the_search_does_not_depend_on_the_number_of_cores(corpus, teacher, monkeypatch):

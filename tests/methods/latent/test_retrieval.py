@@ -9,16 +9,16 @@ from restyle.methods.latent.embeddings import Embedded, embed_corpus, load_encod
 from restyle.methods.latent.pairs import find_pairs, load_pairs, save_pairs
 from restyle.methods.latent.settings import EmbeddingSettings, PairSettings
 from restyle.nn.devices import CPU
+from restyle.steps.pieces import Pieces
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr("restyle.methods.latent.embeddings._BATCH", 4)
-    monkeypatch.setattr("restyle.methods.latent.pairs._BATCH", 300)
 
 
 def search(**changes):
-    return PairSettings(**{"threshold": -1, "exact_up_to": 10**6, "probes": 1, "recall_queries": 1000, **changes})
+    return PairSettings(**{"threshold": -1, "exact_up_to": 10**6, "probes": 1, "recall_queries": 5000, **changes})
 
 
 def embedding(**changes):
@@ -41,14 +41,14 @@ def test_a_partner_is_the_nearest_of_any_other_style_if_above_beta(tmp_path):
 
 
 def test_the_reported_recall_is_the_approximate_indexs_true_recall():
-    vectors = np.random.default_rng(0).normal(size=(2, 1000, 8))
+    vectors = np.random.default_rng(0).normal(size=(2, 5000, 8))
     vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
-    styles = [Embedded([f"{style}-{row}" for row in range(1000)], vectors[style]) for style in (0, 1)]
+    styles = [Embedded([f"{style}-{row}" for row in range(5000)], vectors[style]) for style in (0, 1)]
     exact, recalls = set(find_pairs(styles, search()).pairs), []
     for probes in (1, 8):
         pairs, report = find_pairs(styles, search(exact_up_to=999, probes=probes))
         assert not report["exact"]
-        assert report["recall"] == pytest.approx(100 * len(exact.intersection(pairs)) / 2000, abs=0.11)
+        assert report["recall"] == pytest.approx(100 * len(exact.intersection(pairs)) / 10_000, abs=0.11)
         recalls.append(report["recall"])
     assert recalls[0] < 80 < 97 < recalls[1]
 
@@ -75,3 +75,28 @@ def test_a_missing_library_or_model_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "faiss", None)
     with pytest.raises(RestyleError, match="pip install faiss-cpu"):
         find_pairs([at_angles(a=0), at_angles(b=0)], search())
+
+
+def test_faiss_never_meets_torch(monkeypatch, tmp_path):
+    (tmp_path / "faiss.py").write_text("import sys\nraise LookupError('torch' in sys.modules)\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "torch" in sys.modules
+    with pytest.raises(LookupError, match="False"):
+        find_pairs([at_angles(a=0), at_angles(b=0)], search())
+
+
+def test_an_interrupted_embedding_goes_on_from_its_last_batch(toy, bag_of_words, tmp_path):
+    def encoder(texts):
+        asked.append(texts)
+        if len(asked) == 5:
+            raise KeyboardInterrupt
+        return bag_of_words(texts)
+
+    asked, pieces = [], Pieces(tmp_path / "checkpoint.pt")
+    with pytest.raises(KeyboardInterrupt):
+        embed_corpus(toy, embedding(), encoder, tmp_path / "resumed", pieces)
+    embed_corpus(toy, embedding(), encoder, tmp_path / "resumed", pieces)
+    embed_corpus(toy, embedding(), bag_of_words, tmp_path / "unbroken")
+    assert len(asked) == 9 + 1
+    for file in (tmp_path / "unbroken").iterdir():
+        assert (tmp_path / "resumed" / file.name).read_bytes() == file.read_bytes()

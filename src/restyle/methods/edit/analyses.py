@@ -34,7 +34,7 @@ def probe(run: Run) -> None:
     kept = [not result.changes for style, lines in text.dev.items() for result in editor.rewrite(lines, style)]
     report: dict[str, Any] = {"strength": editor.description.strength, "own_style_unchanged": round(percent(kept), 1)}
     if text.info.styles == STYLES:
-        judges, cases = Judges(run.folder / "judges", run.device, run.judge_cache), typed_cases()
+        judges, cases = Judges(run.folder / "judges", cache=run.judge_cache), typed_cases()
         outputs = [editor.transfer([case.text], case.to)[0] for case in cases]
         report["typed"] = pass_rates(cases, outputs, (judges.outside or judges.textcnn).hits)
     write_json(run.path("{dir}/probes/{name}.json"), report)

@@ -4,8 +4,9 @@ import json
 import random
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from restyle.methods.edit.editor import Status
 from restyle.methods.edit.settings import LessonSettings
@@ -13,9 +14,13 @@ from restyle.methods.edit.workers import search_all
 from restyle.nn.classifier import Classifier
 from restyle.rewriting.edits import Edit, rewrite
 from restyle.rewriting.units import is_plain_word, split_units
+from restyle.steps.pieces import UNKEPT, Pieces
 from restyle.store.atomic import read_stored_lines, write_lines
 from restyle.store.corpus import Corpus
 from restyle.store.pairs import Pair
+
+_PIECE = 50_000
+"""Sentences between checkpoints. Every worker loads the teacher again for each piece."""
 
 
 class Lesson(NamedTuple):
@@ -26,7 +31,9 @@ class Lesson(NamedTuple):
     """With the status NOT_TRANSFERRED, an attempt that did not convince the guide."""
 
 
-def make_lessons(corpus: Corpus, teacher: Path, guide: Classifier, settings: LessonSettings, seed: int) -> list[Lesson]:
+def make_lessons(
+    corpus: Corpus, teacher: Path, guide: Classifier, settings: LessonSettings, seed: int, pieces: Pieces = UNKEPT
+) -> list[Lesson]:
     """Ask for a sample of each style's sentences in another style, and for half as many in the style that they have."""
     rng, styles, tokenizer = random.Random(seed), corpus.info.styles, corpus.info.tokenizer
     requests, lessons = [], []
@@ -37,7 +44,8 @@ def make_lessons(corpus: Corpus, teacher: Path, guide: Classifier, settings: Les
         for line in rng.sample(lines, min(settings.sentences // 2 + 1, len(lines))):
             lessons.append(Lesson([unit.word for unit in split_units(line, tokenizer)], style, Status.IN_STYLE, []))
 
-    found = search_all(teacher, requests)
+    parts = (requests[first : first + _PIECE] for first in range(0, len(requests), _PIECE))
+    found = [_edits(row) for part in parts for row in pieces.values(part, partial(search_all, teacher, part))]
     sentences = [split_units(line, tokenizer) for line, _ in requests]
     outputs = [rewrite(line, units, edits) for (line, _), units, edits in zip(requests, sentences, found, strict=True)]
     for (_, to), units, edits, verdict in zip(requests, sentences, found, guide.probabilities(outputs), strict=True):
@@ -70,6 +78,10 @@ def save_lessons(lessons: Sequence[Lesson], folder: Path) -> None:
 
 def load_lessons(folder: Path) -> list[Lesson]:
     return [
-        Lesson(words, to, Status(status), [Edit(site, start, end, tuple(new)) for site, start, end, new in edits])
+        Lesson(words, to, Status(status), _edits(edits))
         for words, to, status, edits in map(json.loads, read_stored_lines(folder / "lessons.jsonl"))
     ]
+
+
+def _edits(stored: list[Any]) -> list[Edit]:
+    return [Edit(site, start, end, tuple(new)) for site, start, end, new in stored]

@@ -21,7 +21,7 @@ LESSONS = Step(
     reads=["{dir}/text", "{dir}/guide", "{pairs}"],
     writes=["{dir}/lessons/{name}"],
     params=["edit.lessons", "variants.{variant}", "corpora.{corpus}.edit"],
-    needs={"threads": 8, "gpu": "shared"},
+    needs={"threads": 8},
     group="edit",
     defaults={"pairs": SEARCH_MODEL},
 )
@@ -50,7 +50,7 @@ PROBE = Step(
     writes=[],
     params=[],
     metrics=["{dir}/probes/{name}.json"],
-    needs={"mem_mb": 2500, "gpu": "shared"},
+    needs={"mem_mb": 2500},
     group="edit",
 )
 _STEPS = [LESSONS, TRAIN, SWEEP, PROBE]

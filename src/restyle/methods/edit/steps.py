@@ -6,6 +6,8 @@ from restyle.methods.edit.method import SEARCH_MODEL
 from restyle.methods.edit.presets import CHOICE, edit_settings, presets
 from restyle.methods.edit.settings import TEACHER, EditSettings, LessonSettings
 from restyle.methods.edit.training import train_edit
+from restyle.nn.classifier import Classifier
+from restyle.steps.pieces import Pieces
 from restyle.steps.run import Run
 from restyle.store.atomic import read_json
 from restyle.store.pairs import load_pairs
@@ -35,7 +37,9 @@ def write_lessons(run: Run) -> None:
         count = run.affordable(settings.lessons.sentences, _FEWEST_SENTENCES, 1, lambda: seconds * len(corpus.train))
         tell(f"The teacher rewrites {sum(min(count, len(set(own))) for own in corpus.train.values()):,} sentences.")
         sized = LessonSettings(sentences=count, agreement=agreement)
-        lessons = make_lessons(corpus, teacher, run.classifier("guide"), sized, run.seed)
+        # The guide reads on the CPU. A GPU would stand idle through the search.
+        guide, pieces = Classifier.load(run.folder / "guide"), Pieces(run.checkpoint(f"lessons-{run.name}"))
+        lessons = make_lessons(corpus, teacher, guide, sized, run.seed, pieces)
     save_lessons(lessons, run.path("{dir}/lessons/{name}"))
 
 

@@ -2,18 +2,22 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from tqdm import tqdm
 
 from restyle.core.errors import RestyleError
 from restyle.methods.latent.settings import EmbeddingSettings
+from restyle.steps.pieces import UNKEPT, Pieces
 from restyle.store.atomic import read_stored_lines, whole_folder, write_lines
 from restyle.store.corpus import Corpus
+
+if TYPE_CHECKING:  # FAISS's process reads this file, and must not load torch.
+    import torch
 
 Vectors = NDArray[np.floating[Any]]
 Encoder = Callable[[list[str]], Vectors]
@@ -28,7 +32,7 @@ class Embedded(NamedTuple):
     vectors: Vectors
 
 
-def load_encoder(settings: EmbeddingSettings, device: torch.device) -> Encoder:
+def load_encoder(settings: EmbeddingSettings, device: "torch.device") -> Encoder:
     """The sentence-transformers model, downloaded if need be."""
     from sentence_transformers import SentenceTransformer  # Takes seconds, and only retrieval needs it.
 
@@ -44,8 +48,14 @@ def load_encoder(settings: EmbeddingSettings, device: torch.device) -> Encoder:
     )
 
 
-def embed_corpus(corpus: Corpus, settings: EmbeddingSettings, encoder: Encoder, path: Path) -> None:
+def embed_corpus(
+    corpus: Corpus, settings: EmbeddingSettings, encoder: Encoder, path: Path, pieces: Pieces = UNKEPT
+) -> None:
     """Write each style's distinct training lines, or a sample of them, and their vectors in half precision."""
+
+    def encode(lines: list[str]) -> bytes:
+        return encoder(list(map(corpus.info.tokenizer.detokenize, lines))).astype("<f2").tobytes()
+
     rng = random.Random(settings.seed)
     with whole_folder(path) as draft:
         for style in corpus.info.styles:
@@ -55,11 +65,12 @@ def embed_corpus(corpus: Corpus, settings: EmbeddingSettings, encoder: Encoder, 
             # Through a stream, since a full disk kills a process that writes to a memory map.
             with (draft / f"{style}.npy").open("wb") as stream:
                 for first in tqdm(range(0, len(lines), _BATCH), desc=f"embedding {style}", mininterval=30):
-                    vectors = encoder(list(map(corpus.info.tokenizer.detokenize, lines[first : first + _BATCH])))
+                    batch = lines[first : first + _BATCH]
+                    vectors = np.frombuffer(pieces.data(batch, partial(encode, batch)), "<f2").reshape(len(batch), -1)
                     if not first:
                         header = {"descr": "<f2", "fortran_order": False, "shape": (len(lines), vectors.shape[1])}
                         np.lib.format.write_array_header_1_0(stream, header)
-                    stream.write(vectors.astype("<f2").tobytes())
+                    stream.write(vectors.tobytes())
 
 
 def open_embeddings(path: Path, styles: list[str]) -> list[Embedded]:

@@ -10,6 +10,7 @@ from restyle.methods.latent.pairs import find_pairs, load_pairs, save_pairs
 from restyle.methods.latent.settings import EmbeddingSettings, LatentSettings, PairSettings
 from restyle.methods.latent.training import finish_latent
 from restyle.nn.loop import write_curve
+from restyle.steps.pieces import Pieces
 from restyle.steps.run import Run, seconds_each
 from restyle.store.atomic import write_json, write_lines
 from restyle.store.corpus import read_corpus_info
@@ -23,7 +24,8 @@ def embed(run: Run) -> None:
     settings, styles = run.params.section(EmbeddingSettings, "latent.retrieval.embedding"), [*run.tokens.train.values()]
     encoder, wanted = load_encoder(settings, run.device), settings.sentences or max(map(len, styles))
     count = run.affordable(wanted, _FEWEST, 1 / len(styles), partial(seconds_each, encoder, styles[0]))
-    embed_corpus(run.tokens, settings.model_copy(update={"sentences": count}), encoder, run.folder / "embeddings")
+    sized, pieces = settings.model_copy(update={"sentences": count}), Pieces(run.checkpoint("embeddings"))
+    embed_corpus(run.tokens, sized, encoder, run.folder / "embeddings", pieces)
 
 
 def retrieve(run: Run) -> None:
