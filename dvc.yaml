@@ -395,10 +395,11 @@ stages:
     do:
       cmd: sh stages/run.sh reporting:tabulate ${item}
       deps: ['data/${profile}/_scores',
-        src/restyle/core, src/restyle/metrics, src/restyle/pipeline, src/restyle/report, src/restyle/rewriting,
-        src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/pipeline, src/restyle/report,
+        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py,
+        stages/run.sh, stages/stage.py]
       params: [params.yaml: null]    # All of it, so that no edit escapes validation.
-      outs: ['reports/${profile}/results.csv', 'reports/${profile}/results.md', 'reports/${profile}/summary.md']
+      outs: ['reports/${profile}/results.csv', 'reports/${profile}/results.md', 'reports/${profile}/summary.md', 'reports/${profile}/agreement/README.md']
       metrics: ['reports/${profile}/metrics.json']
 
   report_corpus:
@@ -406,8 +407,9 @@ stages:
     do:
       cmd: sh stages/run.sh reporting:corpus_report ${item}
       deps: ['${item.dir}', 'data/${profile}/_scores/${item.corpus}', reports/ratings, reports/bench,
-        src/restyle/core, src/restyle/metrics, src/restyle/pipeline, src/restyle/report, src/restyle/rewriting,
-        src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/pipeline, src/restyle/report,
+        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py,
+        stages/run.sh, stages/stage.py]
       params: [params.yaml: null]
       outs: ['reports/${profile}/corpora/${item.corpus}']
 
@@ -415,7 +417,9 @@ stages:
     foreach: ${jobs.tabulate}
     do:
       cmd: sh stages/run.sh reporting:page ${item}
-      deps: ['reports/${profile}/corpora',
-        src/restyle/core, src/restyle/metrics, src/restyle/pipeline, src/restyle/report, src/restyle/rewriting,
-        src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
+      deps: ['reports/${profile}/corpora', 'reports/${profile}/agreement',
+        src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/pipeline, src/restyle/report,
+        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py,
+        stages/run.sh, stages/stage.py]
+      params: [params.yaml: null]
       outs: ['reports/${profile}/report.html']

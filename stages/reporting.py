@@ -7,32 +7,46 @@ from pathlib import Path
 
 import pandas as pd
 
+from restyle.corpora.rated import RATED_SETS
 from restyle.metrics.runs import read_runs
 from restyle.pipeline.planning import plan, values_of
+from restyle.report import agreement
 from restyle.report.attachments import Ratings, Speed, read_attachment
+from restyle.report.comparisons import compare_all
 from restyle.report.findings import About, Findings
 from restyle.report.page import write_page
+from restyle.report.provenance import recipe
 from restyle.report.rendering import write_corpus
 from restyle.report.resampling import RESAMPLES, intervals, paired_tests, resample
-from restyle.report.sentences import draw_examples, sentences, sizes, statistics_by_system
-from restyle.report.table import exact_table, read_results, write_report
+from restyle.report.sentences import draw_examples, sentence_scores, sentences, sizes, statistics_by_system
+from restyle.report.table import exact_table, read_results, write_report, write_text
 from restyle.steps.method import spell
 from restyle.store.corpus import Benchmark
 from stage import Stage
 
-RATINGS, BENCH = Path("reports", "ratings"), Path("reports", "bench")
+RATINGS, BENCH, PUBLISHED = (Path("reports", name) for name in ("ratings", "bench", "published"))
 
 
 def tabulate(stage: Stage) -> None:
     results = [
         read_results(stage.params, name, partial(stage.scores, name)) for name in stage.values["corpora"].split()
     ]
-    write_report(results, Path("reports", stage.params.value("profile")))
+    folder = Path("reports", stage.params.value("profile"))
+    write_report(results, folder)
+    # Every grid then has this folder, so the page can depend on it.
+    write_text(folder / "agreement" / "README.md", agreement.index(_rated_sets(stage)))
+
+
+def _rated_sets(stage: Stage) -> list[str]:
+    return [job["rated"] for job in stage.params.section_or_empty("jobs.agreement").values()]
 
 
 def page(stage: Stage) -> None:
     folder = Path("reports", stage.params.value("profile"))
-    write_page([folder / "corpora" / corpus for corpus in stage.values["corpora"].split()], folder / "report.html")
+    corpora = [folder / "corpora" / corpus for corpus in stage.values["corpora"].split()]
+    own = agreement.read_sets({name: folder / "agreement" / f"{name}.csv" for name in _rated_sets(stage)})
+    rated = own or agreement.read_sets({name: PUBLISHED / f"agreement-{name}.csv" for name in RATED_SETS})
+    write_page(corpora, folder / "report.html", recipe(Path()), rated, borrowed=not own)
 
 
 def _plots(stage: Stage, variant: str, method: str, seed: int) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -84,4 +98,5 @@ def corpus_report(stage: Stage) -> None:
         # Variants that share a network each bring its curve.
         **{name: pd.concat(parts).drop_duplicates() for name, parts in frames.items()},
     )
-    write_corpus(findings, found, Path("reports", profile, "corpora", corpus))
+    folder = Path("reports", profile, "corpora", corpus)
+    write_corpus(findings, found, folder, compare_all(samples), sentence_scores(runs, examples))

@@ -11,7 +11,8 @@ from ruamel.yaml import YAML
 
 from restyle.core.params import Params
 from restyle.core.schema import overlay
-from restyle.metrics.columns import COLUMNS
+from restyle.metrics.agreement import Agreement
+from restyle.metrics.columns import COLUMNS, QUALITY
 from restyle.metrics.runs import Run, write_runs
 from restyle.metrics.statistics import mean_rows, overlap_statistics, score_totals
 from restyle.pipeline.profiles import sync
@@ -19,11 +20,12 @@ from restyle.report.findings import Findings
 from restyle.store.atomic import write_json
 from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
 from restyle.text.tokens import Tokenizer
-from support import DEMO, ROOT
+from support import DEMO, ROOT, commit, run
 
 HOSTILE = "=1+1 </script><img src=x onerror=document.title='run'> a|b \\input{x} 50% & $x_1$ *[l](http://x.invalid)*"
-ACCURACY = {"ar": 0.9, "nar": 0.4, "nar-id": 0.1, "latent": 0.6, "latent-s": 0.7, "edit": 0.95}
+ACCURACY = {"ar": 0.9, "nar": 0.4, "nar-id": 0.1, "latent": 0.6, "latent-s": 0.7, "edit": 0.9, "edit-search": 0.99}
 SEEDS = [1, 2]
+SIGNATURES = {"acc": "x", "style": "v1|heads:0|a-reader@0", "meaning": "v1|heads:0|a-reader@0+a-matcher@1|to:x"}
 
 
 def examples(references):
@@ -36,7 +38,7 @@ def examples(references):
             [f"{HOSTILE} dish {number} was {new} today .", f"dish {number} was {new} ."] * bool(references and number),
         )
         for style, to, old, new in (("negative", "positive", "bad", "good"), ("positive", "negative", "good", "bad"))
-        for number in range(20)
+        for number in range(60)
     ]
 
 
@@ -52,6 +54,10 @@ def scored(system, test, accuracy, seed=0):
     statistics = overlap_statistics(outputs, test)
     statistics |= dict.fromkeys(["acc", "acc_fasttext"], mean_rows(hits, 100))
     statistics |= dict.fromkeys(["ppl_gru", "ppl_ngram"], mean_rows(generator.normal(4 - accuracy, 0.3, len(test))))
+    if any(example.references for example in test):
+        style, meaning, fluency = hits * 0.9, *generator.uniform(0.7, 1, (2, len(test)))
+        parts = (style, meaning, fluency, style * meaning * fluency)
+        statistics |= {column: mean_rows(values, 100) for column, values in zip(QUALITY, parts, strict=True)}
     scores = {column: score_totals(column, np.sum([rows], axis=1))[0] for column, rows in statistics.items()}
     return dict.fromkeys(COLUMNS) | scores, Run(system, outputs, statistics)
 
@@ -65,7 +71,7 @@ def write_corpus(data, name, variants, released):
 
     trained = {variant: [scored(variant, test, ACCURACY[variant], seed) for seed in SEEDS] for variant in variants}
     write_json(scores / "trained.json", {variant: [each for each, _ in runs] for variant, runs in trained.items()})
-    write_runs(scores / "trained.jsonl", [run for runs in trained.values() for _, run in runs])
+    write_runs(scores / "trained.jsonl", [each for runs in trained.values() for _, each in runs])
     groups = {
         "yardsticks": {"copy": scored("copy", test, 0), "append": scored("append", test, 0.5)},
         "released": {system: scored(system, test, accuracy) for system, accuracy in released.items()},
@@ -73,9 +79,9 @@ def write_corpus(data, name, variants, released):
     if referenced := [example for example in test if example.references]:
         groups["yardsticks"]["human"] = scored("human", referenced, 1)
     baselines = {group: {system: each for system, (each, _) in runs.items()} for group, runs in groups.items()}
-    about = {"training_text": info.training_text, "source_accuracy": {"textcnn": 97.0}, "signatures": {"acc": "x"}}
+    about = {"training_text": info.training_text, "source_accuracy": {"textcnn": 97.0}, "signatures": SIGNATURES}
     write_json(scores / "baselines.json", about | baselines)
-    write_runs(scores / "baselines.jsonl", [run for runs in groups.values() for _, run in runs.values()])
+    write_runs(scores / "baselines.jsonl", [each for runs in groups.values() for _, each in runs.values()])
 
 
 def write_plot_data(folder):
@@ -108,6 +114,18 @@ def write_attachments(reports):
     write_json(reports / "bench/yelp-small.json", {"format": 1, "corpus": "yelp-small", **speed})
 
 
+def write_agreement(folder):
+    """`overall` agrees at 0.5 by sentence in one set, and at 0.6 in the other, which has too few systems to rank."""
+    folder.mkdir(parents=True)
+    for name, systems, base in (("mir", 12, 0.5), ("dale", 3, 0.6)):
+        rows = [
+            Agreement(aspect, level, column, size, base - loss, base - loss - 0.1, base - loss + 0.1)
+            for aspect, (level, size) in product(("style", "overall"), [("sentence", 300), ("system", systems)])
+            for column, loss in {"acc": 0.2, "overall": 0, "overall - joint": -0.3}.items()
+        ]
+        pd.DataFrame(rows).to_csv(folder / f"{name}.csv", index=False)
+
+
 @pytest.fixture(scope="session")
 def hostile():
     """Every made-up sentence starts with this."""
@@ -122,10 +140,14 @@ def reported(tmp_path_factory):
     values["grid"] = {"seeds": SEEDS, "corpora": {"yelp-small": list(ACCURACY), "paradetox": []}}
     YAML().dump(values, root / "params.yaml")
     sync(root)
-    write_corpus(root / "data/toy", "yelp-small", list(ACCURACY), {"DualRL": 0.8, "CrossAlign": 0.3})
+    write_corpus(root / "data/toy", "yelp-small", list(ACCURACY), {"DualRL": 0.8, "CrossAlign": 0.3, "ChatGPT": 0.65})
     write_corpus(root / "data/toy", "paradetox", [], {})
     write_plot_data(root / "data/toy/yelp-small")
     write_attachments(root / "reports")
+    write_agreement(root / "reports/toy/agreement")
+    (root / "dvc.yaml").write_text("stages: {}")
+    run("git", "init", cwd=root)
+    commit(root)
     with pytest.MonkeyPatch.context() as patch, contextlib.chdir(root):
         patch.syspath_prepend(ROOT / "stages")
         reporting, stage = importlib.import_module("reporting"), importlib.import_module("stage").Stage

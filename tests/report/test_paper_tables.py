@@ -74,7 +74,7 @@ def test_quoted_rows_stand_apart_and_are_never_bold(folder):
 
 
 def test_sizes_examples_and_a_shared_autoencoder(folder, findings):
-    assert read(folder, "corpus")[["Train", "Dev", "Test"]].to_numpy().tolist() == [[3, 7, 20], [5, 0, 20]]
+    assert read(folder, "corpus")[["Train", "Dev", "Test"]].to_numpy().tolist() == [[3, 7, 60], [5, 0, 60]]
     assert [example.to for example in findings.examples] == ["positive", "negative"] * 2
     assert findings.curves.query("part == 'autoencoder'")["system"].tolist() == ["latent"] * 4
     for sentence in read_json(folder / "sentences.json"):
@@ -93,3 +93,13 @@ def test_a_file_of_ratings_must_be_whole_and_about_this_run(reported, tmp_path):
     path.write_text("{")
     with pytest.raises(RestyleError, match="not valid JSON"):
         read_attachment(Ratings, path, "yelp-small", "toy")
+
+
+def test_each_table_names_its_judges_and_those_of_its_quoted_rows(folder):
+    fan, ma = ((folder / f"tables/{name}.md").read_text() for name in ("fan-automatic", "ma-li"))
+    assert "Acc (acc_fasttext) by a fastText classifier trained on this corpus; PPL (ppl_ngram) by a 5-gram" in fan
+    assert "quoted rows were judged by Fan et al.'s own fastText" in fan
+    assert "ACC (acc) by a TextCNN trained on this corpus; PPL (ppl_gru) by a GRU" in ma
+    assert "fluency by a-reader and a-matcher" in (folder / "tables/headline.tex").read_text()
+    judges = read(folder, "fan-ablation").groupby("origin")["judged by"].first()
+    assert judges.str.startswith("Fan et al.'s own").to_dict() == {"quoted": True, "trained": False}

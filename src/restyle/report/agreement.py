@@ -1,12 +1,17 @@
 """The agreement of the columns with people's ratings, as tables to read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
 
 import pandas as pd
 
 from restyle.corpora.rated import RATED_SETS
 from restyle.metrics.agreement import BESIDE, RATERS, RESAMPLES
-from restyle.report.table import grid
+from restyle.metrics.columns import LEADING
+from restyle.report.layout import Cell, Number, Row, Table
+from restyle.report.table import FIGURES, grid
 
 _NOTE = (
     f"Spearman's correlation with people's ratings, and its 95% interval from {RESAMPLES:,} resamples of the sources."
@@ -57,3 +62,51 @@ def by_system(tables: Mapping[str, pd.DataFrame]) -> str:
             )
     header = ["ratings", "systems", "`overall`", "`joint`", "rater with rater"]
     return f"{grid(lines, header, 1)}\n\n{_NOTE} By system, on the held-out halves.\n"
+
+
+def index(names: Iterable[str]) -> str:
+    """Of a profile's folder of agreement."""
+    links = [f"- [{RATED_SETS[name].makers}]({name}.md)" for name in names]
+    return "\n".join(["# Agreement with people's ratings", "", *(links or ["No set of ratings suits this grid."])])
+
+
+def read_sets(paths: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
+    """Those that have been measured."""
+    return {name: pd.read_csv(path) for name, path in paths.items() if path.exists()}
+
+
+def correlations(tables: Mapping[str, pd.DataFrame], column: str) -> list[float]:
+    """Of one column with people's overall rating of a sentence, in each set."""
+    wanted = ["overall", "sentence", column]
+    chosen = (table[(table[["aspect", "level", "column"]] == wanted).all(axis=1)] for table in tables.values())
+    return [value for rows in chosen for value in rows["spearman"]]
+
+
+def page_tables(tables: Mapping[str, pd.DataFrame], *, borrowed: bool = False) -> dict[str, Table]:
+    """Every column against every set, by sentence and by system."""
+    remarks = [
+        "Each figure is Spearman's correlation with the rating that its heading names. The page and the CSV add its "
+        f"95% interval, from {RESAMPLES:,} resamples of the sources.",
+        "The people rated other systems' outputs, and these are the halves that took no part in choosing the judges.",
+        "Higher is closer agreement, also for a column in which lower is better. Bold is the closest.",
+        *["These are the project's published figures, and were not measured in this run."] * borrowed,
+    ]
+    found = {}
+    for level, fewest in (("sentence", 0), ("system", _FEWEST_SYSTEMS)):
+        columns, sizes = {}, {}
+        for aspect, (name, table) in product(LEADING if level == "sentence" else LEADING[:1], tables.items()):
+            rows, makers = table[(table["level"] == level) & (table["aspect"] == aspect)], RATED_SETS[name].makers
+            if rows["size"].max() >= fewest:
+                columns[f"{aspect}, {makers}"], sizes[makers] = _numbers(rows), rows["size"].max()
+        lines: dict[str, list[Cell]] = {c: [own.get(c) for own in columns.values()] for c in (*FIGURES, RATERS)}
+        if body := [Row(column, "", cells) for column, cells in lines.items() if any(cells)]:
+            title = f"Agreement with people's ratings, by {level}"
+            counts = f"Rated {level}s: {', '.join(f'{size:,} by {makers}' for makers, size in sizes.items())}."
+            found[f"agreement-{level}"] = Table(title, ["column", *columns], body, None, [*remarks, counts])
+    return found
+
+
+def _numbers(rows: pd.DataFrame) -> dict[str, Number]:
+    numbers = {row.column: Number(row.spearman, 2, low=row.low, high=row.high) for row in rows.itertuples()}
+    closest = max((number.value for column, number in numbers.items() if column in FIGURES), default=None)
+    return {column: replace(number, bold=number.value == closest) for column, number in numbers.items()}

@@ -36,7 +36,8 @@ _STYLE = {
 
 class Label(NamedTuple):
     text: str
-    x: float
+    x: float | None
+    """None for a line right across the plot."""
     y: float
     colour: str
 
@@ -56,24 +57,46 @@ def draw(title: str, x: str, y: str, plot: Callable[[Axes], Sequence[Label]]) ->
 
 
 def logarithmic_x(axes: Axes) -> None:
-    """With plain numbers at the ticks."""
+    """With plain numbers at the ticks. Call it after plotting, since a wide range gets fewer."""
     axes.set_xscale("log")
-    axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=StrMethodFormatter("{x:g}"))
+    low, high = axes.get_xlim()
+    ticks = LogLocator(subs=(1, 2, 5) if high < 3000 * low else (1,))
+    axes.xaxis.set(major_locator=ticks, major_formatter=StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def _size(label: Label) -> tuple[float, float]:
+    return 0.58 * _LABEL_SIZE * len(label.text), _LABEL_SIZE + 1
+
+
+def _name_level(axes: Axes, label: Label, taken: Sequence[Bbox]) -> Bbox:
+    """In a gap of its line, as far to the right as is clear, so that it cannot be taken for a point's name."""
+    (width, height), across = _size(label), axes.get_yaxis_transform()
+    centres = {share: across.transform((share, label.y)) for share in (0.88, 0.7, 0.5, 0.3, 0.12)}
+    boxes = {share: Bbox.from_bounds(x - width / 2, y - height / 2, width, height) for share, (x, y) in centres.items()}
+    share = min(boxes, key=lambda share: boxes[share].expanded(1.6, 3).count_overlaps(taken))
+    gap = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    style: dict[str, Any] = {"ha": "center", "va": "center", "size": _LABEL_SIZE, "color": label.colour, "bbox": gap}
+    axes.text(share, label.y, label.text, transform=across, zorder=2.5, **style)
+    return boxes[share]
 
 
 def _place(axes: Axes, labels: Sequence[Label]) -> None:
     """Each label takes the nearest place that is free of labels and curves, or else the least crowded."""
     axes.autoscale_view()
     axes.set_autoscale_on(False)
+    levels, labels = [each for each in labels if each.x is None], [each for each in labels if each.x is not None]
     points = [axes.transData.transform((label.x, label.y)) for label in labels]
     taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in points]
-    curves = [line.get_xydata() for line in axes.lines if line.get_linestyle() != "None" and not line.get_alpha()]
-    along = [np.linspace(ends[:-1], ends[1:], 40).reshape(-1, 2) for ends in map(axes.transData.transform, curves)]
+    for level in levels:
+        taken.append(_name_level(axes, level, taken))
+    lines = [line for line in axes.lines if line.get_linestyle() != "None" and not line.get_alpha()]
+    curves = [line.get_transform().transform(line.get_xydata()) for line in lines]
+    along = [np.linspace(ends[:-1], ends[1:], 40).reshape(-1, 2) for ends in curves]
     for label, (x, y) in zip(labels, points, strict=True):
         if not label.text:
             continue
-        width, height = 0.58 * _LABEL_SIZE * len(label.text), _LABEL_SIZE + 1
+        width, height = _size(label)
         places = []
         for gap, degrees in product((6, 16, 28, 42), (0, 180, 90, 270, 45, 135, 315, 225)):
             across, up = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))

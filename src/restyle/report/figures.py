@@ -10,13 +10,16 @@ from matplotlib.axes import Axes
 
 from restyle.report.drawing import Label, draw, logarithmic_x
 from restyle.report.findings import Findings
-from restyle.report.score_tables import content_column, overall_column
+from restyle.report.glossary import LARGE_MODELS
+from restyle.report.score_tables import best, content_column, overall_column
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#7f3c8d", "#8c6d31")
 _FAMILIES = {
     "edit": ("edit model, trained", "#d55e00", "o"),
     "nar": ("Ma and Li's, trained", "#0072b2", "o"),
     "latent": ("Fan et al.'s, trained", "#009e73", "o"),
+    "seq2seq": ("pretrained, fine-tuned", "#8c6d31", "o"),
+    "llm": ("large language models", "#7f3c8d", "s"),
     "trained": ("other methods, trained", "#cc79a7", "o"),
     "released": ("released outputs", "#333333", "D"),
     "yardstick": ("yardsticks", "#777777", "x"),
@@ -52,6 +55,8 @@ def figures(findings: Findings) -> list[Chart]:
 
 
 def _family(findings: Findings, system: str, origin: str) -> str:
+    if origin == "released" and system in LARGE_MODELS:
+        return "llm"
     method = findings.about.variants[system].method.replace("search", "edit") if origin == "trained" else origin
     return method if method in _FAMILIES else origin
 
@@ -152,9 +157,22 @@ def _speed(findings: Findings) -> Iterator[Chart]:
         columns=["system", "device", "threads", "latency", "throughput"],
     )
 
+    def untimed(rows: pd.DataFrame) -> list[str]:
+        """What a reader weighs a fast model against. Only their outputs are to be had, so they get no place in time."""
+        wanted = [*LARGE_MODELS, *findings.trained("llm"), best(findings, "released"), "human"]
+        return [system for system in scores[y].dropna().index if system in wanted and system not in rows.index]
+
     def plot(rows: pd.DataFrame, x: str, axes: Axes) -> list[Label]:
+        labels = _points(findings, axes, rows, x, y, rows.index)
+        levels = untimed(rows)
+        for system in levels:
+            colour = _FAMILIES[_family(findings, system, scores["origin"][system])][1]
+            axes.axhline(scores[y][system], color=colour, linestyle="--", linewidth=0.9)
+            labels.append(Label(system, None, scores[y][system], colour))
+        if levels:
+            axes.plot([], [], "--", color="#777777", linewidth=0.9, label="score only: not timed")
         logarithmic_x(axes)
-        return _points(findings, axes, rows, x, y, rows.index)
+        return labels
 
     names = {
         "latency": "Median milliseconds for one sentence",
@@ -165,7 +183,9 @@ def _speed(findings: Findings) -> Iterator[Chart]:
         title = f"Speed on {findings.about.corpus} ({device}, threads: {threads})"
         for x, name in names.items():
             svg = partial(draw, title, name, _AXES[y], partial(plot, rows, x))
-            yield Chart(f"speed-{x}-{device}-{threads}", f"Measured on {findings.speed.hardware}.", svg)
+            caption = f"Up and to the {'left' if x == 'latency' else 'right'} is better."
+            caption += " A dashed line is the score of a system that was not timed." * bool(untimed(rows))
+            yield Chart(f"speed-{x}-{device}-{threads}", f"{caption} Measured on {findings.speed.hardware}.", svg)
 
 
 def _training(findings: Findings) -> Iterator[Chart]:

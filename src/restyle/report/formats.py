@@ -79,7 +79,7 @@ def as_latex(table: Table) -> str:
 
 def as_csv(table: Table) -> str:
     """Numbers stay numbers: a spread, an interval, a p-value and a mark each get a column."""
-    about, rows = table.findings.about, table.rows
+    rows = table.rows
     columns = [("section", [for_spreadsheet(row.section) for row in rows])] if rows[0].section else []
     names = [re.sub(" [↑↓]", "", name) for name in header(table)]
     for name, column in zip(names, zip(*(cells(table, row) for row in rows), strict=True), strict=True):
@@ -87,12 +87,16 @@ def as_csv(table: Table) -> str:
         for extra in _EXTRAS:
             if any(values := [_field(cell, extra) for cell in column]):
                 columns.append((f"{name} {extra}", values))
-    ours = {"trained", "yardstick", ""}
-    columns.append(("training text", [for_spreadsheet(about.training_text) * (row.origin in ours) for row in rows]))
-    if any(steps := [variant.steps if (variant := about.variants.get(row.system)) else "" for row in rows]):
-        columns.append(("steps", steps))
+    if table.findings:
+        about, ours = table.findings.about, {"trained", "yardstick", ""}
+        columns.append(("training text", [for_spreadsheet(about.training_text) * (row.origin in ours) for row in rows]))
+        if any(steps := [variant.steps if (variant := about.variants.get(row.system)) else "" for row in rows]):
+            columns.append(("steps", steps))
     if table.warning:
         columns.append(("warning", [table.warning] * len(rows)))
+    if table.judges or table.quoted_judges:
+        quoted = table.quoted_judges or "the paper's own judges"
+        columns.append(("judged by", [quoted if row.origin == "quoted" else table.judges for row in rows]))
     text = io.StringIO()
     lines = zip(*([for_spreadsheet(name), *values] for name, values in columns), strict=True)
     csv.writer(text, lineterminator="\n").writerows(lines)

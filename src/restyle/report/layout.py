@@ -73,22 +73,33 @@ class Table:
     header: list[str]
     """Over the labels, and then over each cell. Each format adds the origins."""
     rows: list[Row]
-    findings: Findings
+    findings: Findings | None
+    """None for a table that is about no corpus's run."""
     remarks: list[str] = field(default_factory=list)
     prose: bool = False
     """Whether the cells are sentences."""
     warning: str = ""
     """Goes into every format, the CSV too."""
+    judges: str = ""
+    """Which judge gave each column of the measured rows."""
+    quoted_judges: str = ""
 
     @property
     def has_origins(self) -> bool:
         return any(row.origin for row in self.rows)
 
     def notes(self) -> str:
+        if not self.findings:
+            return " ".join(self.remarks)
         about, systems = self.findings.about, {row.system for row in self.rows}
         variants = {name: variant for name, variant in about.variants.items() if name in systems}
         origins = [text for name, text in _ORIGINS.items() if any(row.origin == name for row in self.rows)]
-        notes = [*filter(None, [self.warning]), *self.remarks, training_note(about.training_text, variants)]
+        notes = [*filter(None, [self.warning]), *self.remarks]
+        if self.judges:
+            notes.append(f"Judges: {self.judges}.")
+        if self.quoted_judges and any(row.origin == "quoted" for row in self.rows):
+            notes.append(f"Under the same headings, the quoted rows were judged by {self.quoted_judges}.")
+        notes.append(training_note(about.training_text, variants))
         if any(isinstance(cell, Number) and cell.sd is not None for row in self.rows for cell in row.cells):
             notes.append(SPREAD_NOTE)
         if variants:

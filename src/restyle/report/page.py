@@ -1,23 +1,37 @@
 """One HTML page for a profile's corpora, which needs no other file."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from restyle.report import formats
+from restyle.report import formats, glossary
+from restyle.report.agreement import correlations, page_tables
+from restyle.report.comparisons import read_comparisons
 from restyle.report.figures import figures
-from restyle.report.findings import Findings, read_sentences
+from restyle.report.findings import Findings
 from restyle.report.layout import Number
-from restyle.report.rendering import tables
-from restyle.report.summary import summary
-from restyle.report.table import write_text
+from restyle.report.page_data import page_data
+from restyle.report.provenance import Recipe
+from restyle.report.rendering import COMPARISONS, table_files, tables
+from restyle.report.resampling import LEVEL
+from restyle.report.score_tables import overall_column
+from restyle.report.summary import TOPICS, summary
+from restyle.report.table import FIGURES, write_text
 
 
-def write_page(folders: Sequence[Path], path: Path) -> None:
-    """`folders` are as `write_corpus` left them."""
+def write_page(
+    folders: Sequence[Path],
+    path: Path,
+    recipe: Recipe | None = None,
+    agreement: Mapping[str, pd.DataFrame] | None = None,
+    *,
+    borrowed: bool = False,
+) -> None:
+    """`folders` are as `write_corpus` left them. `agreement` is by rated set, and `borrowed` from another run."""
     environment = Environment(
         loader=PackageLoader("restyle.report", "assets"),
         autoescape=True,
@@ -27,24 +41,25 @@ def write_page(folders: Sequence[Path], path: Path) -> None:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.tests["figure"] = lambda cell: isinstance(cell, Number)
-    write_text(path, environment.get_template("page.html").render(corpora=list(map(_corpus, folders)), formats=formats))
+    environment.filters["base64"] = lambda text: b64encode(text.encode()).decode()
+    environment.globals.update(formats=formats, glossary=glossary, table_files=table_files, level=LEVEL)
+    corpora = [_corpus(folder, agreement or {}, borrowed) for folder in folders]
+    write_text(path, environment.get_template("page.html").render(corpora=corpora, recipe=recipe))
 
 
-def _corpus(folder: Path) -> dict[str, Any]:
-    findings = Findings.load(folder / "data")
-    charts: dict[str, list[tuple[str, str]]] = {}
+def _corpus(folder: Path, agreement: Mapping[str, pd.DataFrame], borrowed: bool) -> dict[str, Any]:
+    findings, comparisons = Findings.load(folder / "data"), read_comparisons(folder / COMPARISONS)
+    charts: dict[str, list[tuple[str, str, str]]] = {}
     for chart in figures(findings):
-        image = b64encode((folder / "figures" / f"{chart.name}.svg").read_bytes()).decode()
-        charts.setdefault(chart.name.partition("-")[0], []).append((chart.caption, image))
-    origins = findings.measured()["origin"].to_dict()
-    rows = [
-        [each.source, f"{each.style} → {each.to}", [each.outputs.get(system) for system in origins], each.missed]
-        for each in read_sentences(folder / "sentences.json")
-    ]
+        svg = (folder / "figures" / f"{chart.name}.svg").read_text(encoding="utf-8")
+        charts.setdefault(chart.name.partition("-")[0], []).append((chart.name, chart.caption, svg))
+    paragraphs = summary(findings, comparisons, correlations(agreement, overall_column(findings)))
     return {
         "about": findings.about,
-        "summary": summary(findings),
-        "tables": tables(findings),
+        "ratings": findings.ratings,
+        "summary": dict(zip(TOPICS, paragraphs, strict=True)),
+        "columns": findings.filled(*FIGURES),
+        "tables": tables(findings) | page_tables(agreement, borrowed=borrowed),
         "charts": charts,
-        "sentences": {"systems": list(origins.items()), "rows": rows},
+        "data": page_data(findings, comparisons, folder),
     }

@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,6 +30,35 @@ class Provenance(Schema):
     """Each stage's wall time when Snakemake last ran it. None where it never did."""
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """What a reader needs in order to repeat a run."""
+
+    version: str
+    date: str
+    commit: str | None
+    """None where git does not track the project."""
+    changed: list[str]
+    """The code that differs from the commit's."""
+    params: str
+
+
+def recipe(root: Path) -> Recipe:
+    """Of the project as it stands. Unlike `vouch`, it refuses nothing."""
+    try:
+        # The second name fails where the project only lies inside somebody's repository.
+        commit, changed = _output(root, "git", "rev-parse", "HEAD", "HEAD:./dvc.yaml").split()[0], _uncommitted(root)
+    except (RestyleError, FileNotFoundError):
+        commit, changed = None, []
+    params = (root / "params.yaml").read_text(encoding="utf-8")
+    return Recipe(version("restyle"), datetime.now(UTC).date().isoformat(), commit, changed, params)
+
+
+def _uncommitted(root: Path) -> list[str]:
+    status = _output(root, "git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=all", "--", *_CODE)
+    return [line[3:] for line in status.splitlines()]
+
+
 def vouch(root: Path, corpus: str, hardware: Hardware) -> Provenance:
     """Refuse a run that a commit does not describe, or that DVC would run again in any part."""
     params = read_yaml(root / "params.yaml")
@@ -36,8 +67,8 @@ def vouch(root: Path, corpus: str, hardware: Hardware) -> Provenance:
         known = ", ".join(job["corpus"] for job in params["jobs"]["corpora"].values())
         raise RestyleError(f"The profile {params['profile']} has no corpus '{corpus}'. Choose from: {known}.")
     commit = _output(root, "git", "rev-parse", "HEAD").strip()
-    if changed := _output(root, "git", "status", "--porcelain", "--untracked-files=all", "--", *_CODE).splitlines():
-        raise RestyleError(f"Commit first, so that a commit names the code: {_some([line[3:] for line in changed])}.")
+    if changed := _uncommitted(root):
+        raise RestyleError(f"Commit first, so that a commit names the code: {_some(changed)}.")
     _require_committed_params(root, params)
     target = f"report_corpus@{params['profile']}-{corpus}"
     status = _output(root, sys.executable, "-m", "dvc", "--wait-for-lock", "status", "--json", "--with-deps", target)

@@ -1,16 +1,23 @@
 """From a corpus's findings to its files of tables and figures."""
 
+import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import pandas as pd
 
 from restyle.report import paper_tables, score_tables
 from restyle.report.figures import figures
 from restyle.report.findings import Findings, Sentence
 from restyle.report.formats import as_csv, as_latex, as_markdown
+from restyle.report.glossary import QUOTED_JUDGES, judges_note
 from restyle.report.layout import Table
-from restyle.report.table import write_text
+from restyle.report.sentences import SentenceScores
+from restyle.report.table import csv_text, write_text
 from restyle.store.atomic import whole_folder, write_json
 
+SENTENCES, SENTENCE_SCORES, COMPARISONS = "sentences.json", "sentence-scores.json", "comparisons.csv"
 TABLES: dict[str, Callable[[Findings], Table | None]] = {
     "headline": score_tables.headline,
     "results": score_tables.results,
@@ -29,7 +36,14 @@ TABLES: dict[str, Callable[[Findings], Table | None]] = {
 
 
 def tables(findings: Findings) -> dict[str, Table]:
-    return {name: table for name, make in TABLES.items() if (table := make(findings))}
+    """Those that the corpus has rows for, each with its judges named."""
+    made = {name: table for name, make in TABLES.items() if (table := make(findings))}
+    return {
+        name: replace(
+            table, judges=judges_note(findings.about, name, table.header), quoted_judges=QUOTED_JUDGES.get(name, "")
+        )
+        for name, table in made.items()
+    }
 
 
 def table_files(name: str, table: Table) -> dict[str, str]:
@@ -45,11 +59,21 @@ def render(findings: Findings) -> dict[str, str]:
     return files | {f"figures/{chart.name}.svg": chart.draw() for chart in figures(findings)}
 
 
-def write_corpus(findings: Findings, sentences: Sequence[Sentence], path: Path) -> None:
+def write_corpus(
+    findings: Findings,
+    sentences: Sequence[Sentence],
+    path: Path,
+    comparisons: pd.DataFrame | None = None,
+    scores: SentenceScores | None = None,
+) -> None:
     """The folder of one corpus in a profile's report."""
     with whole_folder(path) as draft:
         findings.save(draft / "data")
-        write_json(draft / "sentences.json", [sentence.model_dump() for sentence in sentences])
+        write_json(draft / SENTENCES, [sentence.model_dump() for sentence in sentences])
+        if scores is not None:
+            write_text(draft / SENTENCE_SCORES, json.dumps(scores, separators=(",", ":"), allow_nan=False))
+        if comparisons is not None:
+            write_text(draft / COMPARISONS, csv_text(comparisons))
         # From the saved data, so that publishing gives these very files.
         saved = Findings.load(draft / "data")
         for name, text in render(saved).items():

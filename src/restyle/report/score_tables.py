@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from restyle.metrics.columns import LEADING
 from restyle.report.findings import Findings
+from restyle.report.glossary import LARGE_MODELS
 from restyle.report.layout import Cell, Cells, Number, Row, Table, arrow
 from restyle.report.resampling import BASELINE, LEVEL
 from restyle.report.table import FIGURES
 
-_SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "copy", "append", "delete", "Ma and Li", "Fan et al.", "DIRR")
-_SHOWN_WITH_OVERALL = ("human", "ChatGPT", "Llama 3")
+_SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "pretrained", "llm")
+_SHOWN_BESIDE = ("copy", "append", "delete", "Ma and Li", "Fan et al.", "DIRR")
+_SHOWN_WITH_OVERALL = ("human", *LARGE_MODELS)
+_WORSE = "▽"
 _KEY_COLUMNS = ("overall", "acc", "acc_outside", "bleu", "self_bleu", "ppl_gru", "joint")
 _TIMED = ("cpu", 1)
 """The device and threads of the headline's times."""
@@ -25,9 +28,14 @@ def content_column(findings: Findings) -> str:
     return findings.filled("bleu", "self_bleu")[0]
 
 
+def ranking(findings: Findings, *origins: str) -> list[str]:
+    """The systems of those origins, the best first."""
+    scores = findings.measured().loc[findings.systems(*origins), overall_column(findings)]
+    return list(scores.sort_values(ascending=False, kind="stable").index)
+
+
 def best(findings: Findings, origin: str) -> str | None:
-    scores = findings.measured().loc[findings.systems(origin), overall_column(findings)]
-    return str(scores.idxmax()) if len(scores) else None
+    return next(iter(ranking(findings, origin)), None)
 
 
 def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) -> list[Row]:
@@ -36,10 +44,11 @@ def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) 
 
 
 def headline(findings: Findings) -> Table:
-    """The README's: each method's main variants, the cheap tricks, and the best released systems."""
-    shown = {*_SHOWN, best(findings, "released"), *(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())}
+    """The README's: each method's main variants, the cheap tricks, and the best trained and released systems."""
+    shown = {*_SHOWN, *_SHOWN_BESIDE, *(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())}
     if shown.isdisjoint(findings.about.variants):
         shown |= set(findings.about.variants)
+    shown.update(filter(None, [best(findings, "trained"), best(findings, "released")]))
     columns = findings.filled(*LEADING, "acc", "acc_outside", content_column(findings), "joint")
     rows = _scores(findings, [system for system in findings.measured().index if system in shown], columns)
     title, header = f"The test set of {findings.about.corpus}", ["system", *columns]
@@ -92,15 +101,20 @@ def against_released(findings: Findings) -> Table | None:
 
 def _differences(findings: Findings, against: str, rival: str, names: dict[str, str]) -> Table | None:
     cells = Cells(findings)
+
+    def marked(gap: Number | None) -> Number | None:
+        return replace(gap, mark=_WORSE) if gap and not gap.mark and gap.p is not None and gap.p < LEVEL else gap
+
     rows = [
-        Row(system, "trained", [cells.difference(system, column, against) for column in names], system)
+        Row(system, "trained", [marked(cells.difference(system, column, against)) for column in names], system)
         for system in findings.systems("trained")
     ]
     if not (rows := [row for row in rows if any(row.cells)]):
         return None
     remarks = [
         f"p is from a two-sided paired bootstrap of {findings.about.resamples:,} resamples of the test sentences, "
-        f"uncorrected for the number of tests. †: better, with p < {LEVEL}, by the automatic score only."
+        f"uncorrected for the number of tests. †: better, and {_WORSE}: worse, with p < {LEVEL}, "
+        "by the automatic score only."
     ]
     title = f"Differences from {rival} on {findings.about.corpus}"
     return Table(title, ["system", *names.values()], rows, findings, remarks)

@@ -5,13 +5,19 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
+from restyle.metrics.columns import LEADING
 from restyle.metrics.runs import Run
-from restyle.metrics.statistics import Statistics
+from restyle.metrics.statistics import Statistics, score_totals
 from restyle.report.findings import Sentence
 from restyle.store.corpus import Corpus, Example
 
 EXAMPLES = 4
 _SEED = 0
+SENTENCE_COLUMNS = (*LEADING, "joint", "similarity", "ppl_gru")
+"""Those that grade a single sentence. Unsmoothed BLEU is 0 for most."""
+
+SentenceScores = dict[str, dict[str, list[int | None]]]
+"""By system and column, a whole number for each test sentence. None is a sentence that was not scored."""
 
 
 def _places(run: Run, examples: Sequence[Example]) -> list[int]:
@@ -41,6 +47,19 @@ def sentences(runs: Sequence[Run], examples: Sequence[Example]) -> list[Sentence
                 found[place].outputs[run.system] = output
                 found[place].missed.extend([] if right else [run.system])
     return found
+
+
+def sentence_scores(runs: Sequence[Run], examples: Sequence[Example]) -> SentenceScores:
+    """Of the outputs that `sentences` keeps, which are the first seed's."""
+    scores: SentenceScores = {}
+    for run in runs:
+        if run.system not in scores:
+            scores[run.system] = {}
+            for column in filter(run.statistics.__contains__, SENTENCE_COLUMNS):
+                values = np.full(len(examples), np.nan)
+                values[_places(run, examples)] = score_totals(column, np.array(run.statistics[column], dtype=float))
+                scores[run.system][column] = [round(value) if np.isfinite(value) else None for value in values]
+    return scores
 
 
 def draw_examples(found: Sequence[Sentence]) -> list[Sentence]:

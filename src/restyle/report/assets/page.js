@@ -1,99 +1,62 @@
-"use strict";
-// A corpus's text only ever enters the page through append(), which makes text nodes.
-const LISTED = 100;
+const articles = [...document.querySelectorAll("article")];
+const views = new Map();
 
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
+// Returns the function that draws one corpus from the reader's choices.
+function view(article) {
+  const data = JSON.parse(article.querySelector("script").textContent);
+  const controls = [...article.querySelectorAll(".controls [name]")];
+  const usual = (control) => control.querySelector("option[selected]")?.value ?? "";
+  const tables = [...article.querySelectorAll(".sortable")].map(sortable);
+  const showComparison = comparison(article.querySelector(".comparison"), data);
+  const showSentences = explorer(article.querySelector(".explorer"), data);
 
-function markCurrent(nodes, isCurrent) {
-  nodes.forEach((node, place) => (node.ariaCurrent = isCurrent(node, place) ? "true" : null));
-}
-
-function showCorpus() {
-  const articles = [...document.querySelectorAll("article")];
-  const target = document.getElementById(location.hash.slice(1));
-  const shown = target?.closest("article") ?? articles[0];
-  for (const article of articles) article.hidden = article !== shown;
-  markCurrent(document.querySelectorAll(".corpora a"), (_, place) => articles[place] === shown);
-  if (target === shown) scrollTo(0, 0);
-  else target?.scrollIntoView();
-}
-
-// The first click puts the best on top. Blanks always go last.
-function sortBy(heading) {
-  const body = heading.closest("table").tBodies[0];
-  const numeric = heading.classList.contains("number");
-  const descending = heading.ariaSort ? heading.ariaSort === "ascending" : numeric && !heading.textContent.includes("↓");
-  for (const other of heading.parentElement.cells) other.ariaSort = null;
-  heading.ariaSort = descending ? "descending" : "ascending";
-  const rows = [...body.rows].sort((first, second) => {
-    const [a, b] = [first, second].map((row) => row.cells[heading.cellIndex]);
-    const order = numeric ? a.dataset.value - b.dataset.value : a.textContent.localeCompare(b.textContent);
-    return !a.textContent - !b.textContent || (descending ? -order : order) || 0;
-  });
-  body.append(...rows);
-}
-
-// The output's words, with what lies outside a longest common subsequence of the two marked.
-function changes(source, output) {
-  const [before, after] = [source, output].map((text) => text.split(/\s+/).filter(Boolean));
-  const common = Array.from({ length: before.length + 1 }, () => new Uint32Array(after.length + 1));
-  for (let i = before.length - 1; i >= 0; i--)
-    for (let j = after.length - 1; j >= 0; j--)
-      common[i][j] = before[i] === after[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
-  const parts = [];
-  for (let i = 0, j = 0; i < before.length || j < after.length; ) {
-    if (before[i] === after[j]) parts.push(after[(i++, j++)]);
-    else if (j === after.length || (i < before.length && common[i + 1][j] >= common[i][j + 1]))
-      parts.push(element("del", "", before[i++]));
-    else parts.push(element("ins", "", after[j++]));
-    parts.push(" ");
-  }
-  return parts;
-}
-
-function explore(explorer) {
-  const { systems, rows } = JSON.parse(explorer.querySelector("script").textContent);
-  const [input, count, list, body] = ["input", ".count", ".matches", "tbody"].map((name) => explorer.querySelector(name));
-  const texts = rows.map(([source, , outputs]) => [source, ...outputs].join("\n").toLowerCase());
-
-  const line = (name, origin, words) =>
-    element("tr", origin, element("th", "", name), element("td", "origin", origin), element("td", "", ...words));
-
-  function show([source, direction, outputs, missed], button) {
-    markCurrent(list.querySelectorAll("button"), (other) => other === button);
-    body.replaceChildren(line(direction, "", [source]));
-    systems.forEach(([name, origin], place) => {
-      if (outputs[place] !== null)
-        body.append(line(name + (missed.includes(name) ? " ✗" : ""), origin, changes(source, outputs[place])));
-    });
+  for (const image of article.querySelectorAll("figure img")) image.parentElement.querySelector("a").href = image.src;
+  for (const control of controls) {
+    const isPair = control.name === "a" || control.name === "b";
+    // Another search starts at its first match, but another pair of systems stays with the sentence.
+    const record = () => choose(control, { [control.name]: control.value, ...(isPair ? {} : { sentence: "" }) });
+    control.oninput = control.type === "search" ? onceSettled(record) : record;
   }
 
-  function search() {
-    const words = input.value.toLowerCase().split(/\s+/);
-    const has = (text) => words.every((word) => text.includes(word));
-    // Those that match in the source come first.
-    const found = rows.filter((_, place) => has(texts[place]));
-    found.sort((a, b) => has(b[0].toLowerCase()) - has(a[0].toLowerCase()));
-    count.textContent = `${found.length} of ${rows.length} sentences` + (found.length > LISTED ? `, the first ${LISTED} listed` : "");
-    list.replaceChildren();
-    body.replaceChildren();
-    for (const row of found.slice(0, LISTED)) {
-      const button = element("button", "", row[0]);
-      button.onclick = () => show(row, button);
-      list.append(element("li", "", button));
+  let last = new URLSearchParams();
+  return (choices, fromLink) => {
+    const values = {};
+    for (const control of controls) {
+      // What is being typed is not in the address yet, and must not be overwritten from there.
+      if (fromLink || choices.get(control.name) !== last.get(control.name)) control.value = choices.get(control.name) ?? usual(control);
+      if (control.selectedIndex === -1) control.value = usual(control); // A link from another report.
+      values[control.name] = control.value;
     }
-    list.querySelector("button")?.click();
-  }
-
-  input.oninput = search;
-  search();
+    last = choices;
+    for (const option of article.querySelectorAll("option[data-text]"))
+      option.textContent = option.dataset.text.replace(/\{([ab])\}/g, (_, name) => values[name]);
+    for (const link of article.querySelectorAll('a[href^="#"]')) link.hash = addressOf(link.hash.slice(1).split("?")[0], choices);
+    const [a, b] = [values.a, values.b].map((name) => data.systems.findIndex((system) => system.text === name));
+    for (const sort of tables) sort(choices);
+    showComparison(a, b);
+    showSentences(a, b, values, choices.get("sentence"));
+  };
 }
 
-for (const heading of document.querySelectorAll(".sortable thead th")) heading.onclick = () => sortBy(heading);
-document.querySelectorAll(".explorer").forEach(explore);
-addEventListener("hashchange", showCorpus);
-showCorpus();
+function draw(fromLink = false) {
+  const { place, choices } = readAddress();
+  const target = document.getElementById(place);
+  const shown = target?.closest("article") ?? articles[0];
+  document.querySelectorAll(".corpora a").forEach((link, index) => {
+    articles[index].hidden = articles[index] !== shown;
+    link.setAttribute("aria-current", !articles[index].hidden);
+    if (!articles[index].hidden) link.hash = addressOf(shown.id, choices); // Coming back finds it as it was left.
+  });
+  if (!views.has(shown)) views.set(shown, view(shown));
+  views.get(shown)(choices, fromLink);
+  if (fromLink) target?.scrollIntoView();
+}
+
+addEventListener("hashchange", () => draw(true));
+addEventListener("click", ({ target }) => {
+  explain(target.closest(".term"));
+  // The browser does nothing for a link to the address that it already has.
+  if (target.closest('a[href^="#"]')?.hash === location.hash) draw(true);
+});
+addEventListener("keydown", ({ key }) => key === "Escape" && explain(null));
+draw(true);
