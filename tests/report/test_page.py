@@ -197,6 +197,10 @@ def test_every_match_is_listed_and_a_phrase_is_kept_together(page):
     assert part.locator(".outputs > *").count() == 0
     go(page, 'yelp-small.outputs?q="17+was+good"')
     assert listed(page) == [77, 17]  # The source of one, and then the outputs of the other.
+    assert part.get_by_text("matches the search").count() == 0
+    part.locator(".matches button").last.click()
+    found = part.locator(".outputs > *", has_text="matches the search").all_text_contents()
+    assert {"17 was good" in text for text in found} == {True}
 
 
 def test_sentences_are_filtered_by_two_systems_and_sorted_by_their_scores(page, reported, folder):

@@ -25,16 +25,16 @@ function changes(source, output) {
   return parts;
 }
 
-// Words, and phrases in quotes, which a phone's keyboard curls.
-function searchTerms(query) {
+// Whether an evened text has all the query's words, and its phrases in quotes, which a phone's keyboard curls.
+function matcher(query) {
   const found = [...query.matchAll(/["“”]([^"“”]*)["“”]?|\S+/g)];
-  return found.map(([word, phrase]) => evened(phrase ?? word)).filter(Boolean);
+  const terms = found.map(([word, phrase]) => evened(phrase ?? word));
+  return (text) => text !== null && terms.every((each) => text.includes(each));
 }
 
 // The sentences to list, as [place, what they are sorted by].
 function matches(data, texts, a, b, { q, in: within, show, direction, by, order }) {
-  const terms = searchTerms(q);
-  const has = (text) => text !== null && terms.every((each) => text.includes(each));
+  const has = matcher(q);
   const filter = {
     differ: ([, , outputs]) => outputs[a] !== null && outputs[b] !== null && outputs[a] !== outputs[b],
     "a-only": ([, , outputs, missed]) => outputs[a] !== null && !missed.includes(a) && missed.includes(b),
@@ -44,7 +44,7 @@ function matches(data, texts, a, b, { q, in: within, show, direction, by, order 
   const places = [...data.rows.keys()].filter((place) => {
     const [row, [source, ...outputs]] = [data.rows[place], texts[place]];
     const searched = { source: [source], a: [outputs[a]] }[within] ?? texts[place];
-    return (!direction || row[1] === direction) && (filter?.(row) ?? true) && (!terms.length || searched.some(has));
+    return (!direction || row[1] === direction) && (filter?.(row) ?? true) && searched.some(has);
   });
   // Unsorted, those that match in the source come first.
   if (!by) return places.sort((x, y) => has(texts[y][0]) - has(texts[x][0])).map((place) => [place, NaN]);
@@ -67,8 +67,8 @@ async function copy(button, text, node) {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
-// The source, then the two chosen systems, then the others.
-function outputsOf(data, place, a, b, by) {
+// The source, then the two chosen systems, then any that the search found where the source has no match, then the others.
+function outputsOf(data, place, a, b, { q, by }) {
   const [source, direction, outputs, missed] = data.rows[place];
   const columns = [...new Set([...data.sortable.slice(0, 4), by])];
   const line = (className, name, facts, text, words) => {
@@ -76,16 +76,20 @@ function outputsOf(data, place, a, b, by) {
     button.onclick = () => copy(button, text, node);
     return element("div", className, element("span", "name", ...name), node, element("span", "facts", facts), button);
   };
-  const systems = [...new Set([a, b, ...data.systems.keys()])].filter((system) => outputs[system] !== null);
+  const [has, present] = [matcher(q), (system) => outputs[system] !== null];
+  const all = [...data.systems.keys()].filter(present);
+  const found = has(evened(source)) ? [] : all.filter((system) => has(evened(outputs[system])));
+  const systems = [...new Set([a, b, ...found, ...all])].filter(present);
   return [
     line("source", ["source"], `${direction}, sentence ${place + 1}`, source, [source]),
     ...systems.map((system) => {
       const { text, about, origin, sentences } = data.systems[system];
       const scored = columns.filter((column) => (sentences[column]?.[place] ?? null) !== null);
-      const facts = scored.map((column) => `${column}\u00a0${sentences[column][place]}`).join(" · ");
+      const facts = scored.map((column) => `${column}\u00a0${sentences[column][place]}`);
+      if (found.includes(system)) facts.push("matches the search");
       const name = [term(text, about), missed.includes(system) ? " ✗" : ""];
       const className = origin + (system === a || system === b ? " chosen" : "");
-      return line(className, name, facts, outputs[system], changes(source, outputs[system]));
+      return line(className, name, facts.join(" · "), outputs[system], changes(source, outputs[system]));
     }),
   ];
 }
@@ -130,7 +134,7 @@ function explorer(section, data) {
     current()?.setAttribute("tabindex", -1);
     current()?.removeAttribute("aria-current");
     const button = list.querySelector(`[value="${Number(sentence)}"]`) ?? list.querySelector("button");
-    outputs.replaceChildren(...(button ? outputsOf(data, button.value - 1, a, b, values.by) : []));
+    outputs.replaceChildren(...(button ? outputsOf(data, button.value - 1, a, b, values) : []));
     if (!button) return;
     button.setAttribute("aria-current", "true");
     button.tabIndex = 0;
