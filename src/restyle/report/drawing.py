@@ -36,13 +36,20 @@ _STYLE = {
 
 class Label(NamedTuple):
     text: str
-    x: float | None
-    """None for a line right across the plot."""
+    x: float
     y: float
     colour: str
 
 
-def draw(title: str, x: str, y: str, plot: Callable[[Axes], Sequence[Label]]) -> str:
+class Level(NamedTuple):
+    """The name of a line that runs right across the plot."""
+
+    text: str
+    y: float
+    colour: str
+
+
+def draw(title: str, x: str, y: str, plot: Callable[[Axes], Sequence[Label | Level]]) -> str:
     """The SVG of what `plot` draws, with the labels that it returns. An empty label only keeps others off its point."""
     # From the defaults and with fixed margins, so that neither a user's matplotlibrc nor a font moves anything.
     with matplotlib.style.context(["default", _STYLE]):
@@ -65,11 +72,11 @@ def logarithmic_x(axes: Axes) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def _size(label: Label) -> tuple[float, float]:
+def _size(label: Label | Level) -> tuple[float, float]:
     return 0.58 * _LABEL_SIZE * len(label.text), _LABEL_SIZE + 1
 
 
-def _name_level(axes: Axes, label: Label, taken: Sequence[Bbox]) -> Bbox:
+def _name_level(axes: Axes, label: Level, taken: Sequence[Bbox]) -> Bbox:
     """In a gap of its line, as far to the right as is clear, so that it cannot be taken for a point's name."""
     (width, height), across = _size(label), axes.get_yaxis_transform()
     centres = {share: across.transform((share, label.y)) for share in (0.88, 0.7, 0.5, 0.3, 0.12)}
@@ -81,14 +88,14 @@ def _name_level(axes: Axes, label: Label, taken: Sequence[Bbox]) -> Bbox:
     return boxes[share]
 
 
-def _place(axes: Axes, labels: Sequence[Label]) -> None:
+def _place(axes: Axes, names: Sequence[Label | Level]) -> None:
     """Each label takes the nearest place that is free of labels and curves, or else the least crowded."""
     axes.autoscale_view()
     axes.set_autoscale_on(False)
-    levels, labels = [each for each in labels if each.x is None], [each for each in labels if each.x is not None]
+    labels = [name for name in names if isinstance(name, Label)]
     points = [axes.transData.transform((label.x, label.y)) for label in labels]
     taken = [Bbox.from_bounds(x - 4, y - 4, 8, 8) for x, y in points]
-    for level in levels:
+    for level in (name for name in names if isinstance(name, Level)):
         taken.append(_name_level(axes, level, taken))
     lines = [line for line in axes.lines if line.get_linestyle() != "None" and not line.get_alpha()]
     curves = [line.get_transform().transform(line.get_xydata()) for line in lines]

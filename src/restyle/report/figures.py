@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.axes import Axes
 
-from restyle.report.drawing import Label, draw, logarithmic_x
+from restyle.report.drawing import Label, Level, draw, logarithmic_x
 from restyle.report.findings import Findings
 from restyle.report.glossary import LARGE_MODELS
 from restyle.report.score_tables import best, content_column, overall_column
@@ -162,13 +162,13 @@ def _speed(findings: Findings) -> Iterator[Chart]:
         wanted = [*LARGE_MODELS, *findings.trained("llm"), best(findings, "released"), "human"]
         return [system for system in scores[y].dropna().index if system in wanted and system not in rows.index]
 
-    def plot(rows: pd.DataFrame, x: str, axes: Axes) -> list[Label]:
-        labels = _points(findings, axes, rows, x, y, rows.index)
+    def plot(rows: pd.DataFrame, x: str, axes: Axes) -> list[Label | Level]:
+        labels: list[Label | Level] = [*_points(findings, axes, rows, x, y, rows.index)]
         levels = untimed(rows)
         for system in levels:
             colour = _FAMILIES[_family(findings, system, scores["origin"][system])][1]
             axes.axhline(scores[y][system], color=colour, linestyle="--", linewidth=0.9)
-            labels.append(Label(system, None, scores[y][system], colour))
+            labels.append(Level(system, scores[y][system], colour))
         if levels:
             axes.plot([], [], "--", color="#777777", linewidth=0.9, label="score only: not timed")
         logarithmic_x(axes)
