@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar, overload
 
 from restyle.api.frames import listed_targets, listed_texts, shaped_like
-from restyle.api.keeping import Keep, makes_formula, touches
+from restyle.api.joining import Reading, join, read
+from restyle.api.keeping import Keep
 from restyle.api.kinds import open_rewriter
 from restyle.api.origin import Origin, origin_of, reopen
-from restyle.api.results import Replacement, Result, Sentence
+from restyle.api.results import Result
 from restyle.core.errors import RestyleError
-from restyle.rewriting.alignment import respace
-from restyle.rewriting.rewriter import Outcome, Rewriter, Status
-from restyle.text.sentences import sentence_spans
+from restyle.rewriting.rewriter import Outcome, Rewriter
 
 BUNDLED = Path(__file__).parent.parent / "bundled" / "yelp"
 _AT_ONCE = 5000
@@ -53,76 +52,105 @@ class Model:
         return reopen(self._origin)
 
     @overload
-    def transfer(self, texts: str, to: Target, strength: float | None = None, keep: Iterable[str] = ()) -> str: ...  # type: ignore[overload-overlap]
-
-    @overload
-    def transfer(self, texts: _S, to: Target, strength: float | None = None, keep: Iterable[str] = ()) -> _S: ...
+    def transfer(  # type: ignore[overload-overlap]
+        self,
+        texts: str,
+        to: Target,
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
+    ) -> str: ...
 
     @overload
     def transfer(
-        self, texts: Iterable[str], to: Target, strength: float | None = None, keep: Iterable[str] = ()
+        self,
+        texts: _S,
+        to: Target,
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
+    ) -> _S: ...
+
+    @overload
+    def transfer(
+        self,
+        texts: Iterable[str],
+        to: Target,
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
     ) -> list[str]: ...
 
-    def transfer(self, texts: Any, to: Target, strength: float | None = None, keep: Iterable[str] = ()) -> Any:
+    def transfer(
+        self,
+        texts: Any,
+        to: Target,
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
+    ) -> Any:
         """Each text in the style `to`: a string for a string, a pandas Series for a Series, and otherwise a list.
 
         `to` is one style, or one for each text. A text that is missing, or whose target is, comes back as it was.
         `strength` runs from 0, which changes nothing, to 1; None is the model's own choice. `keep` lists words and
-        regular expressions that no edit may touch.
+        regular expressions that no edit may touch. A sentence whose rewrite has less than `min_confidence` is left.
         """
-        pairs = self._results(texts, to, strength, keep)
+        pairs = self._results(texts, to, strength, keep, min_confidence)
         return shaped_like(texts, [result.output if result.edits else value for value, result in pairs])
 
     def rewrite(
-        self, texts: str | Iterable[str], to: Target, strength: float | None = None, keep: Iterable[str] = ()
+        self,
+        texts: str | Iterable[str],
+        to: Target,
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
     ) -> list[Result]:
         """As `transfer`, but always a list, with each text's status, confidence and edits. A missing text is empty."""
-        return [result for _, result in self._results(texts, to, strength, keep)]
+        return [result for _, result in self._results(texts, to, strength, keep, min_confidence)]
 
     def _results(
-        self, given: Any, to: Target, strength: float | None, keep: Iterable[str]
+        self, given: Any, to: Target, strength: float | None, keep: Iterable[str], min_confidence: float | None
     ) -> Iterator[tuple[Any, Result]]:
         values, kept = listed_texts(given), Keep(keep)
         targets = listed_targets(to, given, len(values), self.styles)
         self._check_strength(strength)
+        least = self._least_confidence(min_confidence, strength)
         texts = [value if isinstance(value, str) else "" for value in values]
-        spans = [sentence_spans(text) if target else [] for text, target in zip(texts, targets, strict=True)]
+        readings = [
+            read(text) if target else Reading(text, None, []) for text, target in zip(texts, targets, strict=True)
+        ]
         outcomes: dict[str | None, dict[str, Outcome]] = {None: {}}
         for style in filter(None, dict.fromkeys(targets)):
-            own = (index for index, target in enumerate(targets) if target == style)
-            sentences = (texts[index][start:end] for index in own for start, end in spans[index])
-            outcomes[style] = self._outcomes(list(dict.fromkeys(sentences)), style, strength)
-        for value, text, places, target in zip(values, texts, spans, targets, strict=True):
-            yield value, self._join(text, places, outcomes[target], kept)
+            own = (reading for reading, target in zip(readings, targets, strict=True) if target == style)
+            sentences = dict.fromkeys(sentence for reading in own for _, sentence in reading.sentences)
+            outcomes[style] = self._outcomes(list(sentences), style, strength, least)
+        for value, reading, target in zip(values, readings, targets, strict=True):
+            yield value, join(reading, outcomes[target], kept, self._rewriter)
 
-    def _outcomes(self, sentences: list[str], to: str, strength: float | None) -> dict[str, Outcome]:
+    def _outcomes(self, sentences: list[str], to: str, strength: float | None, least: float) -> dict[str, Outcome]:
         outcomes: dict[str, Outcome] = {}
         for first in range(0, len(sentences), _AT_ONCE):
             batch = sentences[first : first + _AT_ONCE]
             outcomes.update(zip(batch, self._rewriter.rewrite(batch, to, strength), strict=True))
+        for sentence, (changes, _, confidence, *_) in outcomes.items() if least else ():
+            if changes and confidence is None:
+                raise RestyleError("This model gives its rewrites no confidence, so leave out the least confidence.")
+            if changes and (confidence or 0) < least:
+                outcomes[sentence] = Outcome([])
         return outcomes
+
+    def _least_confidence(self, given: float | None, strength: float | None) -> float:
+        if given is None:
+            return self._rewriter.min_confidence if strength is None else 0
+        if not 0 <= given <= 1:
+            raise RestyleError(f"The least confidence is {given}, and must be from 0 to 1.")
+        return given
 
     def _check_strength(self, strength: float | None) -> None:
         if strength is None:
             return
         if not self._rewriter.has_strength:
-            raise RestyleError("This model has no strength to set: only edit and latent models do. Leave it out.")
+            raise RestyleError("This model has no strength to set: leave it out.")
         if not 0 <= strength <= 1:
             raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
-
-    def _join(self, text: str, spans: list[tuple[int, int]], outcomes: dict[str, Outcome], keep: Keep) -> Result:
-        edits, sentences, protected = list[Replacement](), [], keep.places(text)
-        tokenizer = self._rewriter.corpus.tokenizer
-        for start, end in spans:
-            changes, in_style, confidence = outcomes[sentence := text[start:end]]
-            status = Status.IN_STYLE if in_style else Status.NOT_TRANSFERRED
-            for change in changes:
-                first, last, new = change if self._rewriter.spaced else respace(sentence, change, tokenizer)
-                edit = Replacement(start + first, start + last, sentence[first:last], new)
-                if (protected and touches(edit, protected)) or makes_formula(text, edits, edit):
-                    confidence = None  # The model's confidence was in all of its edits together.
-                else:
-                    edits.append(edit)
-                    status = Status.CHANGED
-            sentences.append(Sentence(start, end, status, confidence))
-        return Result(text, edits, sentences)

@@ -38,6 +38,8 @@ class Rewriter(NamedTuple):
     """Changes how the model decodes: by the keys of the section `inference`, or by `sample`."""
     spaced: bool = False
     """Whether its changes have their own spaces. Otherwise they are spaced to suit the punctuation around them."""
+    min_confidence: float = 0
+    """Unless the user gives another, or a strength, a rewrite with less confidence is not made."""
 
 
 def aligned(texts: list[str], outputs: list[str], corpus: CorpusInfo) -> list[Outcome]:
