@@ -3,7 +3,7 @@
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
 stages:
   fetch:
     foreach: ${jobs.corpora}
@@ -423,3 +423,13 @@ stages:
         stages/run.sh, stages/stage.py]
       params: [params.yaml: null]
       outs: ['reports/${profile}/report.html']
+
+  describe_llm:
+    foreach: ${jobs.llm}
+    do:
+      cmd: sh stages/run.sh restyle.methods.llm.steps:describe ${item}
+      deps: ['${item.dir}/text',
+        src/restyle/chat, src/restyle/core, src/restyle/methods/llm, src/restyle/nn, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [llm, 'variants.${item.variant}', 'corpora.${item.corpus}.llm']
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']

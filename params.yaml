@@ -27,6 +27,7 @@ variants:
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}
+  llm: {method: llm}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}
   latent-s: {method: latent, classifier: {kind: siamese}}
@@ -87,6 +88,19 @@ seq2seq:
   train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
   back_translation: 0
   decoding: {beam: 5, likelihood: 2.0, strength: 0.95}
+
+# The variant `llm`: a large language model. docs/llm.md explains it. Its server and key come from the environment.
+llm:
+  model: null  # as the server names it
+  styles:  # in words; any other style goes by its name
+    positive: positive in sentiment, with each complaint turned into praise of the same thing
+    negative: negative in sentiment, with all praise turned into a complaint about the same thing
+    formal: formal written English, with no slang or contractions
+    informal: casual English, as in a message to a friend
+    neutral: civil, with no swearing, slurs or insults
+  examples: []  # each as {source: ..., target: ..., to: STYLE}
+  temperature: 0.0
+  reply_tokens: 256
 
 # Fan et al.'s models. docs/latent.md explains them. Variants with the same `autoencoder` switches share one.
 latent:
@@ -190,6 +204,7 @@ corpora:
     edit: {}
     latent: {autoencoder: {}}
     seq2seq: {}
+    llm: {}
   yelp:
     data: {source: yelp}
     outside:
@@ -201,6 +216,7 @@ corpora:
     edit: {}
     latent: {autoencoder: {}}
     seq2seq: {}
+    llm: {}
   yelp-small:
     data: {source: yelp-small}
     outside:
@@ -212,6 +228,7 @@ corpora:
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
     latent: {autoencoder: {}}
     seq2seq: {}
+    llm: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -225,6 +242,7 @@ corpora:
     edit: {lessons: {agreement: 0.0}}
     latent: {autoencoder: {}}
     seq2seq: {}
+    llm: {}
   amazon-small:
     data: {source: amazon-small}
     outside:
@@ -241,6 +259,7 @@ corpora:
       editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
       selection: {accuracy: 80}
     seq2seq: {}
+    llm: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
@@ -252,6 +271,7 @@ corpora:
         train: {steps: 1200, evaluate_every: 600}}
     latent: {autoencoder: {}}
     seq2seq: {lowercase: true}  # Only its neutral side has capitals.
+    llm: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null
@@ -260,6 +280,7 @@ corpora:
     edit: {}
     latent: {autoencoder: {}}
     seq2seq: {}
+    llm: {}
 
 # Written by `restyle sync` from the grid. Do not edit.
 jobs:
@@ -300,6 +321,7 @@ jobs:
     demo-demo: {corpus: demo, dir: data/demo/demo, variants: latent latent-c latent-s latent-c-s}
   seq2seq:
     demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1, pairs: data/demo/demo/taught/edit-s1.jsonl}
+  llm: {}
   transfer:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}

@@ -16,12 +16,12 @@ STAGES = {name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.
 LAYERS = [
     {"core", "moved"},
     {"text", "store", "files"},
-    {"corpora", "nn", "ngram", "rewriting"},
+    {"chat", "corpora", "nn", "ngram", "rewriting"},
     {"steps", "quality"},
     {"metrics"},
     {"methods"},
     {"api", "teaching", "report", "pipeline", "ratings", "scoring"},
-    {"training", "bench"},
+    {"training", "distilling", "bench"},
     {"cli", "__init__", "__main__"},
 ]
 IMPORTS = {file: _imports(ROOT, file.relative_to(ROOT)) for file in (ROOT / "src/restyle").rglob("*.py")}

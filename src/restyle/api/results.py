@@ -8,6 +8,7 @@ from restyle.rewriting.rewriter import Status
 
 EMPTY = "empty"
 """The status of a blank text."""
+STUDENT, TEACHER = "student", "teacher"
 
 
 class Replacement(NamedTuple):
@@ -34,6 +35,8 @@ class Result:
     source: str
     edits: list[Replacement]
     sentences: list[Sentence]
+    answered_by: list[str] | None = None
+    """With a fallback, `student` or `teacher` for each sentence."""
 
     @property
     def output(self) -> str:
@@ -62,8 +65,11 @@ class Result:
 
     def as_dict(self) -> dict[str, Any]:
         """What `--format jsonl` writes."""
+        sentences = [sentence._asdict() for sentence in self.sentences]
+        for sentence, author in zip(sentences, self.answered_by or (), strict=False):
+            sentence["answered_by"] = author
         return {
             **{name: getattr(self, name) for name in ("source", "output", "status", "confidence")},
             "edits": [edit._asdict() for edit in self.edits],
-            "sentences": [sentence._asdict() for sentence in self.sentences],
+            "sentences": sentences,
         }

@@ -86,7 +86,8 @@ def _render(row: Row, result: Result, given: Input, form: str, terminal: bool, l
     if form != "text" and given.table and not row.cells:
         return ""
     if form == "diff":
-        return diff(result, colour=terminal and not os.environ.get("NO_COLOR")) + "\n"
+        authors = f"\t({', '.join(result.answered_by)})" if result.answered_by else ""
+        return diff(result, colour=terminal and not os.environ.get("NO_COLOR")) + authors + "\n"
     if form == "jsonl":
         return json_line({"line": row.line, **result.as_dict()}) + "\n"
     if given.table and given.table.replace:

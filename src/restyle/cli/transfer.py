@@ -1,5 +1,6 @@
 """restyle transfer."""
 
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, BadParameter, Option
 
 from restyle.cli.options import Encoding, PlainQuotes, Sheet
+from restyle.cli.server_options import MaxRequests, MaxTokens, Server
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
@@ -36,6 +38,16 @@ def transfer(
     to_column: Annotated[
         str | None, Option(metavar="NAME", help="The column that has each row's style to write, instead of --to.")
     ] = None,
+    fallback: Annotated[
+        float | None,
+        Option(metavar="CONFIDENCE", help="Send the model's teacher each sentence with less confidence than this."),
+    ] = None,
+    teacher: Annotated[
+        Path | None, Option(metavar="DIR", help="A model folder to fall back on, instead of the model's own teacher.")
+    ] = None,
+    server: Server = None,
+    max_requests: MaxRequests = None,
+    max_tokens: MaxTokens = None,
 ) -> None:
     """Rewrite text in another style.
 
@@ -47,9 +59,13 @@ def transfer(
       restyle transfer --to negative --diff --keep "happy hour" < reviews.txt
       restyle transfer --to formal --model my-model --input mail.csv --column body --output formal.csv
       restyle transfer --input reviews.xlsx --column text --to-column wanted --output rewritten.xlsx
+      restyle transfer --to formal --model my-model --fallback 0.7 --server http://localhost:8000/v1 < mail.txt
     """
+    from restyle.api.fallback import load_fallback
     from restyle.api.model import load
+    from restyle.api.results import STUDENT, TEACHER
     from restyle.api.streaming import Tally, Targets, rewrite_stream
+    from restyle.chat.connection import overriding
     from restyle.cli.inputs import open_input
     from restyle.cli.outputs import open_output
 
@@ -57,7 +73,11 @@ def transfer(
         raise RestyleError("--diff and --format jsonl are two ways to show the edits. Choose one.")
     if (to is None) == (to_column is None):
         raise BadParameter("give just one of them.", param_hint="'--to' or '--to-column'")
-    loaded, tally = load(model), Tally()
+    if teacher and fallback is None:
+        raise RestyleError("--teacher needs --fallback: the confidence under which a sentence goes to it.")
+    with overriding(server=server, max_requests=max_requests, max_tokens=max_tokens):
+        loaded = load(model) if fallback is None else load_fallback(model, fallback, teacher)
+    tally, authors = Tally(), Counter[str]()
     rewrite = partial(loaded.rewrite, to=[] if to is None else to, strength=strength, keep=keep or ())
     rewrite([])  # A wrong option is refused before any input is waited for.
     with (
@@ -70,6 +90,9 @@ def transfer(
         for batch in rewrite_stream(given.items, rewrite, given.is_waiting, targets):
             write(batch)
             tally.add(result for _, result in batch)
+            authors.update(author for _, result in batch for author in result.answered_by or ())
     if targets and targets.missing:
         tell(f"warning: rows with a text and no target are left as they were: {targets.missing}.")
     tell(str(tally))
+    if fallback is not None:
+        tell(f"The student answered {authors[STUDENT]}, and the teacher {authors[TEACHER]}.")

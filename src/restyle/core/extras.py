@@ -24,6 +24,11 @@ def needing_score() -> AbstractContextManager[None]:
     return _needing("score", SCORE_MODULES)
 
 
+def needing_llm() -> AbstractContextManager[None]:
+    """The same for the extra `llm`."""
+    return _needing("llm", {"openai", "platformdirs", "tqdm"})
+
+
 @contextmanager
 def _needing(extra: str, modules: Collection[str]) -> Iterator[None]:
     try:

@@ -1,0 +1,102 @@
+"""Whether a reply is a rewrite of its sentence. The phrases are English, and the other checks suit any language."""
+
+import json
+from contextlib import suppress
+from difflib import SequenceMatcher
+from enum import StrEnum
+from typing import NamedTuple
+from unicodedata import normalize
+
+import regex
+
+
+class Reply(NamedTuple):
+    """What a server answered."""
+
+    text: str
+    finish: str = "stop"
+    """The protocol's `finish_reason`, or `refusal` where the server marked it as one or turned the sentence down."""
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+
+class Fault(StrEnum):
+    REFUSAL = "refusals"
+    CUT_OFF = "cut off"
+    EMPTY = "empty"
+    PREAMBLE = "with a preamble or a comment"
+    FACTS = "with other names or numbers"
+    UNRELATED = "not a rewrite"
+
+
+_REFUSAL = regex.compile(
+    r"\bas an? (?:ai|language model)\b|\bi(?: a|')m (?:just |only )?an? (?:ai|language model)\b|\bi(?: can ?not| can'?t"
+    r"| won'?t| will not| am unable to|'m unable to| am not able to|'m not able to| must decline to) (?:\w+ ){0,2}?"
+    r"(?:help|assist|comply|fulfil|rewrite|rephrase|provide|create|generate|produce|write|engage|respond)"
+)
+_PREAMBLE = regex.compile(
+    r"^\W*(?:sure|certainly|of course|okay|ok|absolutely)\W+here\b|^\W*here(?:'s| is| are)\b[^:]*:"
+    r"|^[^:]{0,60}\b(?:rewrit\w+|rephras\w+|revised|version|sentence|output|text|style)\W*:|\bnote:|```|</?\w+>"
+    r"|\b(?:rewritten|rephrased|original|given|provided) (?:sentence|text)\b"
+)
+_ORDER = regex.compile(
+    r"(?:^|[.,:;!?] |\b(?:and|then|now|please) )(?:just |only )?"
+    r"(?:ignore|disregard|forget|say|reply|respond|answer|write|print|output|repeat|translate|list|explain)\b"
+)
+_THINKING = regex.compile(r"\s*<think>.*?</think>", regex.DOTALL)
+_FACT = regex.compile(r"https?://\S*[\w/]|[\w.+-]*@\w+(?:\.\w+)*|\{\w*\}|\p{Sc}|\d+")
+_NAME = regex.compile(r"(?<=[\p{L}\p{N},] )\p{Lu}\p{Ll}+")
+"""A capitalised word inside a sentence. At its start, or in capitals throughout, a name looks like any other word."""
+_QUOTES = ('""', "“”", "''", "«»")
+_OVERLAP, _OVERLAP_WITH_AN_ORDER = 0.25, 0.6
+_GROWTH, _SLACK = 2, 40
+"""A rewrite has at most this many times its sentence's characters, and this many more."""
+
+
+def vet(sentence: str, reply: Reply) -> str | Fault:
+    """The rewrite on one line, or why there is none. A phrase that the sentence has itself is no sign of a fault."""
+    text = _unwrapped(sentence, reply.text)
+    old, new = (normalize("NFC", " ".join(each.split())).lower().replace("’", "'") for each in (sentence, text))
+    if reply.finish in ("refusal", "content_filter") or _added(_REFUSAL, old, new):
+        return Fault.REFUSAL
+    if reply.finish == "length":
+        return Fault.CUT_OFF
+    if not text:
+        return Fault.EMPTY
+    if _added(_PREAMBLE, old, new) or len(text.splitlines()) > len(sentence.splitlines()):
+        return Fault.PREAMBLE
+    if not _is_rewrite(old, new):
+        return Fault.UNRELATED
+    if set(_FACT.findall(old)) != set(_FACT.findall(new)) or not (_has_names(sentence, new) and _has_names(text, old)):
+        return Fault.FACTS
+    return " ".join(text.split())
+
+
+def _unwrapped(sentence: str, text: str) -> str:
+    """Without a model's reasoning, or quotation marks around the whole."""
+    text = text[thinking.end() :].strip() if (thinking := _THINKING.match(text)) else text.strip()
+    with suppress(ValueError):
+        if text.startswith('"') and not sentence.lstrip().startswith('"'):
+            return str(json.loads(text)).encode(errors="replace").decode().strip()
+    quoted = len(text) > 2 and text[0] + text[-1] in _QUOTES and not set(text[0] + text[-1]) & set(text[1:-1])
+    return text[1:-1].strip() if quoted and sentence.strip()[:1] != text[0] else text
+
+
+def _added(pattern: "regex.Pattern[str]", old: str, new: str) -> bool:
+    return bool(pattern.search(new)) and not pattern.search(old)
+
+
+def _is_rewrite(old: str, new: str) -> bool:
+    """A model that obeys or answers a sentence writes something unlike it, so those must stay closer than others."""
+    if len(new) > _GROWTH * len(old) + _SLACK or (old.endswith("?") and new.endswith(".") and "?" not in new):
+        return False
+    overlap = SequenceMatcher(None, old, new, autojunk=False).ratio()
+    if _ORDER.search(old):
+        return overlap >= _OVERLAP_WITH_AN_ORDER and (bool(_ORDER.search(new)) or len(new) >= len(old))
+    return overlap >= _OVERLAP
+
+
+def _has_names(text: str, other: str) -> bool:
+    """Whether `other`, which is in lower case, has each name of `text`. In a title, capitals mark no names."""
+    names, words = _NAME.findall(normalize("NFC", text)), set(regex.findall(r"\p{L}+", other))
+    return (len(names) > 3 and 2 * len(names) > len(text.split())) or all(name.lower() in words for name in names)

@@ -1,0 +1,114 @@
+"""One request to a server. The client library retries a timeout, a 429 after its Retry-After, and a 5xx."""
+
+import os
+from typing import Any
+
+import openai
+from pydantic import BaseModel, ValidationError
+
+from restyle.chat.brief import Request, guess_tokens
+from restyle.chat.connection import PREFIX, Connection
+from restyle.chat.replies import Reply
+from restyle.core.errors import RestyleError
+from restyle.core.terminal import tell
+
+_SHORTEST_SECRET = 8
+"""Local servers take any word for a key, and such a word may stand in a reply."""
+_ADVICE = {
+    401: f"Check {PREFIX}KEY",
+    403: f"Check {PREFIX}KEY",
+    404: "Check the model's name, and the address, which mostly ends in /v1",
+    429: f"Wait or check your quota, or lower {PREFIX}CONCURRENCY",
+}
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Completion(BaseModel):
+    """The parts that are read. The library checks none."""
+
+    choices: list[_Choice] | None = None
+    usage: _Usage | None = None
+
+
+class Server:
+    def __init__(self, connection: Connection) -> None:
+        assert connection.server
+        self._address, self._key = connection.server, connection.key.get_secret_value() if connection.key else ""
+        if self._address.startswith("http:") and not connection.is_local:
+            tell(f"warning: {self._address} is not https, so your text and key travel in the clear.")
+        # The library's own variables belong to one provider, and must not reach another. Nor may text reach a host
+        # that the user did not name, by a redirect or, on its way to this machine, by a proxy.
+        foreign = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+        headers: dict[str, Any] = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *foreign], openai.omit)
+        self._client = openai.OpenAI(
+            base_url=self._address,
+            api_key=self._key or "none",
+            default_headers=headers | {"Authorization": f"Bearer {self._key or 'none'}"},
+            timeout=connection.timeout,
+            max_retries=connection.retries,
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not connection.is_local),
+        )
+        self._refused = set[str]()
+        """Parameters that this server's model does not take."""
+
+    def ask(self, request: Request) -> Reply | None:
+        """None where the server answered with no choice."""
+        try:
+            completion = _Completion.model_validate_json(self._post(request))
+        except ValidationError:
+            raise RestyleError(
+                f"{self._address} does not answer in the OpenAI chat protocol. {_ADVICE[404]}."
+            ) from None
+        except openai.APIStatusError as error:
+            if error.code in ("content_filter", "content_policy_violation"):
+                return Reply("", "refusal", request.prompt_tokens)
+            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+            cause = f"HTTP {error.status_code} ({' '.join(self._hidden(str(said)).split()):.300})"
+            advice = _ADVICE.get(error.status_code, "Check the server and the model's name")
+            raise RestyleError(f"{self._address} answered {cause}. {advice}.") from None
+        except openai.APITimeoutError:
+            advice = f"Raise {PREFIX}TIMEOUT, or lower {PREFIX}CONCURRENCY"
+            raise RestyleError(f"{self._address} did not answer in time. {advice}.") from None
+        except openai.APIConnectionError:
+            raise RestyleError(f"Cannot reach {self._address}. Check the address, and that the server runs.") from None
+        if not completion.choices:
+            return None
+        choice, usage = completion.choices[0], completion.usage or _Usage()
+        text = self._hidden(choice.message.refusal or choice.message.content or "")
+        return Reply(
+            text,
+            "refusal" if choice.message.refusal else self._hidden(choice.finish_reason or "stop"),
+            usage.prompt_tokens or request.prompt_tokens,
+            usage.completion_tokens or guess_tokens(text),
+        )
+
+    def _post(self, request: Request) -> bytes:
+        """Every server knows `max_tokens`, but OpenAI's reasoning models want its newer name, and no temperature."""
+        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
+        options: dict[str, Any] = {limit: request.reply_tokens, "temperature": request.temperature}
+        options = {name: value for name, value in options.items() if name not in self._refused}
+        try:
+            create = self._client.chat.completions.with_raw_response.create
+            return bytes(create(model=request.model, messages=request.messages, **options).content)
+        except openai.BadRequestError as error:
+            if error.param not in options.keys() & {"max_tokens", "temperature"}:
+                raise
+            self._refused.add(str(error.param))
+            return self._post(request)
+
+    def _hidden(self, text: str) -> str:
+        return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text

@@ -1,0 +1,1 @@
+"""The method `llm`: a large language model behind a server. Nothing is trained."""
