@@ -36,20 +36,37 @@ class Fallback:
             raise RestyleError("This model has no confidence to fall back by: only edit and pretrained models do.")
         self.student, self.teacher, self.below, self.styles = student, teacher, below, student.styles
 
-    def transfer(self, texts: Any, to: Target, strength: float | None = None, keep: Iterable[str] = ()) -> Any:
+    def transfer(
+        self,
+        texts: Any,
+        to: Target,
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
+    ) -> Any:
         """As `Model.transfer`."""
         values = listed_texts(texts)
-        results = self.rewrite(values, listed_targets(to, texts, len(values), self.styles), strength, keep)
+        results = self.rewrite(
+            values, listed_targets(to, texts, len(values), self.styles), strength, keep, min_confidence
+        )
         pairs = zip(values, results, strict=True)
         return shaped_like(texts, [result.output if result.edits else value for value, result in pairs])
 
     def rewrite(
-        self, texts: str | Iterable[str], to: Target, strength: float | None = None, keep: Iterable[str] = ()
+        self,
+        texts: str | Iterable[str],
+        to: Target,
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
     ) -> list[Result]:
-        """As `Model.rewrite`, with each result's `answered_by`. `strength` is the student's. At 0 nothing is sent."""
+        """As `Model.rewrite`, with each result's `answered_by`.
+
+        `strength` and `min_confidence` are the student's. At strength 0 nothing is sent.
+        """
         values, keep = listed_texts(texts), [keep] if isinstance(keep, str) else list(keep)
         targets = listed_targets(to, texts, len(values), self.styles)
-        results = self.student.rewrite(values, targets, strength, keep)
+        results = self.student.rewrite(values, targets, strength, keep, min_confidence)
         unsure = [
             (row, sentence)
             for row, result in enumerate(results)
