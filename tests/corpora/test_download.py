@@ -1,12 +1,9 @@
 import hashlib
-import threading
 from dataclasses import replace
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
-import requests
 
+from flaky_server import serving
 from restyle.core.errors import RestyleError
 from restyle.corpora import download as module
 from restyle.corpora.catalogue import fetch_corpus
@@ -26,11 +23,15 @@ PARADETOX = ParadetoxData(source="paradetox", held_out=10, seed=0)
 
 
 @pytest.fixture
-def server(tmp_path):
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as server:
-        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+def faults():
+    return []
+
+
+@pytest.fixture
+def server(tmp_path, faults, monkeypatch):
+    monkeypatch.setattr(module._RETRY, "backoff_factor", 0)
+    with serving(tmp_path / "site", faults) as address:
+        yield address
 
 
 @pytest.mark.parametrize("source", [HELLO, replace(HELLO, sha256="-")], ids=["sha256", "blob id"])
@@ -49,14 +50,26 @@ def test_a_file_is_verified_wherever_it_comes_from(tmp_path, monkeypatch, server
     assert (tmp_path / "out/o/r/a.txt").read_bytes() == b"hello\n"
 
 
-def test_no_network_and_no_mirror(tmp_path, monkeypatch):
-    def offline(*_, **__):
-        raise requests.ConnectionError
+def test_a_download_outlasts_a_bad_network(tmp_path, monkeypatch, server, faults):
+    write_lines(tmp_path / "site/o/r/a.txt", ["hello"])
+    monkeypatch.setenv("RESTYLE_MIRROR", server)
+    faults += [503, "hang up", "cut", 429]
+    download([HELLO], tmp_path / "out")
+    assert (tmp_path / "out/o/r/a.txt").read_bytes() == b"hello\n"
+    assert not faults
 
+
+@pytest.mark.parametrize(
+    ("fault", "tries", "cause"),
+    [("hang up", 5, "no connection"), (503, 5, "HTTP 503"), ("cut", 3, "it broke off"), (404, 1, "HTTP 404")],
+)
+def test_a_lasting_fault_is_named_and_leaves_no_output(tmp_path, monkeypatch, server, faults, fault, tries, cause):
     monkeypatch.delenv("RESTYLE_MIRROR", raising=False)
-    monkeypatch.setattr(requests, "get", offline)
-    with pytest.raises(RestyleError, match=r"no connection.*set RESTYLE_MIRROR"):
+    monkeypatch.setattr(module, "ORIGIN", server)
+    faults += [fault] * 9
+    with pytest.raises(RestyleError, match=rf"\({cause}.*set RESTYLE_MIRROR"):
         fetch_corpus(PARADETOX, tmp_path / "raw")
+    assert 9 - len(faults) == tries
     assert not list(tmp_path.iterdir())
 
 

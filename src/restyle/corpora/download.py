@@ -1,18 +1,28 @@
-"""Verified downloads of the public files in `sources.tsv`."""
+"""Verified downloads of the public files in `sources.tsv`.
+
+`python -m restyle.corpora.download FOLDER` fetches them all, which makes FOLDER a mirror.
+"""
 
 import csv
+import errno
 import hashlib
 import os
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
-from restyle.core.errors import RestyleError
+from restyle.core.errors import RestyleError, exit_on_error
 
 ORIGIN = "https://raw.githubusercontent.com"
+_RETRY = Retry(total=4, backoff_factor=0.5, status_forcelist=(408, 429, 500, 502, 503, 504), raise_on_status=False)
+_READS = 3
+"""`Retry` covers a request up to its answer's headers, and not a file that breaks off after them."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +79,25 @@ def download(wanted: Iterable[Source], folder: Path) -> None:
 def _read(place: str) -> bytes:
     if not place.startswith(("http://", "https://")):
         return Path(place.removeprefix("file://")).expanduser().read_bytes()
-    response = requests.get(place, timeout=60)
-    response.raise_for_status()
-    return bytes(response.content)
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+        for _ in range(_READS):
+            response = session.get(place, timeout=60, stream=True)
+            response.raise_for_status()
+            with suppress(requests.RequestException):
+                return bytes(response.content)
+    raise ConnectionError(errno.ECONNRESET, f"it broke off {_READS} times")
 
 
 def _cause(error: OSError) -> str:
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"HTTP {error.response.status_code}"
     return "no connection" if isinstance(error, requests.RequestException) else str(error.strerror)
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        if len(sys.argv) != 2:
+            raise RestyleError("Name the folder to fill: python -m restyle.corpora.download FOLDER")
+        download(sources().values(), Path(sys.argv[1]))

@@ -7,6 +7,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from restyle.core.errors import RestyleError
+from restyle.core.network import is_network_failure
 from restyle.core.schema import overlay
 from restyle.metrics.settings import PretrainedModel, PretrainedSettings
 
@@ -14,17 +15,28 @@ _NEEDED = ["*.json", "*.txt", "*.model", "model*.safetensors", "*/model.safetens
 
 
 def locate(model: PretrainedModel) -> Path:
-    """The folder that holds the model, downloading it if need be."""
+    """The folder that holds the model, downloading it if need be. The library retries a request that fails."""
     if Path(model.model).is_dir():
         return Path(model.model)
     disable_progress_bars()
     try:
         return Path(snapshot_download(model.model, revision=model.revision, allow_patterns=_NEEDED))
-    except (OSError, ValueError) as error:
+    except Exception as error:
+        if not (isinstance(error, OSError | ValueError) or is_network_failure(error)):
+            raise
         raise RestyleError(
             f"Cannot fetch the pretrained model {model.model} ({type(error).__name__}). Check its name and the "
-            "network, or in params.yaml give a local folder as `model`, or set it to null to leave its column blank."
+            "network, or in params.yaml give a local folder as `model`. A judge can be null, to leave its column blank."
         ) from None
+
+
+def is_fetched(model: PretrainedModel) -> bool:
+    """Whether the cache has it, weights and all. It asks no network."""
+    try:
+        folder = snapshot_download(model.model, revision=model.revision, allow_patterns=_NEEDED, local_files_only=True)
+    except (OSError, ValueError):
+        return False
+    return any(Path(folder).rglob("*.safetensors"))
 
 
 def pin(settings: PretrainedSettings) -> PretrainedSettings:
