@@ -1,6 +1,7 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+WRONG_PYTHON := error: The pipeline needs Python 3.11 or 3.12, since kenlm does not build on 3.13. Try: make PYTHON=python3.12
 
 .PHONY: all test install
 
@@ -19,6 +20,7 @@ test: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 13) else "$(WRONG_PYTHON)")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[pipeline,dev]'
 	touch $@
