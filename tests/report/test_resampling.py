@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -28,6 +29,7 @@ def test_an_interval_and_a_p_value_agree_with_the_normal_theory():
     # The difference is a fifth of either score's standard error, so only a paired test can come near it.
     test = compare({"nar": [run(baseline)], "ar": [run(better)]}).iloc[0]
     assert test["difference"] == pytest.approx(0.09, abs=1e-5)
+    assert "p_seeds" not in test
     assert 0.03 < test["p"] == pytest.approx(stats.ttest_rel(better, baseline).pvalue, abs=0.02)
 
 
@@ -48,3 +50,25 @@ def test_each_column_has_its_own_best_released_system():
 
     tests = compare({"edit": system(5, 2), "A": system(9, 3), "B": system(1, 1)}, released=["A", "B"])
     assert tests[["column", "rival"]].to_numpy().tolist() == [["acc", "A"], ["ppl_gru", "B"]]
+
+
+def test_the_seeds_alone_give_students_t_test():
+    ours, theirs = np.array([52.0, 57.0, 55.5]), np.array([50.0, 53.0, 54.0])
+    seeds = {"nar": theirs, "ar": ours, "released": [50.0]}
+    tests = compare({name: [run([each] * SIZE) for each in own] for name, own in seeds.items()}, ["released"])
+    p = tests[tests["system"] == "ar"].set_index("against")["p_seeds"]
+    assert p["baseline"] == pytest.approx(stats.ttest_rel(ours, theirs).pvalue, abs=0.015)
+    assert p["released"] == pytest.approx(stats.ttest_1samp(ours, 50).pvalue, abs=0.015)
+
+
+def test_the_luck_of_three_seeds_is_seldom_taken_for_a_difference():
+    """Every system is as good as every other. A seed moves the score by 2, and the sentences by 0.5."""
+    generator, size, pairs = np.random.default_rng(0), 50, 200
+
+    def system():
+        return [run(generator.normal(generator.normal(50, 2), 3.5, size)) for _ in range(3)]
+
+    samples = resample({f"{side}{n}": system() for n in range(pairs) for side in "ab"}, ["x"] * size)
+    tests = pd.concat(paired_tests(samples, [f"a{n}"], [f"b{n}"]) for n in range(pairs))
+    with_seeds, without = (tests[["p_seeds", "p"]] < 0.1).mean()
+    assert 0.04 < with_seeds < 0.14 < 0.5 < without

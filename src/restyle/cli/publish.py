@@ -12,11 +12,19 @@ from restyle.core.terminal import tell
 def publish(
     corpus: Annotated[str, Argument(help="A corpus of the active profile, whose stages are all up to date.")],
     examples: Annotated[bool, Option(help="Whether to publish the four example sentences.")] = True,
+    save: Annotated[
+        Path | None, Option(metavar="FILE.json.gz", help="Publish nothing, and save this run's seeds for --with.")
+    ] = None,
+    others: Annotated[
+        list[Path] | None, Option("--with", metavar="FILE", help="Add the seeds that another run saved.")
+    ] = None,
 ) -> None:
     """Copy one corpus's results to reports/published.
 
     Example: restyle publish yelp-small
     """
+    if save and others:
+        raise RestyleError("--save writes only this run's seeds. Give --with where you publish.")
     import torch
 
     from restyle.bench.hardware import describe_hardware
@@ -28,7 +36,11 @@ def publish(
 
     device = choose_device(Params.load().section(RuntimeSettings, "runtime"))
     hardware = Hardware(**describe_hardware(torch.cuda.get_device_name() if device.type == "cuda" else None))
-    for part in publishing.publish(Path(), corpus, hardware, examples=examples):
+    if save:
+        publishing.save_seeds(Path(), corpus, hardware, save)
+        tell(f"Saved {save}. In the run that publishes, add --with and that file.")
+        return
+    for part in publishing.publish(Path(), corpus, hardware, examples=examples, others=others or ()):
         tell(f"Left out {part}.")
     render()
 

@@ -1,4 +1,4 @@
-"""Resampling the test sentences, for intervals and paired tests."""
+"""Resampling the test sentences, for intervals and paired tests, and the seeds for the tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -15,7 +15,12 @@ Samples = dict[str, dict[str, NDArray[np.float64]]]
 """By system and column: the score on the test set itself, and then on each resample."""
 
 
-def resample(systems: Mapping[str, Sequence[Statistics]], directions: Sequence[str]) -> Samples:
+class SeededSamples(Samples):
+    by_seed: Samples
+    """By system and column: each seed's score on the test set."""
+
+
+def resample(systems: Mapping[str, Sequence[Statistics]], directions: Sequence[str]) -> SeededSamples:
     """Every system meets the same resamples, which pairs them. A system's score is the mean over its seeds."""
     rows = {
         (system, column): [np.array(seed[column], dtype=float) for seed in seeds]
@@ -26,9 +31,11 @@ def resample(systems: Mapping[str, Sequence[Statistics]], directions: Sequence[s
     for weights in _weights(directions):
         for (system, column), seeds in rows.items():
             batches[system, column].append(np.mean([score_totals(column, weights @ seed) for seed in seeds], axis=0))
-    samples: Samples = {system: {} for system in systems}
+    samples = SeededSamples({system: {} for system in systems})
+    samples.by_seed = {system: {} for system in systems}
     for (system, column), scores in batches.items():
         samples[system][column] = np.concatenate(scores)
+        samples.by_seed[system][column] = score_totals(column, np.sum(rows[system, column], axis=1))
     return samples
 
 
@@ -42,6 +49,22 @@ def _weights(directions: Sequence[str]) -> Iterator[NDArray[np.float64]]:
         for group in groups:
             np.add.at(weights, (np.arange(_BATCH)[:, None], generator.choice(group, (_BATCH, len(group)))), 1)
         yield weights
+
+
+def with_seeds(
+    differences: NDArray[np.float64], ours: NDArray[np.float64], theirs: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Two systems' differences, with the luck of their seeds added to each resample. `ours` has each seed's score.
+
+    Three seeds are too few to draw from, so the error of their mean comes from Student's t.
+    """
+    differences, generator = differences.copy(), np.random.default_rng([_SEED, 1])
+    # Variants of one seed share their teacher and their start, so equal numbers of seeds are paired.
+    for scores in [ours - theirs] if len(ours) == len(theirs) else [ours, theirs]:
+        if len(scores) > 1:
+            error = scores.std(ddof=1) / np.sqrt(len(scores))
+            differences[1:] += error * generator.standard_t(len(scores) - 1, len(differences) - 1)
+    return differences
 
 
 def paired_p(differences: NDArray[np.float64]) -> float:

@@ -1,6 +1,7 @@
 """reports/published: each corpus's data, and all that is written from it."""
 
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import parse
 from restyle.corpora.rated import RATED_SETS
-from restyle.report import agreement, standings
+from restyle.report import agreement, seeds, standings
 from restyle.report.attachments import Hardware
 from restyle.report.blocks import STANDINGS, block_names, fill_blocks
 from restyle.report.findings import Findings
@@ -23,13 +24,33 @@ PUBLISHED = Path("reports", "published")
 DOCUMENTS = (Path("README.md"), Path("docs", "results.md"), Path("docs", "metrics.md"))
 
 
-def publish(root: Path, corpus: str, hardware: Hardware, *, examples: bool = True) -> list[str]:
-    """Replace one corpus's published data with that of the active profile's run. Returns what was left out."""
-    run = vouch(root, corpus, hardware)
-    profile = Params.load(root / "params.yaml").value("profile")
-    findings, left_out = Findings.load(root / "reports" / profile / "corpora" / corpus / "data"), []
+def _finished(root: Path, corpus: str, hardware: Hardware) -> tuple[Findings, Provenance]:
+    run, profile = vouch(root, corpus, hardware), Params.load(root / "params.yaml").value("profile")
+    return Findings.load(root / "reports" / profile / "corpora" / corpus / "data"), run
+
+
+def save_seeds(root: Path, corpus: str, hardware: Hardware, path: Path) -> None:
+    """Write the active profile's scores to a file, for another run to publish with its own."""
+    if not path.name.endswith(".json.gz"):
+        raise RestyleError(f"The file is gzipped JSON, so end its name in .json.gz, as in {path.stem}.json.gz.")
+    seeds.gather(root, *_finished(root, corpus, hardware)).save(path)
+
+
+def publish(
+    root: Path, corpus: str, hardware: Hardware, *, examples: bool = True, others: Sequence[Path] = ()
+) -> list[str]:
+    """Replace one corpus's published data with that of the active profile's run. Returns what was left out.
+
+    `others` are files from `save_seeds`, whose seeds join this run's.
+    """
+    loaded = [(path, seeds.Seeds.load(path)) for path in others]
+    (findings, run), left_out, runs = _finished(root, corpus, hardware), [], []
     if findings.about.source == "demo":
         raise RestyleError(f"{corpus} is synthetic, and its scores say nothing about real text. Publish a real corpus.")
+    if loaded:
+        runs = [seeds.gather(root, findings, run), *(other for _, other in loaded)]
+        seeds.require_mergeable(runs[0], loaded)
+        findings = seeds.merge(root, findings, runs)
     if findings.ratings and findings.ratings.made_up:
         findings = replace(findings, ratings=None)
         left_out.append("the ratings, which are made up")
@@ -40,6 +61,9 @@ def publish(root: Path, corpus: str, hardware: Hardware, *, examples: bool = Tru
         findings.save(draft / "data")
         write_json(draft / "run.json", run.model_dump())
         shutil.copyfile(root / "dvc.lock", draft / "dvc.lock")
+        if runs:
+            write_text(draft / "seeds.csv", csv_text(seeds.scores_by_seed(runs)))
+            write_json(draft / "merged.json", [other.model_dump(include={"seeds", "run"}) for other in runs[1:]])
     return left_out
 
 
@@ -57,6 +81,8 @@ def differences(root: Path) -> dict[Path, str | None]:
             raise RestyleError(f"{folder} holds made-up ratings. Publish it again, which leaves them out.")
         run = parse(Provenance, read_json(folder / "run.json"), str(folder / "run.json"))
         rendered = render(findings) | table_files("run", run_table(findings, run))
+        for name, table in seeds.tables_over_seeds(findings).items():
+            rendered |= table_files(name, table)
         files |= {file: None for part in ("tables", "figures") for file in (folder / part).glob("[!.]*")}
         files |= {folder / name: text for name, text in rendered.items()}
         tables[folder.name] = {Path(name).stem: text for name, text in rendered.items() if name.endswith(".md")}
