@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -59,9 +60,23 @@ def resources_of(needs):
 
 
 def launcher(needs):
-    if needs.gpu == "none" or not gpus:
+    if needs.gpu == "none":
+        return "RESTYLE_CPU_JOB=1"
+    if not gpus:
         return ""
     return f"PYTHONPATH=src python -m restyle.pipeline.gpus {shlex.quote(','.join(gpus))} {SLOTS[needs.gpu]}"
+
+
+def rule_of(stage):
+    return re.sub(r"\W", "_", stage)
+
+
+onstart:
+    # Before any job, and not after the downloads. On a cluster, only a compute node could tell.
+    on_gpu = {rule_of(stage) for stage, step in plan.steps.items() if step.needs.gpu != "none"}
+    if plan.needs_gpu and not options.cluster and any(job.rule.name in on_gpu for job in workflow.dag.needrun_jobs()):
+        if subprocess.run("PYTHONPATH=src python -m restyle preflight device", shell=True).returncode:
+            sys.exit(1)
 
 
 rule all:
@@ -70,11 +85,14 @@ rule all:
 
 rule downloads:
     input: [stamp(stage) for stage, step in plan.steps.items() if step.needs.downloads]
+    localrule: True
+    # The Hugging Face cache is no output of a stage, so this runs every time.
+    shell: "PYTHONPATH=src python -m restyle.pipeline.models"
 
 
 for stage, step in plan.steps.items():
     rule:
-        name: re.sub(r"\W", "_", stage)
+        name: rule_of(stage)
         input: [ancient(stamp(first)) for first in step.after]
         output: touch(stamp(stage))
         log: f"data/_logs/{stage}.log"

@@ -351,7 +351,7 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh scoring:baselines ${item}
-      meta: {mem_mb: 3500, gpu: shared}
+      meta: {mem_mb: 3500}
       deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges',
         src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/quality,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
@@ -362,7 +362,7 @@ stages:
     foreach: ${jobs.evaluate}
     do:
       cmd: sh stages/run.sh scoring:trained ${item}
-      meta: {mem_mb: 3500, gpu: shared}
+      meta: {mem_mb: 3500}
       deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges', '${item.dir}/outputs',
         src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/quality,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
@@ -383,7 +383,7 @@ stages:
     foreach: ${jobs.agreement}
     do:
       cmd: sh stages/run.sh agreeing:correlate ${item}
-      meta: {mem_mb: 3500, gpu: shared}
+      meta: {mem_mb: 3500}
       deps: ['${item.dir}/judges', 'data/${profile}/_ratings/${item.rated}',
         src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/ngram, src/restyle/nn,
         src/restyle/quality, src/restyle/report, src/restyle/steps, src/restyle/store, src/restyle/text,

@@ -6,6 +6,7 @@ grid:
   corpora:
     demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
   seeds: [1]
+  needs_gpu: false  # true stops where `runtime.device: auto` would fall back to the CPU
 
 runtime:
   device: auto  # auto, cpu or cuda

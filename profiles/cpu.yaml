@@ -5,6 +5,7 @@ grid:
     amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
     paradetox: [ar, nar, nar-kd, edit-search, edit, pretrained]
   seeds: [1]
+  needs_gpu: false
 variants:
   ar: {reconstruction_steps: 2000, train: {steps: 3800}, selection: {accuracy: 93}}
   nar-id: {style_weight: 0.7}

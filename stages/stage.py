@@ -12,14 +12,20 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from restyle.core.errors import RestyleError, exit_on_error
+from restyle.core.network import naming_network_failures
 from restyle.core.params import Params
 from restyle.core.schema import read_yaml
+from restyle.core.terminal import tell
+from restyle.nn.settings import RuntimeSettings
 from restyle.steps.pieces import Pieces
 from restyle.steps.run import Run
 from restyle.store.atomic import write_lines
+
+if TYPE_CHECKING:
+    import torch
 
 
 class Stage(Run):
@@ -32,6 +38,20 @@ class Stage(Run):
     def ratings(self) -> Path:
         """The downloads of the job's rated set."""
         return Path("data", self.params.value("profile"), "_ratings", self.values["rated"])
+
+    @cached_property
+    def device(self) -> "torch.device":
+        """Snakemake sets RESTYLE_CPU_JOB for a job that reserved no GPU."""
+        from restyle.nn.devices import choose_device, describe_device
+
+        runtime = self.params.section(RuntimeSettings, "runtime")
+        needs_gpu = bool(self.params.section_or_empty("grid.needs_gpu"))
+        if os.environ.get("RESTYLE_CPU_JOB"):
+            return choose_device(runtime.model_copy(update={"device": "cpu"}))
+        device = choose_device(runtime, needs_gpu=needs_gpu)
+        if device.type == "cuda" or os.environ.get("CUDA_VISIBLE_DEVICES") or shutil.which("nvidia-smi"):
+            tell(describe_device(device))
+        return device
 
     @cached_property
     def _definition(self) -> dict[str, Any]:
@@ -82,7 +102,7 @@ class Stage(Run):
 
 
 if __name__ == "__main__":
-    with exit_on_error():
+    with exit_on_error(), naming_network_failures():
         step = resolve_name(sys.argv[1])
         gc.freeze()  # What the imports made is never garbage, and going through it again takes a stage half a second.
         own = {key.removeprefix("--"): value for key, value in zip(sys.argv[2::2], sys.argv[3::2], strict=True)}

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 import signal
 import subprocess
@@ -83,8 +82,9 @@ def test_each_stage_has_a_log_and_those_that_can_use_a_gpu_are_given_one(built):
     logs = {log.stem: log.read_text() for log in (built / "data/_logs").iterdir()}
     assert logs.keys() == read_yaml(built / "dvc.lock")["stages"].keys()
     for stage in (TRAIN, TRANSFER, "guide@demo-demo"):
-        assert logs[stage].splitlines()[0] in [f"On GPU {gpu}" for gpu in GPUS]
-    assert "On GPU" not in logs["preprocess@demo-demo"]
+        assert logs[stage].splitlines()[0] in [f"Given GPU {gpu}" for gpu in GPUS]
+        assert "Computing on the CPU. " in logs[stage]
+    assert "Given GPU" not in logs["preprocess@demo-demo"]
 
 
 def test_two_clean_runs_give_the_same_table_and_after_either_tool_the_other_runs_nothing(built, tmp_path):
@@ -191,8 +191,7 @@ def test_a_queued_experiment_has_its_own_code_and_parameters_and_can_be_compared
     changes = json.loads(run("dvc", "metrics", "diff", "HEAD", "longer", "--json", cwd=copy).stdout)
     assert {name.split(".")[1] for name in changes["reports/demo/metrics.json"]} == {"nar"}
 
-    documented = re.search(r"^dvc exp show .*?[^\\]\n", (ROOT / "docs/experiments.md").read_text(), re.M | re.S)[0]
-    command = shlex.split(documented.replace("\\\n", ""))
+    command = re.search(r"^restyle experiments nar\b", (ROOT / "docs/experiments.md").read_text(), re.M)[0].split()
     header, _, *rows = run(*command, "--md", cwd=copy).stdout.strip().splitlines()
     columns = ["Experiment", "State", "demo.nar.acc", "demo.nar.bleu", "variants.nar.train.steps"]
     assert re.findall(r"[\w.]+", header) == columns

@@ -26,7 +26,7 @@ def test_a_job_waits_for_a_device_until_its_holder_is_killed(tmp_path):
     job = ["sh", "-c", "echo $CUDA_VISIBLE_DEVICES; read line"]
     command, pipe = [sys.executable, "-m", "restyle.pipeline.gpus", "7", str(WHOLE), *job], subprocess.PIPE
     with ThreadPoolExecutor() as pool, subprocess.Popen(command, cwd=tmp_path, stdin=pipe, stdout=pipe) as holder:
-        assert [holder.stdout.readline(), holder.stdout.readline()] == [b"On GPU 7\n", b"7\n"]
+        assert [holder.stdout.readline(), holder.stdout.readline()] == [b"Given GPU 7\n", b"7\n"]
         waiting = pool.submit(take)
         assert not wait([waiting], timeout=0.5).done
         holder.kill()

@@ -41,7 +41,12 @@ def test_only_a_variants_own_stages_its_students_and_the_table_wait_for_it(plan,
     [
         ("train@demo-demo-ar-s1", "whole"),
         ("guide@demo-demo", "shared"),
-        ("evaluate@demo-demo", "shared"),
+        ("evaluate@demo-demo", "none"),
+        ("lessons@demo-demo-edit-s1", "none"),
+        ("distill@demo-demo-s1", "shared"),
+        ("transfer@demo-demo-nar-s1", "shared"),
+        ("transfer@demo-demo-edit-s1", "none"),
+        ("teach@demo-demo-edit-s1", "none"),
         ("search@demo-demo-edit-search-s1", "none"),
     ],
 )

@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 import torch
 
+from restyle.core.errors import RestyleError
 from restyle.core.params import Params
+from restyle.core.schema import overlay, read_yaml
+from restyle.nn.devices import CPU
 from restyle.rewriting.rewriter import Rewriter
 from restyle.store.atomic import write_lines
 from restyle.teaching import teachers
@@ -58,3 +61,21 @@ def test_distillation_resumes_to_the_unbroken_result_unless_its_teacher_changed(
         write_lines(Path("toy/models/ar-s1/weights"), [weights])
         stop = None
         assert distilled() == (left, unbroken)
+
+
+def test_a_grid_that_needs_a_gpu_stops_a_stage_without_one_unless_it_reserved_none(stage, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    paper = overlay(DEMO, read_yaml(ROOT / "profiles/paper.yaml"))
+    assert stage().device == stage(overlay(paper, {"runtime": {"device": "cpu"}})).device == CPU
+    with pytest.raises(RestyleError, match="needs_gpu is true, but torch finds no GPU"):
+        _ = stage(paper).device
+    monkeypatch.setenv("RESTYLE_CPU_JOB", "1")
+    assert stage(overlay(paper, {"runtime": {"device": "cuda"}})).device == CPU
+
+
+def test_a_stage_that_was_given_a_gpu_says_when_it_cannot_use_it(stage, monkeypatch, capsys):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "GPU-made-up")
+    assert stage().device == CPU
+    assert capsys.readouterr().err.startswith(f"Computing on the CPU. torch {torch.__version__} was built without CUDA")

@@ -9,8 +9,10 @@ import typer
 
 from restyle.cli.bench import bench
 from restyle.cli.bench_training import bench_training
+from restyle.cli.experiments import experiments
 from restyle.cli.init import init
 from restyle.cli.params import check, profile, sync
+from restyle.cli.preflight import preflight
 from restyle.cli.publish import publish, render
 from restyle.cli.rank import rank
 from restyle.cli.ratings import ratings
@@ -19,6 +21,7 @@ from restyle.cli.train import train
 from restyle.cli.transfer import transfer
 from restyle.core.errors import RestyleError, exit_on_error
 from restyle.core.extras import needing_pipeline
+from restyle.core.network import naming_network_failures
 from restyle.core.terminal import tell
 
 _HELP = """Unsupervised text style transfer.
@@ -32,6 +35,8 @@ Examples:
 
 app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (transfer, train, score, rank, bench, bench_training, init, profile, sync, check, publish, render):
+    app.command()(command)
+for command in (preflight, experiments):
     app.command()(command)
 app.add_typer(ratings, name="ratings")
 
@@ -67,7 +72,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     elif sys.stdout is None:
         sys.stdout = _ClosedOutput()
-    with exit_on_error(), needing_pipeline():
+    with exit_on_error(), needing_pipeline(), naming_network_failures():
         try:
             sys.exit(app(sys.argv[1:] or ["--help"], prog_name="restyle", standalone_mode=False))
         except typer.TyperException as error:

@@ -4,12 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from restyle.core.terminal import tell
 from restyle.metrics.columns import QUALITY, Scores
+from restyle.metrics.settings import PretrainedSettings
 from restyle.metrics.statistics import Statistics, mean_rows, scores_of
 from restyle.metrics.yardsticks import Trial
 from restyle.quality.evidence import Rewrite
+from restyle.quality.models import JUDGES, TOXICITY, Model
 from restyle.quality.scorer import Quality, Scorer
 from restyle.quality.styles import NEUTRAL, REGISTERS, SENTIMENTS, STYLES
 from restyle.text.language import FOREIGN, foreign_share
+
+
+def quality_judges(pins: PretrainedSettings, source: str) -> list[Model]:
+    """Those that scoring a corpus from that source can ask for."""
+    may_be_toxic = source in ("paradetox", "files")
+    return [judge for judge in JUDGES if pins.uses_hub and (judge != TOXICITY or may_be_toxic)]
 
 
 def quality_statistics(qualities: Sequence[Quality]) -> Statistics:

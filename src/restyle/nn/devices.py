@@ -1,6 +1,8 @@
 """Where to compute, and with which random numbers."""
 
 import os
+import shutil
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,16 +14,54 @@ from restyle.core.errors import RestyleError
 from restyle.nn.settings import RuntimeSettings
 
 CPU = torch.device("cpu")
+_LEAST_DRIVER = {"12": 525, "13": 580}
+"""By the major version of CUDA."""
 
 
-def choose_device(runtime: RuntimeSettings) -> torch.device:
-    """CUDA where there is one, unless the settings say otherwise. Also applies the switch for deterministic runs."""
+def choose_device(runtime: RuntimeSettings, *, needs_gpu: bool = False) -> torch.device:
+    """CUDA where there is one, unless the settings say otherwise. Also applies the switch for deterministic runs.
+
+    With `needs_gpu`, `auto` does not fall back to the CPU.
+    """
     if runtime.deterministic:
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True)
-    if runtime.device == "cuda" and not torch.cuda.is_available():
-        raise RestyleError("runtime.device is cuda, but torch finds no GPU. Set it to auto or cpu.")
-    return torch.device("cuda" if runtime.device != "cpu" and torch.cuda.is_available() else "cpu")
+    if runtime.device == "cpu":
+        return CPU
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    if runtime.device == "cuda" or needs_gpu:
+        asked = "runtime.device is cuda" if runtime.device == "cuda" else "grid.needs_gpu is true"
+        raise RestyleError(f"{asked}, but torch finds no GPU. {why_no_gpu()} For the CPU, set runtime.device to cpu.")
+    return CPU
+
+
+def why_no_gpu() -> str:
+    """The likeliest cause, in a sentence or two, where torch cannot use CUDA."""
+    if not (cuda := torch.version.cuda):
+        return f"torch {torch.__version__} was built without CUDA. Install a CUDA build."
+    if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None and listed.strip()[:1] in ("", "-"):
+        return f"CUDA_VISIBLE_DEVICES is '{listed}', which hides every GPU."
+    if not shutil.which("nvidia-smi"):
+        return "This machine has no nvidia-smi, so it seems to have no NVIDIA driver."
+    query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+    answer = subprocess.run(query, capture_output=True, text=True)
+    said = (answer.stdout + answer.stderr).strip().partition("\n")[0]
+    if answer.returncode or not (driver := said.partition(".")[0]).isdecimal():
+        return f"nvidia-smi finds none either: {said.rstrip('.') or 'it lists nothing'}."
+    if int(driver) < (least := _LEAST_DRIVER.get(cuda.partition(".")[0], 0)):
+        return (
+            f"torch {torch.__version__} was built for CUDA {cuda}, which needs NVIDIA driver {least} or later, and "
+            f"this machine has {said}. Update the driver, or install a build of torch for an earlier CUDA."
+        )
+    return f"Driver {said} lists one, so check CUDA_VISIBLE_DEVICES ({listed or 'not set'}) and access to /dev/nvidia*."
+
+
+def describe_device(device: torch.device) -> str:
+    """For a log. It gives the cause where torch could not have used a GPU."""
+    if device.type == "cuda":
+        return f"Computing on {torch.cuda.get_device_name(device)}."
+    return "Computing on the CPU." + ("" if torch.cuda.is_available() else f" {why_no_gpu()}")
 
 
 def device_of(module: nn.Module) -> torch.device:
@@ -32,6 +72,9 @@ def device_of(module: nn.Module) -> torch.device:
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bf16 on a GPU that has it, and full precision elsewhere."""
     native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    if native:
+        # On an H100 torch prefers cuDNN for attention in bf16, which plans anew for every length of sentence.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.autocast("cuda" if native else "cpu", torch.bfloat16, enabled=native)
 
 

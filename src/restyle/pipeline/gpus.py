@@ -65,5 +65,5 @@ def _free_slots(folder: Path, device: int) -> list[FileLock]:
 
 if __name__ == "__main__":
     with claim(sys.argv[1].split(","), int(sys.argv[2]), Path(".snakemake", "gpus")) as gpu:
-        print(f"On GPU {gpu}", flush=True)
+        print(f"Given GPU {gpu}", flush=True)
         sys.exit(subprocess.run(sys.argv[3:], env={**os.environ, "CUDA_VISIBLE_DEVICES": gpu}).returncode)

@@ -7,12 +7,13 @@ import sys
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import PositiveFloat, PositiveInt
 
 from restyle.core.errors import RestyleError
 from restyle.core.schema import Schema, parse, read_yaml
+from restyle.methods import method_named
 from restyle.pipeline.graph import check_project
 from restyle.pipeline.schema import PipelineSettings
 
@@ -57,6 +58,8 @@ class Plan(Schema):
     steps: dict[str, Step]
     """By stage. Each comes after those that it waits for."""
     targets: list[str]
+    needs_gpu: bool = False
+    """Whether a stage that asks for a GPU stops without one."""
 
 
 def make_plan(variants: str | None = None) -> Plan:
@@ -78,13 +81,25 @@ def make_plan(variants: str | None = None) -> Plan:
         group = groups.get(name, {})  # A file that `dvc add` tracks is a stage too.
         definition = group.get("do", group)
         needs = dict(definition.get("meta", {}))
-        if name == "distill" and settings.group(settings.distill.teacher) == "search":
-            needs |= groups["lessons"]["do"].get("meta", {})
+        if rewriter := _rewriter(settings, stage):
+            if name == "distill" and settings.group(rewriter) == "search":
+                needs |= groups["lessons"]["do"].get("meta", {})
+            if not method_named(settings.variants[rewriter].method).on_gpu:
+                needs["gpu"] = "none"
         if settings.runtime.device == "cpu":
             needs["gpu"] = "none"
         parsed = parse(Needs, needs, "dvc.yaml", f"stages.{name}.meta")
         steps[stage] = Step(after=after[stage], needs=parsed, priority=priority[stage])
-    return Plan(steps=steps, targets=order if variants is None else transfers(settings, variants.split(",")))
+    targets = order if variants is None else transfers(settings, variants.split(","))
+    return Plan(steps=steps, targets=targets, needs_gpu=settings.grid.needs_gpu or settings.runtime.device == "cuda")
+
+
+def _rewriter(settings: PipelineSettings, stage: str) -> Any:
+    """For a stage that only has a trained model rewrite text, its variant. What the job needs depends on the method."""
+    name, _, job = stage.partition("@")
+    if name == "distill":
+        return settings.distill.teacher
+    return settings.jobs[name][job]["variant"] if name in ("teach", "transfer") else None
 
 
 def transfers(settings: PipelineSettings, variants: Iterable[str]) -> list[str]:

@@ -39,6 +39,8 @@ class Grid(Schema):
     seeds: Annotated[list[Seed], Field(min_length=1)]
     corpora: Annotated[dict[Name, list[Name]], Field(min_length=1)]
     """The variants to train on each corpus."""
+    needs_gpu: bool = False
+    """Stop where `runtime.device: auto` would fall back to the CPU."""
 
 
 class CorpusEntry(_CorpusSections):

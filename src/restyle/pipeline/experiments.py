@@ -1,0 +1,22 @@
+"""The options that make `dvc exp show` readable. Left alone, it has a column for every parameter, score and input."""
+
+import re
+from collections.abc import Sequence
+
+from restyle.core.params import Params
+from restyle.pipeline.schema import PipelineSettings
+
+
+def show_options(params: Params, variants: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The parameters that differ, and these columns of the scores: of `variants`, or else all that differ."""
+    for variant in variants:
+        params.require_known("variant", variant, params.value("variants"), "the command")
+    sections = PipelineSettings.model_fields.keys() - {"jobs", "profile"}
+    systems = _any_of(variants) if variants else "[^.]+"
+    scores = rf"{_any_of(list(params.value('corpora')))}\.{systems}\.{_any_of(columns)}$"
+    shown = rf"(Experiment|State|profile)$|{_any_of(sorted(sections))}\.|{scores}"
+    return ["--only-changed", "--drop", f"(?!{shown})", *(["--keep", scores] if variants else [])]
+
+
+def _any_of(names: Sequence[str]) -> str:
+    return f"({'|'.join(map(re.escape, names))})"

@@ -1,0 +1,46 @@
+"""restyle experiments, on a project of one stage. tests/pipeline/test_experiments.py runs it on the real graph."""
+
+import re
+import shutil
+
+import pytest
+import typer
+
+from restyle.cli.experiments import experiments
+from restyle.core.errors import RestyleError
+from restyle.store.atomic import write_json
+from support import ROOT, commit, edit, run
+
+GRAPH = "stages: {one: {cmd: 'true', deps: [text], params: [params.yaml: null], metrics: [m.json: {cache: false}]}}"
+
+
+def test_only_what_differs_is_shown_unless_a_variant_is_named(tmp_path, monkeypatch, capfd):
+    def state(acc):
+        scores = {"ar": {"acc": 90, "bleu": 50}, "nar": {"acc": acc, "bleu": 40, "fluent": acc}}
+        write_json(tmp_path / "m.json", {"demo": scores, "strength": acc})
+        (tmp_path / "text").write_text(str(acc))
+
+    def header(*variants):
+        with pytest.raises(typer.Exit) as ended:
+            experiments(list(variants), md=True)
+        assert ended.value.exit_code == 0
+        return re.findall(r"[\w.]+", capfd.readouterr().out.strip().splitlines()[0])
+
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "params.yaml", tmp_path)
+    (tmp_path / "dvc.yaml").write_text(GRAPH)
+    (tmp_path / ".dvc").mkdir()
+    for name in (".dvc/config", ".dvc/.gitignore"):
+        shutil.copy(ROOT / name, tmp_path / name)
+    state(70)
+    run("git", "init")
+    commit(tmp_path)
+    state(80)
+    edit(tmp_path / "params.yaml", "\n  style_weight: 0.1", "\n  style_weight: 0.2")
+    edit(tmp_path / "params.yaml", "seed: 1}", "seed: 2}")  # One of the jobs.
+    assert header() == ["Experiment", "demo.nar.acc", "nar.style_weight"]
+    assert header("ar") == ["Experiment", "demo.ar.acc", "demo.ar.bleu", "nar.style_weight"]
+    with pytest.raises(RestyleError, match="unknown variant 'ra'"):
+        experiments(["ra"])
+    with pytest.raises(RestyleError, match="no column 'blue'"):
+        experiments(column=["blue"])
