@@ -37,9 +37,10 @@ def change_ar(project):
 
 
 def outputs(project):
-    """The hash of every output."""
+    """The hash of every output but the report's page, which holds the date."""
     stages = read_yaml(project / "dvc.lock")["stages"].values()
-    return {out["path"]: out["md5"] for stage in stages for out in stage["outs"]}
+    hashes = {out["path"]: out["md5"] for stage in stages for out in stage["outs"]}
+    return {path: md5 for path, md5 in hashes.items() if not path.endswith("report.html")}
 
 
 def without_scoring(stages):
