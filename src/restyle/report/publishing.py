@@ -101,7 +101,7 @@ def _loose_tables(folder: Path) -> dict[str, dict[str, str]]:
     for path in sorted(folder.glob("standings-*.csv")):
         name, table = path.stem.removeprefix("standings-"), pd.read_csv(path, dtype={"system": str})
         tables.setdefault(STANDINGS, {})[name] = standings.as_markdown(table)
-        tables[STANDINGS][f"{name}-short"] = standings.as_markdown(table, tests=False)
+        tables[STANDINGS][f"{name}-short"] = standings.as_markdown(standings.main_rows(table), tests=False)
     paths = {name: folder / f"agreement-{name}.csv" for name in RATED_SETS}
     if rated := {name: pd.read_csv(path) for name, path in paths.items() if path.exists()}:
         tables["agreement"] = {"sentence": agreement.by_sentence(rated), "system": agreement.by_system(rated)}

@@ -12,6 +12,7 @@ from restyle.metrics.runs import Run
 from restyle.metrics.yardsticks import Trial
 from restyle.quality.scorer import Scorer
 from restyle.report.escaping import for_markdown, for_spreadsheet
+from restyle.report.glossary import LARGE_MODELS
 from restyle.report.sentences import statistics_by_system
 from restyle.report.table import grid
 from restyle.store.corpus import Example
@@ -35,6 +36,12 @@ def standings(scorer: Scorer, groups: Mapping[str, Mapping[str, Trial]], example
         label = {"system": for_spreadsheet(name), "origin": origin}
         rows.append({**label, **figures, "low": low, "high": high, "p": p, "signature": signature})
     return pd.DataFrame(rows).sort_values("overall", ascending=False, kind="stable").round(4)
+
+
+def main_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """Our systems, the best released one, the large models, a person and a copy."""
+    best_released = table[table.origin == "released"].nlargest(1, "overall").system
+    return table[(table.origin == "trained") | table.system.isin([*best_released, *LARGE_MODELS, _HUMAN, "copy"])]
 
 
 def as_markdown(table: pd.DataFrame, *, tests: bool = True) -> str:
