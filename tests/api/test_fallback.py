@@ -43,7 +43,7 @@ def test_only_unsure_sentences_are_sent_and_a_dropped_reply_leaves_the_students(
     assert result.answered_by == ["student", "teacher", "student"]
     assert all(TEXT[start:end] == old for start, end, old, _ in result.edits)
     assert sorted(each["sentence"] for each in server.seen) == ["The pie is bad.", "The soup is bad."]
-    assert "Dropped 1 of the large model's 2 replies: 1 refusals." in capsys.readouterr().err
+    assert "Dropped 1 of the large model's 2 replies: 1 refused." in capsys.readouterr().err
 
 
 def test_it_takes_what_a_model_takes(both, server):

@@ -38,6 +38,7 @@ def seconds_to_first_output(system: System, device: str, text: str, to: str) -> 
 def _run(module: list[str], given: str, threads: int) -> tuple[float, bytes]:
     """The seconds until the first line of output, and that line."""
     variables = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
+    variables["RESTYLE_LLM_FRESH"] = "1"  # Or a large model's row would time its cache.
     with TemporaryFile() as source, TemporaryFile() as errors:
         source.write(given.encode())
         source.seek(0)

@@ -10,8 +10,9 @@ from typing import Any
 from restyle.bench.hardware import describe_hardware
 from restyle.bench.plan import Plan
 from restyle.bench.processes import MissingLibraryError, run_job, seconds_to_first_output
-from restyle.bench.systems import CUDA_KINDS, PEER_KIND, System, size_on_disk
+from restyle.bench.systems import CUDA_KINDS, PEER_KIND, REMOTE_KIND, System, size_on_disk
 from restyle.bench.timing import summary
+from restyle.chat.connection import PREFIX, Connection
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
@@ -69,6 +70,10 @@ class _Run:
     def gather(self, scratch: Path, *, cpu: bool) -> None:
         """Make the peers in `scratch` or, without the CPU, set aside what needs it."""
         plan = self.plan
+        remote = [system for system in self.systems if system.kind == REMOTE_KIND]
+        if remote and not Connection.from_environment().server:
+            self.skipped |= {system.name: f"needs a server, and {PREFIX}SERVER names none" for system in remote}
+            self.systems = [system for system in self.systems if system not in remote]
         if not cpu:
             names = [system.name for system in self.systems if system.kind not in CUDA_KINDS] + plan.peers
             self.skipped |= dict.fromkeys(names, "is measured only on a CPU")
@@ -100,13 +105,15 @@ class _Run:
                     times.append(seconds_to_first_output(system, device, text, to))
         for system, facts in ready.items():
             facts |= {"first_output_s": summary(starts[system]), "size_mb": round(size_on_disk(system) / 1e6, 2)}
+            if system.kind == REMOTE_KIND:
+                facts["remote"] = True
             if system.name in self.agreement:
                 facts["agreement"] = self.agreement[system.name]
 
     def scale(self, seconds: float) -> list[dict[str, Any]]:
         """Transfer is by an edit model where there is one, since its speed hides least of the code around it."""
         tell("Measuring ten times the input against once.")
-        ours = [system for system in self.ready["cpu"] if system.kind != PEER_KIND]
+        ours = [system for system in self.ready["cpu"] if system.kind not in (PEER_KIND, REMOTE_KIND)]
         tasks = {
             "search teacher" if system.kind == "edit-search" else "transfer": system
             for system in sorted(ours, key=lambda system: system.kind == "edit")

@@ -14,7 +14,7 @@ from restyle.store.atomic import read_json
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import model_kind, reading
 
-PEER_KIND = "ctranslate2"
+PEER_KIND, REMOTE_KIND = "ctranslate2", "llm"
 PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32"}
 """Each peer's precision."""
 CUDA_KINDS = tuple(name for name in METHODS if method_named(name).on_gpu)

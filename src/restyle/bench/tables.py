@@ -37,6 +37,8 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
         yield from ("### Ten times the input", _scaling(report["scaling"]))
     agreement = {row["system"]: row["agreement"] for row in report["systems"] if "agreement" in row}
     notes = [f"{name} writes what its ar model writes for {share}% of sentences." for name, share in agreement.items()]
+    remote = dict.fromkeys(row["system"] for row in report["systems"] if row.get("remote"))
+    notes += [f"{name} runs on its server. The threads, memory and size are its client's." for name in remote]
     notes += [f"Skipped: {entry['system']} {entry['reason']}." for entry in report["skipped"]]
     if notes:
         yield "\n".join(f"- {_text(note)}" for note in notes)

@@ -21,7 +21,7 @@ class Reply(NamedTuple):
 
 
 class Fault(StrEnum):
-    REFUSAL = "refusals"
+    REFUSAL = "refused"
     CUT_OFF = "cut off"
     EMPTY = "empty"
     PREAMBLE = "with a preamble or a comment"

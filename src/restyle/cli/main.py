@@ -9,6 +9,7 @@ import typer
 
 from restyle.cli.bench import bench
 from restyle.cli.bench_training import bench_training
+from restyle.cli.distill import distill
 from restyle.cli.experiments import experiments
 from restyle.cli.init import init
 from restyle.cli.params import check, profile, sync
@@ -36,7 +37,7 @@ Examples:
 app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (transfer, train, score, rank, bench, bench_training, init, profile, sync, check, publish, render):
     app.command()(command)
-for command in (preflight, experiments):
+for command in (distill, preflight, experiments):
     app.command()(command)
 app.add_typer(ratings, name="ratings")
 

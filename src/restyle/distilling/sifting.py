@@ -1,0 +1,52 @@
+"""Choosing which of a large model's rewrites a student learns from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from restyle.methods.seq2seq.engines import Critic, Verdicts
+from restyle.methods.seq2seq.pairs import filter_pairs
+from restyle.methods.seq2seq.settings import Seq2SeqSettings
+from restyle.store.pairs import Pair
+from restyle.training.recipe import Recipe
+
+_FOLDS = 5
+_STYLE = 1 / 3
+"""The linear critic is less sure than a fine-tuned one, so a side fails only if the other style is twice as likely."""
+
+
+class _LinearCritic:
+    """Tells the sources of some pairs from their targets, and judges each without having seen its pair."""
+
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        texts = [text for pair in pairs for text in pair[:2]]
+        counts = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4), lowercase=False, sublinear_tf=True)
+        features, sides, groups = counts.fit_transform(texts), np.arange(len(texts)) % 2, np.arange(len(texts)) // 2
+        chances = cross_val_predict(
+            LogisticRegression(C=3), features, sides, groups=groups, cv=GroupKFold(_FOLDS), method="predict_proba"
+        )
+        self._chances = dict(zip(texts, chances, strict=True))
+
+    def judge(self, texts: Sequence[str]) -> Verdicts:
+        return Verdicts(np.array([self._chances[text] for text in texts]), np.ones(len(texts), np.float32))
+
+
+def sift(pairs: Sequence[Pair], recipe: Recipe) -> tuple[list[Pair], Counter[str]]:
+    """Those that pass the filters for a model's rewrites, and why the others did not."""
+    settings = recipe.params.section(Seq2SeqSettings, "seq2seq").pairs.model_copy(update={"style": _STYLE})
+    kept, counts = list[Pair](), Counter(unchanged=sum(pair.source == pair.target for pair in pairs))
+    for direction in dict.fromkeys(pair[2:] for pair in pairs):
+        own = [pair for pair in pairs if pair[2:] == direction and pair.source != pair.target]
+        if len(own) < _FOLDS:
+            counts["too few of their style"] += len(own)
+            continue
+        critic = cast(Critic, _LinearCritic(own))
+        passed, fates = filter_pairs(own, critic, list(direction), settings)
+        kept += [pair for pair in passed if pair[2:] == direction]
+        counts.update({fate: count for fate, count in fates.items() if fate.startswith("dropped")})
+    return kept, +counts
