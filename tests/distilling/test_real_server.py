@@ -2,10 +2,12 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -18,9 +20,11 @@ from restyle.store.pairs import load_pairs
 from toy import TINY, write_csv
 
 MODEL, REVISION = "HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac"
-THINGS = ["bus", "shop", "road", "room", "bank", "park", "pool", "bridge"]
-SENTENCES = [f"The {thing} is {state}." for thing in THINGS for state in ("closed", "full")]
-EXAMPLES = [(f"The {text}.", f"Sadly, the {text}.") for text in ("tea is cold", "train is late", "cup is empty")]
+THINGS = ["bus", "shop", "road", "room", "park", "pool"]
+SENTENCES = [f"The {thing} is {state}." for thing in THINGS for state in ("busy", "full")]
+EXAMPLES = [
+    (text, text.replace(" is ", " is very ")) for text in ("The tea is cold.", "The train is late.", "The cup is hot.")
+]
 
 
 @pytest.fixture
@@ -32,7 +36,10 @@ def served(tmp_path, monkeypatch):
     options = ["--host", address[0], "--port", str(address[1]), "--device", "cpu", "--dtype", "float32"]
     command, log = [Path(sys.executable).with_name("transformers"), "serve", folder, *options], tmp_path / "server.log"
     variables = {**os.environ, "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
-    with log.open("w") as stream, subprocess.Popen(command, env=variables, stdout=stream, stderr=stream) as process:
+    with (
+        log.open("w") as stream,
+        subprocess.Popen(command, env=variables, stdout=stream, stderr=stream, process_group=0) as process,
+    ):
         try:
             deadline = time.monotonic() + 600
             while not listens(address):
@@ -42,7 +49,8 @@ def served(tmp_path, monkeypatch):
             monkeypatch.setenv("RESTYLE_LLM_SERVER", "http://{}:{}/v1".format(*address))
             yield folder
         finally:
-            process.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)  # The model has a process of its own.
 
 
 def listens(address):
@@ -55,7 +63,7 @@ def test_a_real_model_teaches_a_student_and_answers_for_it(served, tmp_path, cap
     (tmp_path / "tiny.yaml").write_text(json.dumps({**TINY, "llm": {"reply_tokens": 16}}))
     distill(
         tmp_path / "text.txt",
-        ['regretful=starting with "Sadly,"'],
+        ['emphatic=with "very" added'],
         out := tmp_path / "model",
         served,
         examples=write_csv(tmp_path / "examples.csv", EXAMPLES, ("source", "target")),
@@ -66,9 +74,11 @@ def test_a_real_model_teaches_a_student_and_answers_for_it(served, tmp_path, cap
         params=tmp_path / "tiny.yaml",
     )
     printed = capsys.readouterr()
-    assert "This run made 16 requests" in printed.err
+    assert "This run made 12 requests" in printed.err
     assert "Copying the input" in printed.out
     pairs = load_pairs(out / "teacher/pairs.jsonl")
-    assert sum(pair.target == f"Sadly, t{pair.source[1:]}" for pair in pairs) >= 10
-    (result,) = load_fallback(out, 1).rewrite("The museum was noisy.", "regretful")
-    assert (result.output, result.answered_by) == ("Sadly, the museum was noisy.", ["teacher"])
+    assert sum(pair.target == pair.source.replace(" is ", " is very ") for pair in pairs) >= 10
+    fallback = load_fallback(out, 0.5)
+    assert fallback.student.transfer("The bus is full.", "emphatic") == "The bus is very full."
+    (result,) = fallback.rewrite("That museum was noisy.", "emphatic")
+    assert (result.output, result.answered_by) == ("That museum was very noisy.", ["teacher"])

@@ -93,6 +93,9 @@ def main(
     replies: Annotated[list[int], typer.Argument(min=0, help="How many to train each student from. 0 is all.")],
     variant: Annotated[str, typer.Option(help="The students' variant.")] = "pretrained",
     minutes: Annotated[float, typer.Option(help="For each student.")] = 20,
+    rows: Annotated[
+        int, typer.Option(min=1, help="How many of the test rows to score. They are in a random order.")
+    ] = 1000,
 ) -> None:
     """Train students from Llama 3's rewrites of ParaDetox's training rows, and score them on its test rows."""
     released = read_released(folder / "raw", ParadetoxData(source="paradetox", held_out=1000, seed=0))
@@ -100,7 +103,7 @@ def main(
     for size, out in students.items():
         if not out.exists():
             train(released, size or None, Student(out, variant, minutes))
-    print("\n\n".join(_tables(released, list(students.values()))))
+    print("\n\n".join(_tables(released._replace(test=released.test[:rows]), list(students.values()))))
 
 
 if __name__ == "__main__":
