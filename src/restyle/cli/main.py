@@ -37,8 +37,9 @@ Examples:
 app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (transfer, train, score, rank, bench, bench_training, init, profile, sync, check, publish, render):
     app.command()(command)
-for command in (distill, preflight, experiments):
+for command in (preflight, experiments):
     app.command()(command)
+app.command()(distill)
 app.add_typer(ratings, name="ratings")
 
 
