@@ -28,6 +28,7 @@ variants:
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}
+  pretrained-supervised: {method: seq2seq, pairs: {people: [cebab, kaushik], refilled: 0}, corpora: {paradetox: {pairs: {people: [corpus]}}}}
   llm: {method: llm}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}
@@ -228,7 +229,10 @@ corpora:
     search: {}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
     latent: {autoencoder: {}}
-    seq2seq: {}
+    seq2seq:
+      critic: {train: {steps: 200, warmup_steps: 15}}
+      pairs: {sentences: 1600, refilled: 2000}
+      train: {steps: 240, warmup_steps: 15}
     llm: {}
   amazon:
     data: {source: amazon}
@@ -259,7 +263,10 @@ corpora:
       autoencoder: {train: {steps: 3500}}
       editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
       selection: {accuracy: 80}
-    seq2seq: {}
+    seq2seq:
+      critic: {from_people: true, train: {steps: 150, warmup_steps: 15}}
+      pairs: {sentences: 1600, refilled: 2000}
+      train: {steps: 160, warmup_steps: 15}
     llm: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
@@ -271,7 +278,10 @@ corpora:
     edit: {lessons: {agreement: 0.0}, choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, 
         train: {steps: 1200, evaluate_every: 600}}
     latent: {autoencoder: {}}
-    seq2seq: {lowercase: true}  # Only its neutral side has capitals.
+    seq2seq:
+      lowercase: true  # Only its neutral side has capitals.
+      critic: {train: {steps: 80, warmup_steps: 15}}
+      train: {steps: 120, warmup_steps: 15}
     llm: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus

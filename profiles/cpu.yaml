@@ -1,9 +1,9 @@
 # Real results on a laptop, from less text and far fewer steps than the papers used.
 grid:
   corpora:
-    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
-    amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
-    paradetox: [ar, nar, nar-kd, edit-search, edit, pretrained]
+    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained, pretrained-supervised]
+    amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained, pretrained-supervised]
+    paradetox: [ar, nar, nar-kd, edit-search, edit, pretrained, pretrained-supervised]
   seeds: [1]
   needs_gpu: false
 variants:
@@ -24,16 +24,16 @@ edit:
   network: {embedding_size: 64, width: 128, hidden: 128}
   train: {steps: 6000, evaluate_every: 6000}
 seq2seq:
-  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
+  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177, frozen: 0.5}
   lowercase: auto
   critic:
-    base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b}
-    train: {steps: 500, learning_rate: 0.00006, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 250}
-  pairs: {sentences: 5000, style: 0.8, fluency: 0.5, overlap: 0.4}
+    base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b, frozen: 0.5}
+    train: {steps: 600, learning_rate: 0.00015, batch_size: 16, warmup_steps: 45, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 600}
+  pairs: {sentences: 5000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 6000}
   epochs: 3.0
-  train: {steps: 200, learning_rate: 0.0001, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 100}
-  back_translation: 2000
-  decoding: {beam: 5, likelihood: 2.0, strength: 0.95}
+  train: {steps: 1200, learning_rate: 0.0002, batch_size: 16, warmup_steps: 75, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 600}
+  back_translation: 0
+  decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
 latent:
   retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
   autoencoder:

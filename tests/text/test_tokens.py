@@ -64,3 +64,10 @@ def test_vocabulary_keeps_the_commonest_words_and_never_reads_text_as_a_symbol()
     vocabulary = Vocabulary.build([["c", "b", "b", "a", "a", "d", "d", "d"]], VocabularySettings(size=2, min_count=2))
     assert vocabulary.words == ["d", "a"]
     assert vocabulary.encode(["a", "b", "</s>", "<pad>"]) == [5, UNK, UNK, UNK, END]
+
+
+def test_a_dictionary_keeps_the_words_of_a_script_without_spaces_whole():
+    tokenizer, text = Tokenizer(characters=True, dictionary=True), "𠮷KFC的味道不错，25分钟。ผมชอบกินข้าว"
+    assert {"kfc", "味道", "不错", "25", "分钟", "ชอบ"} < set(tokenizer.words(text))
+    assert [text[start:end].lower() for _, start, end in tokenizer.tokens(text)] == tokenizer.words(text)
+    assert "".join(tokenizer.words(text)) == text.lower()

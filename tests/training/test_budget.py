@@ -35,6 +35,12 @@ def test_a_small_corpus_caps_the_updates_and_no_time_leaves_a_few():
     assert len(simulate(6000, 0, lambda _: 0.1)[0]) == pytest.approx(100, rel=0.3)
 
 
+def test_a_slow_network_keeps_to_its_time_however_few_updates_that_leaves():
+    ran, ended = simulate(1200, 120, lambda _: 4)
+    assert len(ran) > 20
+    assert ended < 140
+
+
 def test_sampling_takes_only_from_the_larger_styles():
     texts = [Labelled("0123456789", style, "a", 1) for style in ["few"] * 10 + ["many"] * 500 + ["most"] * 900]
     assert Counter(text.style for text in sample(texts, 2100, 1)) == {"few": 10, "many": 100, "most": 100}

@@ -10,15 +10,19 @@ import pytest
 import restyle
 from restyle.api.results import Replacement, Result
 from restyle.core.errors import RestyleError
+from restyle.core.params import Params
 from restyle.core.schema import overlay
 from restyle.corpora.paired import is_paired, read_paired
 from restyle.corpora.settings import FilesData
+from restyle.methods.seq2seq.training import GeneratorTask
+from restyle.nn import loop
+from restyle.pipeline.planning import plan
 from restyle.store.corpus import Corpus, Example
 from restyle.store.pairs import load_pairs
 from restyle.training.choice import choose_variant
 from restyle.training.run import train_model
 from restyle.training.verdict import Scores, judge, length_warnings
-from support import run
+from support import PARAMS, run
 from toy import TINY, german_rows, write_csv
 
 PAIRS = [(text, re.sub("leise|sanft", "SCHRILL", text)) for text, style in german_rows() if style == "calm"]
@@ -73,6 +77,41 @@ def test_a_damaged_part_is_named(trained, tmp_path, name):
         restyle.load(tmp_path / "model")
 
 
+def test_a_run_that_was_killed_resumes_and_ends_with_the_same_weights(tmp_path, monkeypatch, capsys):
+    def until_killed(task, optimizer, settings, step):
+        if isinstance(task, GeneratorTask) and step == 30:
+            raise KeyboardInterrupt  # Nothing catches it, and nothing is saved on the way out.
+        return update(task, optimizer, settings, step)
+
+    def weights(folder):
+        folder.mkdir(exist_ok=True)
+        brief = {"critic": {"train": {"steps": 5}}, "train": {"steps": 40}, "decoding": {"beam": 1}}
+        train(folder, "pretrained", seq2seq=brief, runtime={"checkpoint_seconds": 0})
+        return (folder / "model/generator/model.bin").read_bytes()
+
+    update = loop.update
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop, "update", until_killed)
+        weights(tmp_path / "killed")
+    capsys.readouterr()
+    resumed, progress = weights(tmp_path / "killed"), capsys.readouterr().err
+    assert "pretrained: resuming after step 25" in progress
+    assert "critic" not in progress
+    assert resumed == weights(tmp_path / "unbroken")
+
+
+def test_a_row_that_learns_from_peoples_pairs_must_be_named_supervised():
+    params = Params(overlay(PARAMS, {"variants": {"pretrained": {"pairs": {"people": ["cebab"]}}}}))
+    with pytest.raises(RestyleError, match="End its name in -supervised"):
+        plan(params, "pretrained", 1, "yelp-small")
+    assert plan(params, "pretrained-supervised", 1, "yelp-small")
+
+
+def test_published_pairs_are_refused_for_other_styles(tmp_path):
+    with pytest.raises(RestyleError, match="cebab are for the styles negative and positive"):
+        train(tmp_path, "pretrained-supervised")
+
+
 def test_a_base_that_cannot_be_loaded_is_named(tmp_path):
     with pytest.raises(RestyleError, match=r"Cannot load .*seq2seq\.critic\.base\.model"):
         train(tmp_path, "pretrained", seq2seq={"critic": {"base": {"model": str(tmp_path)}}})
@@ -114,7 +153,8 @@ def test_a_table_of_texts_is_not_taken_for_pairs_and_a_pair_needs_a_direction(tm
         ("the soup is cold", 8, False, False, "edit"),
         ("the soup is cold", 30, False, False, "pretrained"),
         ("die suppe ist schon wieder kalt", 30, False, False, "edit"),
-        ("die suppe ist kalt", 8, True, False, "pretrained"),
+        ("die suppe ist schon wieder kalt", 8, True, False, "edit"),
+        ("the soup is cold", 8, True, False, "pretrained"),
         ("the soup is cold", 2, True, False, "edit"),
         ("汤 很 凉", 60, True, False, "edit"),
         ("汤 很 凉", 60, True, True, "pretrained"),

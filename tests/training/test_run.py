@@ -141,7 +141,7 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
     assert "No fault was found" in summary
 
 
-def test_a_script_without_spaces_is_learnt_by_characters(train, tmp_path):
+def test_a_script_without_spaces_is_learnt_by_words(train, tmp_path):
     parts = product(
         ["这家店的", "那家店的", "今天的", "昨天的"], ["米饭", "面条", "服务", "环境"], ["很", "真", "非常"]
     )

@@ -23,7 +23,7 @@ def train(
     text_column: Annotated[str | None, Option(metavar="NAME", help="The column of texts.")] = None,
     style_column: Annotated[str | None, Option(metavar="NAME", help="The column of styles.")] = None,
     tokenizer: Annotated[
-        Literal["auto", "words", "characters"], Option(help="characters is for scripts without spaces.")
+        Literal["auto", "words", "characters"], Option(help="auto finds the words of a script without spaces.")
     ] = "auto",
     encoding: Encoding = "utf-8",
     plain_quotes: PlainQuotes = False,

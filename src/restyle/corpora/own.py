@@ -20,7 +20,7 @@ def split_corpus(texts: Sequence[Labelled], settings: FilesData, splits: Sequenc
     rng, styles = random.Random(settings.seed), sorted({text.style for text in texts})
     sample = " ".join(text.text[:500] for text in rng.sample(texts, min(len(texts), 1000)))
     characters = is_unspaced(sample) if settings.tokenizer == "auto" else settings.tokenizer == "characters"
-    tokenizer = Tokenizer(number="_num_", characters=characters)
+    tokenizer = Tokenizer(number="_num_", characters=characters, dictionary=characters and settings.tokenizer == "auto")
 
     train, held = {}, {"dev": list[Example](), "test": list[Example]()}
     has_test = any(text.split == "test" for text in texts)

@@ -1,4 +1,4 @@
-"""Choice on dev, by the selector's accuracy and self-BLEU."""
+"""Choice on dev: by the selector's accuracy and self-BLEU, or by style, meaning and fluency together."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -10,6 +10,8 @@ from restyle.text.bleu import self_bleu
 
 _SHORTFALL_COST = 4
 """Points of self-BLEU that one point of missing accuracy costs. Training trades them at about one for one."""
+_GENTLENESS = 0.2
+"""Points of good rewrites that a point of self-BLEU is worth, so that a needless edit counts against a model."""
 
 
 def selection_score(accuracy: float, content: float, wanted_accuracy: float) -> float:
@@ -17,8 +19,19 @@ def selection_score(accuracy: float, content: float, wanted_accuracy: float) -> 
     return content - _SHORTFALL_COST * max(0.0, wanted_accuracy - accuracy)
 
 
+class JointSelector(Classifier):
+    """A selector that can also say whether a rewrite is sound: that it keeps its meaning and reads well."""
+
+    def __init__(self, selector: Classifier, sound: Callable[[Example, str], bool]) -> None:
+        vars(self).update(vars(selector))
+        self.sound = sound
+
+
 class DevSelection:
-    """Scores a way of rewriting on a fixed sample of dev."""
+    """Scores a way of rewriting on a fixed sample of dev.
+
+    With a `JointSelector`, the score is the share of rewrites that are both in style and sound.
+    """
 
     def __init__(self, selector: Classifier, examples: Sequence[Example], settings: SelectionSettings) -> None:
         self.selector, self.settings = selector, settings
@@ -27,10 +40,13 @@ class DevSelection:
     def measure(self, transfer: Callable[[list[str], str], list[str]]) -> dict[str, float]:
         """Rewrite the sample with `transfer(sources, to)`."""
         outputs = rewrite_examples(self.examples, transfer)
-        accuracy = 100 * sum(self.selector.hits(outputs, [example.to for example in self.examples])) / len(outputs)
+        hits = self.selector.hits(outputs, [example.to for example in self.examples])
+        accuracy = 100 * sum(hits) / len(outputs)
         content = self_bleu(outputs, [example.source for example in self.examples])
-        return {
-            "score": selection_score(accuracy, content, self.settings.accuracy),
-            "acc": accuracy,
-            "self_bleu": content,
-        }
+        if isinstance(self.selector, JointSelector):
+            rows = zip(hits, self.examples, outputs, strict=True)
+            good = sum(hit and self.selector.sound(example, output) for hit, example, output in rows)
+            score = 100 * good / len(outputs) + _GENTLENESS * content
+        else:
+            score = selection_score(accuracy, content, self.settings.accuracy)
+        return {"score": score, "acc": accuracy, "self_bleu": content}

@@ -3,11 +3,13 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import accumulate, pairwise
 from sys import intern
 from typing import NamedTuple
 
 import regex
 
+from restyle.core.errors import RestyleError
 from restyle.core.schema import Schema
 from restyle.text.memory import WordMemory
 
@@ -29,7 +31,7 @@ _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 _SPACE_TO_DROP = regex.compile(rf" (?={_CLITIC}|[.,!?;:%)\]]+(?: |$))|(?<=(?:^| )[$(\[#]) ")
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 """A character of a script that puts no spaces between words."""
-_CHARACTER = regex.compile(rf"(?={UNSPACED})\X")
+_CHARACTER, _RUN = regex.compile(rf"(?={UNSPACED})\X"), regex.compile(rf"(?:(?={UNSPACED})\X)+")
 _WIDE = rf"(?:{UNSPACED}|[、-〕！-／：-？])"
 _SPACE_TO_DROP_BY_CHARACTER = regex.compile(rf"{_SPACE_TO_DROP.pattern}| (?={_WIDE})|(?<={_WIDE}) ")
 _LOST_APOSTROPHE = regex.compile(r"(?<=\w) (?=(?:s|m|d|re|ve|ll)(?: |$))|(?<=\wn) (?=t(?: |$))")
@@ -52,6 +54,8 @@ class Tokenizer(Schema):
     """False where the corpus writes `wasn t` for `wasn't`."""
     characters: bool = False
     """True makes a token of each character of a script without spaces. Other words and numbers stay whole."""
+    dictionary: bool = False
+    """With `characters`, True makes a token of each word of such a script, as ICU's dictionaries find them."""
 
     def tokens(self, text: str) -> list[Token]:
         """Every token of `text`, in order."""
@@ -59,7 +63,7 @@ class Tokenizer(Schema):
 
     def columns(self, text: str) -> tuple[list[str], list[int], list[int]]:
         """The words, starts and ends of `tokens`. Three lists are much quicker to make than an object for each."""
-        known, position = _splitter(self.number, self.characters), 0
+        known, position = _splitter(self.number, self.characters, self.dictionary), 0
         words, starts, ends = [], [], []
         for piece in text.split(" "):
             for word, start, end in known[piece]:
@@ -101,26 +105,37 @@ class Tokenizer(Schema):
 
 
 @cache
-def _splitter(number: str | None, characters: bool) -> WordMemory[tuple[tuple[str, int, int], ...]]:
+def _splitter(number: str | None, characters: bool, dictionary: bool) -> WordMemory[tuple[tuple[str, int, int], ...]]:
     """No token holds a space, so what lies between two spaces is split once and remembered."""
-    return WordMemory(partial(_split, number=number, characters=characters))
+    return WordMemory(partial(_split, number=number, characters=characters, dictionary=dictionary))
 
 
-def _split(piece: str, number: str | None, characters: bool) -> tuple[tuple[str, int, int], ...]:
+def _split(piece: str, number: str | None, characters: bool, dictionary: bool) -> tuple[tuple[str, int, int], ...]:
     spans = []
-    for match in _matches(piece, characters):
-        word = unicodedata.normalize("NFC", match[0].lower()).replace("’", "'")
-        spans.append((number if number and _NUMBER.fullmatch(word) else intern(word), match.start(), match.end()))
+    for start, end in _spans(piece, characters, dictionary):
+        word = unicodedata.normalize("NFC", piece[start:end].lower()).replace("’", "'")
+        spans.append((number if number and _NUMBER.fullmatch(word) else intern(word), start, end))
     return tuple(spans)
 
 
-def _matches(text: str, characters: bool) -> Iterator[regex.Match]:
+def _spans(text: str, characters: bool, dictionary: bool) -> Iterator[tuple[int, int]]:
     position = 0
-    for character in _CHARACTER.finditer(text) if characters else ():
-        yield from _TOKEN.finditer(text, position, character.start())
-        yield character
-        position = character.end()
-    yield from _TOKEN.finditer(text, position)
+    for run in (_RUN if dictionary else _CHARACTER).finditer(text) if characters else ():
+        yield from (match.span() for match in _TOKEN.finditer(text, position, run.start()))
+        yield from pairwise(
+            accumulate(map(len, unspaced_words(run[0]) if dictionary else [run[0]]), initial=run.start())
+        )
+        position = run.end()
+    yield from (match.span() for match in _TOKEN.finditer(text, position))
+
+
+def unspaced_words(run: str) -> list[str]:
+    """The words of a run of a script without spaces."""
+    try:
+        from icu4py.breakers import WordBreaker
+    except ModuleNotFoundError:
+        raise RestyleError("Finding the words of a script without spaces needs ICU: pip install icu4py.") from None
+    return list(WordBreaker(run, "und"))
 
 
 def is_unspaced(text: str) -> bool:

@@ -5,8 +5,8 @@ import random
 import time
 from collections.abc import Callable
 
-_FEWEST_UPDATES = 100
-"""However little time is left, a network gets about this many."""
+_FEWEST_UPDATES, _GRACE_SECONDS = 100, 10
+"""However little time is left, a network gets about this many, or as many as take so long."""
 _REMEMBERED = 50
 
 
@@ -48,7 +48,8 @@ class Pace:
             self._seconds += (now - self._began - self._seconds) / min(self.updates - 1, _REMEMBERED)
         wanted = min(1.0, self.most / steps)
         affordable = self.budget.left() / self._seconds / (steps - step) if self._seconds else 1.0
-        share, draw = min(wanted, max(_FEWEST_UPDATES / steps, affordable)), random.Random(step).random()
+        fewest = min(_FEWEST_UPDATES, _GRACE_SECONDS / self._seconds) if self._seconds else _FEWEST_UPDATES
+        share, draw = min(wanted, max(fewest / steps, affordable)), random.Random(step).random()
         self.updates += draw < share
         self.lost += share <= draw < wanted
         self._began = now if draw < share else None

@@ -26,7 +26,8 @@ def load_corpus(data: FilesData, minutes: float) -> tuple[Corpus, list[Example]]
     raw = split_corpus(kept, data, ["dev"])
     corpus = prepare(normalize_held_out(raw), needs_test=False).corpus
     sizes = ", ".join(f"{len(lines):,} {style}" for style, lines in corpus.train.items())
-    tokens = " Each character is a token." if corpus.info.tokenizer.characters else ""
+    tokenizer = corpus.info.tokenizer
+    tokens = " Each character is a token." if tokenizer.characters and not tokenizer.dictionary else ""
     tell(f"Sentences to train on: {sizes}. Held out for dev: {len(corpus.dev_examples):,}.{tokens}")
     return corpus, raw.dev
 

@@ -1,6 +1,7 @@
 """Running a variant's steps in this process, within a time limit."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from restyle.corpora.prepare import held_out
 from restyle.nn.classifier import Classifier
 from restyle.nn.loop import Session
+from restyle.nn.selection import JointSelector
 from restyle.nn.settings import TrainSettings
 from restyle.pipeline.planning import plan, values_of
 from restyle.steps import method
@@ -17,6 +19,7 @@ from restyle.store.atomic import write_lines
 from restyle.store.corpus import Corpus
 from restyle.training.budget import Budget, Pace
 from restyle.training.recipe import Recipe
+from restyle.training.soundness import Soundness
 
 _SMALLEST_RUN = 300
 """Updates that a network may have, however few epochs its text would take."""
@@ -32,6 +35,10 @@ class Job:
     seed: int
     folder: Path
     paces: list[Pace] = field(default_factory=list)
+
+    @cached_property
+    def soundness(self) -> Soundness:
+        return Soundness(self.corpus)
 
     def run(self, planned: method.Job, budget: Budget) -> "TimedRun":
         run = TimedRun(self, values_of(planned, {"dir": self.folder}), budget)
@@ -63,6 +70,14 @@ class TimedRun(Run):
     def session(self, output: Path, settings: TrainSettings, epochs: float, share: float = 1) -> Session:
         label = output.name.removesuffix(f"-s{self.seed}") + " auto-encoder" * (output.parent.name == "autoencoders")
         return self.job.session(label, self.budget.share(share), settings, epochs)
+
+    def classifier(self, role: str) -> Classifier:
+        """The papers' methods keep their own rule of choice, and so does a user who sets an accuracy to reach."""
+        found, asked = super().classifier(role), self.changes.get("edit", {}).get("selection", {})
+        ours = self.variant and self.job.recipe.method(self.variant) in ("edit", "search")
+        if role == "selector" and ours and "accuracy" not in asked:
+            return JointSelector(found, self.job.soundness.sound)
+        return found
 
     def seconds_left(self) -> float:
         return self.budget.left()

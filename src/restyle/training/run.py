@@ -20,7 +20,7 @@ from restyle.training.data import load_corpus, size_warnings
 from restyle.training.destination import discard, publish, require_free, workspace
 from restyle.training.recipe import Recipe
 
-_FEWEST_TO_JUDGE = 200
+_FEWEST_TO_JUDGE = 100
 
 
 def train_model(
@@ -70,6 +70,7 @@ def train_model(
         job = Job(corpus, recipe, data.seed, folder)
         selector = job.classifier("selector", budget)
         confusions, warnings = confusion_warnings(corpus, selector), size_warnings(corpus) + length_warnings(corpus)
+        warnings += [] if corpus.pairs else job.soundness.topic_warnings()
         for warning in warnings + confusions:
             tell(f"warning: {warning}")
         try:
@@ -79,7 +80,7 @@ def train_model(
             raise
         loaded, smoothing = load(model), recipe.sections.yardsticks.smoothing
         dev = _affordable(typed_dev, loaded, closing_seconds / 2)
-        lines = summarise(corpus, dev, loaded, selector, smoothing, confusions)
+        lines = summarise(corpus, dev, loaded, selector, smoothing, confusions, job.soundness)
         require_free(out, source, force=force)
         for learnt in folder.glob("learnt/*.jsonl"):
             shutil.copyfile(learnt, model / "pairs.jsonl")

@@ -14,6 +14,7 @@ from restyle.metrics.yardsticks import StyleWords
 from restyle.nn.classifier import Classifier
 from restyle.rewriting.units import unit_words
 from restyle.store.corpus import Corpus, Example
+from restyle.training.soundness import Soundness
 from restyle.training.verdict import Scores, judge, measure
 
 _TOLD_APART = 70
@@ -43,8 +44,10 @@ def summarise(
     selector: Classifier,
     smoothing: float,
     confusions: Sequence[str] = (),
+    soundness: Soundness | None = None,
 ) -> list[str]:
     """What the model has learnt of each style, its scores on `dev` as it was typed, and the verdict."""
+    soundness = soundness or Soundness(corpus)
     # With contractions whole, or `wo` would be listed as a word.
     whole = {
         style: [" ".join(unit_words(line, corpus.info.tokenizer)) for line in own]
@@ -70,22 +73,20 @@ def summarise(
         measure(texts, dev, selector)
         for texts in ([result.output for result in results], [each.source for each in dev])
     )
-    remarks, found = judge(results, dev, ours, copy)
+    signs = [soundness.signs(each, result.output) for result, each in zip(results, dev, strict=True) if result.edits]
+    remarks, found = judge(results, dev, ours, copy, signs)
     return [
         *lines,
         "",
         f"In all: {_scores(ours, len(dev))}.",
         f"Copying the input: {_scores(copy, len(dev))}.",
         "That is on dev, by the classifier that also chose the model, so other text will score lower.",
-        "If the style words or the edits are names of things, the model has learnt a topic and not a style.",
         *remarks,
         "",
         *(
             ["This model is not fit to use."]
             if confusions or found
-            else [
-                "No fault was found, but grammar and meaning were not checked. Read its rewrites before you rely on it."
-            ]
+            else ["No fault was found, but the checks are rough. Read its rewrites before you rely on it."]
         ),
         *(f"- {fault}" for fault in (*confusions, *found)),
     ]

@@ -10,6 +10,7 @@ from restyle.metrics.columns import percent
 from restyle.nn.classifier import Classifier
 from restyle.store.corpus import Corpus, Example
 from restyle.text.bleu import corpus_bleu, self_bleu
+from restyle.training.soundness import Signs
 
 _LEAST_ACCURACY = 50
 _DOMINANT = 1 / 2
@@ -17,6 +18,8 @@ _DOMINANT = 1 / 2
 _LEAST_GAIN = 1
 """In BLEU over copying. Less is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5
+_LEAST_SOUND = 60
+"""The % of the rewrites that it makes which must show no sign of a fault."""
 
 
 class Scores(NamedTuple):
@@ -63,8 +66,21 @@ def length_warnings(corpus: Corpus) -> list[str]:
     return [f"{sizes}. A model may learn the length and not the style."]
 
 
-def judge(results: Sequence[Result], dev: Sequence[Example], ours: Scores, copy: Scores) -> tuple[list[str], list[str]]:
-    """Remarks, and each reason why the model is not fit to use, with what would help."""
+def describe_signs(signs: Sequence[Signs]) -> str:
+    left, lost, broken = (100 - percent(column) for column in zip(*signs, strict=True))
+    return (
+        f"Of its {len(signs):,} rewrites, {left:.0f}% keep a word of the old style, {lost:.0f}% lose a word that has "
+        f"no style, and {broken:.0f}% read far worse than their source."
+    )
+
+
+def judge(
+    results: Sequence[Result], dev: Sequence[Example], ours: Scores, copy: Scores, signs: Sequence[Signs] = ()
+) -> tuple[list[str], list[str]]:
+    """Remarks, and each reason why the model is not fit to use, with what would help.
+
+    `signs` are those of the sentences that it changed.
+    """
     insertions, faults = dominant_insertions(results, dev), []
     if ours.bleu is not None and copy.bleu is not None:
         if ours.bleu < copy.bleu + _LEAST_GAIN:
@@ -75,4 +91,9 @@ def judge(results: Sequence[Result], dev: Sequence[Example], ours: Scores, copy:
     faults += [
         f"{insertion}. That can fool a classifier, and seldom a reader. Give it pairs." for insertion in insertions
     ]
-    return [], faults
+    if signs and (sound := percent(map(all, signs))) < _LEAST_SOUND:
+        faults.append(
+            f"Only {sound:.0f}% of its rewrites turn the whole sentence, keep its meaning and read well. Give it "
+            "pairs, or a pretrained network that knows the language."
+        )
+    return [describe_signs(signs)] if signs else [], faults

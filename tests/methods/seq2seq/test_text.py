@@ -9,7 +9,7 @@ from restyle.api.model import Model
 from restyle.methods.seq2seq.critic_training import draw_samples
 from restyle.methods.seq2seq.engines import Verdicts
 from restyle.methods.seq2seq.model import Description, Seq2SeqModel
-from restyle.methods.seq2seq.pairs import filter_pairs
+from restyle.methods.seq2seq.pairs import closest, filter_pairs
 from restyle.methods.seq2seq.settings import DecodingSettings, PairSettings
 from restyle.methods.seq2seq.text import changes_between, keeps_facts, readable
 from restyle.rewriting.edits import Change, apply_changes
@@ -61,6 +61,7 @@ def test_an_accent_is_read_the_same_however_it_was_saved_and_comes_back_as_it_wa
 
 def test_a_change_is_of_whole_words():
     assert changes_between("So rude and cold, sir.", "So ruddy warm, sir.") == [Change(3, 16, "ruddy warm")]
+    assert changes_between("味道不错", "味道不好", dictionary=True) == [Change(2, 4, "不好")]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +94,22 @@ def test_a_clause_that_still_has_the_old_style_loses_to_a_less_likely_rewrite():
     assert model.transfer("Cold tea and rude man.", "good") == "Hot tea and kind man."
 
 
+def test_a_sure_rewrite_ends_the_search_and_a_half_turned_one_is_rewritten_again():
+    class Turning:
+        """Turns one word at a time."""
+
+        def candidates(self, texts, to, beam):
+            asked.append((beam, texts))
+            return [{text.replace("bad", "good", 1): -0.1} for text in texts]
+
+    asked, corpus = [], CorpusInfo(styles=["bad", "good"], tokenizer=Tokenizer(), training_text="none")
+    decoding = DecodingSettings(beam=5, likelihood=1, strength=0.7, enough=0.8, rounds=2)
+    critic = Judged({"bad": (0, 1), "good": (0.9, 1), "bad bad": (0, 1), "good good": (0.9, 1)})
+    model = Seq2SeqModel(Description(corpus=corpus, lowercase=False, decoding=decoding), Turning(), critic)
+    assert [choice.text for choice in model.choose(["bad", "bad bad"], "good")] == ["good", "good good"]
+    assert asked == [(1, ["bad", "bad bad"]), (5, ["bad bad"]), (5, ["good bad"])]
+
+
 def test_a_doubtful_rewrite_is_made_only_at_a_high_strength_and_a_text_in_style_stays():
     model = model_of("Bad.", (0, 1), {"Meh.": (0, 0.2, 1)})
     assert [model.transfer("Bad.", "good", strength) for strength in (None, 0, 0.9)] == ["Bad.", "Bad.", "Meh."]
@@ -118,6 +135,21 @@ def test_a_pair_is_learnt_backwards_unless_it_is_fluent_and_not_at_all_unless_it
     kept, counts = filter_pairs(pairs, Judged(known), ["bad", "good"], settings)
     assert kept == [pairs[0], pairs[0].reversed(), pairs[1].reversed()]
     assert counts == {"learnt both ways": 1, "learnt backwards": 1, "dropped for style": 1, "dropped for meaning": 2}
+
+
+def test_a_pair_that_leaves_a_clause_unturned_is_dropped_and_a_persons_is_learnt_both_ways():
+    known = {"rude man": (0, 1), "at noon": (0.2, 1)}
+    known |= {f"cold tea, {rest}": (0, 1) for rest in known} | {f"hot tea, {rest}": (1, 0.1) for rest in known}
+    pairs = [Pair(f"cold tea, {rest}", f"hot tea, {rest}", "bad", "good") for rest in ("rude man", "at noon")]
+    settings = PairSettings(sentences=9, style=0.9, fluency=0.5, overlap=0.4)
+    kept, _ = filter_pairs(pairs, Judged(known), ["bad", "good"], settings, by_people=True)
+    assert kept == [pairs[1], pairs[1].reversed()]
+
+
+def test_with_too_little_room_the_freest_pairs_and_the_copies_are_left_out():
+    pairs = [Pair("a b c d", target, "x", "y") for target in ("a b c d", "w x y z", "a b y z", "a b c z")]
+    assert closest(pairs, 4) == pairs
+    assert closest(pairs, 1) == [pairs[3], pairs[2]]
 
 
 def test_the_critic_learns_from_real_mixed_and_damaged_sentences():

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from restyle.methods.seq2seq.networks import encode, export, half_precision, sav
 from restyle.nn.batching import LengthBatches, pad, to_device
 from restyle.nn.devices import device_of
 
-_DEV_SENTENCES = 256
+_DEV_SENTENCES = 128
 
 
 class Sample(NamedTuple):
@@ -72,13 +73,16 @@ class CriticTask:
         self, network: CriticNetwork, tokenizer: Any, train: list[Sample], dev: list[Sample], batch_size: int, seed: int
     ) -> None:
         self.network, self.tokenizer, self.samples, self.dev = network, tokenizer, train, dev[:_DEV_SENTENCES]
-        self.batches = LengthBatches([len(sample.text) for sample in train], batch_size, seed)
+        rows = encode(tokenizer, [sample.text for sample in train], CRITIC_TOKENS)
+        self.batches = LengthBatches(list(map(len, rows)), batch_size, seed)
 
     def losses(self, step: int) -> dict[str, Tensor]:
         return self._losses([self.samples[row] for row in self.batches[step]])
 
     def evaluate(self) -> dict[str, float]:
-        losses = {name: loss.item() for name, loss in self._losses(self.dev).items()}
+        ranked = sorted(self.dev, key=lambda sample: len(sample.text))
+        batches = [self._losses(ranked[first : first + 16]) for first in range(0, len(ranked), 16)]
+        losses = {name: fmean(batch[name].item() for batch in batches) for name in batches[0]}
         return {"score": -sum(losses.values()), **losses}
 
     def _losses(self, samples: list[Sample]) -> dict[str, Tensor]:

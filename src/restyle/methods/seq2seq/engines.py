@@ -78,7 +78,7 @@ class Generator:
             if len(row) <= MOST_TOKENS and tokenizer.decode(row.ids).split() == prompt(texts[number], to).split()
         )
         while rows:
-            size = max(1, _BATCH_TOKENS // 2 // rows[0][0])
+            size = max(1, min(_BATCH_TOKENS * 2, _BATCH_TOKENS * 3 // beam) // rows[0][0])
             batch, rows = rows[:size], rows[size:]
             limit = min(2 * batch[-1][0] + 10, MOST_TOKENS + 30)
             options = {"beam_size": beam, "num_hypotheses": beam, "return_scores": True, "disable_unk": True}

@@ -1,4 +1,4 @@
-"""A pretrained generator, fine-tuned on a teacher's pairs and then on its own best rewrites."""
+"""A pretrained generator, fine-tuned on pairs and then on its own best rewrites."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,11 +9,23 @@ from restyle.rewriting.rewriter import Rewriter
 from restyle.steps.method import Job, Method, Order, Plot, Step
 
 CRITIC, FIRST_PAIRS, FIRST_ROUND = "{dir}/critics/{name}", "{dir}/learnt/first/{name}.jsonl", "{dir}/fine-tuned/{name}"
+PEOPLE = "{dir}/taught/people/{name}.jsonl"
+_TEACHERS = "restyle.methods.seq2seq.teachers"
 _HERE, _LARGE = "restyle.methods.seq2seq.steps", {"gpu": "whole", "mem_mb": 8000}
 _ALWAYS = ["seq2seq.lowercase", "variants.{variant}", "corpora.{corpus}.seq2seq"]
+GATHER = Step(
+    "gather_people",
+    f"{_TEACHERS}:gather_people",
+    reads=["{dir}/text", "{dir}/held-out.txt"],
+    writes=[PEOPLE],
+    params=["seq2seq.pairs", *_ALWAYS],
+    needs={"downloads": True},
+    group="seq2seq",
+)
 TRAIN_CRITIC = Step(
     "train_critic",
     f"{_HERE}:train_critic",
+    reads=["{dir}/text", PEOPLE],
     writes=[CRITIC],
     params=["seq2seq.critic", *_ALWAYS],
     plots=[Plot("{dir}/curves/critic-{name}.csv", topic=None)],
@@ -24,25 +36,26 @@ TRAIN_CRITIC = Step(
 )
 CHOOSE = Step(
     "choose_pairs",
-    f"{_HERE}:choose_pairs",
-    reads=["{dir}/text", CRITIC, "{pairs}"],
+    f"{_TEACHERS}:choose_pairs",
+    reads=["{dir}/text", CRITIC, PEOPLE, "{pairs}"],
     writes=[FIRST_PAIRS],
-    params=["seq2seq.pairs", *_ALWAYS],
+    params=["seq2seq.pairs", "seq2seq.critic.base", *_ALWAYS],
     needs={"gpu": "shared"},
     group="seq2seq",
-    share=0.1,
+    share=0.25,
+    defaults={"pairs": "{dir}/held-out.txt"},  # DVC needs a path, even of a variant without a teacher.
 )
 FINE_TUNE = Step(
     "fine_tune",
     f"{_HERE}:first_round",
     reads=["{dir}/text", FIRST_PAIRS],
     writes=[FIRST_ROUND],
-    params=["seq2seq.base", "seq2seq.epochs", "seq2seq.train", *_ALWAYS],
+    params=["seq2seq.base", "seq2seq.epochs", "seq2seq.train", "seq2seq.pairs", *_ALWAYS],
     plots=[Plot()],
     needs=_LARGE,
     group="seq2seq",
     loop="{variant}",
-    share=0.7,
+    share=1,
 )
 FINISH = Step(
     "train_seq2seq",
@@ -56,9 +69,13 @@ FINISH = Step(
 
 def plan(order: Order) -> Iterator[Job]:
     jobs, pairs = order.pairs("")
-    if not jobs:
-        raise RestyleError(f"{order.params.where}: variants.{order.variant} needs a teacher: a variant, or a file.")
-    yield from (*jobs, order.job(TRAIN_CRITIC), order.job(CHOOSE, **pairs), order.job(FINE_TUNE), order.job(FINISH))
+    where, own = f"{order.params.where}: variants.{order.variant}", order.settings.pairs
+    if not (jobs or own.people or own.refilled):
+        raise RestyleError(f"{where} needs a teacher (a variant or a file), pairs.people or pairs.refilled.")
+    if own.people and order.corpus and "supervised" not in order.variant.split("-"):
+        raise RestyleError(f"{where} learns from people's pairs, so its row must say so. End its name in -supervised.")
+    yield from (*jobs, order.job(GATHER), order.job(TRAIN_CRITIC), order.job(CHOOSE, **pairs))
+    yield from (order.job(FINE_TUNE), order.job(FINISH))
 
 
 def load(path: Path, device: str) -> Rewriter:
@@ -71,7 +88,7 @@ def load(path: Path, device: str) -> Rewriter:
 
 SEQ2SEQ = Method(
     Seq2SeqSettings,
-    [TRAIN_CRITIC, CHOOSE, FINE_TUNE, FINISH],
+    [GATHER, TRAIN_CRITIC, CHOOSE, FINE_TUNE, FINISH],
     load,
     plan,
     describe=lambda settings: ([settings.train.steps], "O(T)"),

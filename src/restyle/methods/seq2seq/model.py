@@ -1,7 +1,7 @@
 """A trained model: a generator proposes rewrites, and a critic chooses among them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,25 +56,36 @@ class Seq2SeqModel:
         style, decoding = style_index(self.description.corpus.styles, to), self.description.decoding
         sources = self.critic.judge(texts)
         choices = [Choice(None, before, before >= _IN_STYLE) for before in sources.styles[:, style].tolist()]
-        rows = [row for row, choice in enumerate(choices) if not choice.in_style]
-        offers = [
-            (row, text, score)
-            for row, found in zip(
-                rows, self.generator.candidates([texts[row] for row in rows], to, decoding.beam), strict=True
-            )
-            for text, score in found.items()
-            if text != texts[row] and keeps_facts(texts[row], text)
-        ]
-        verdicts, best = self.critic.judge([text for _, text, _ in offers]), dict[int, float]()
-        parts = list(dict.fromkeys(part for _, text, _ in offers for part in clauses(text)))
-        turned = dict(zip(parts, self.critic.judge(parts).styles[:, style] / _LEFT_STANDING, strict=True))
-        for (row, text, score), after, natural in zip(offers, verdicts.styles[:, style], verdicts.natural, strict=True):
-            throughout = max(_LEAST_FACTOR, min([1, *map(turned.__getitem__, clauses(text))]))
-            confidence = float(after * throughout * min(1, natural / sources.natural[row]))
-            merit = math.log(confidence + 1e-9) + decoding.likelihood * score
-            if after > sources.styles[row, style] and merit > best.get(row, -math.inf):
-                best[row], choices[row] = merit, Choice(text, confidence)
+        rows, best = [row for row, choice in enumerate(choices) if not choice.in_style], dict[int, float]()
+        likelihoods = dict[int, float]()
+        beams = [1] * (decoding.enough < 1 < decoding.beam) + [decoding.beam]
+        for again, beam in [*((False, beam) for beam in beams), *[(True, decoding.beam)] * (decoding.rounds - 1)]:
+            rows = [row for row in rows if choices[row].text or not again]
+            starts = [str(choices[row].text) if again else texts[row] for row in rows]
+            offers = [
+                (row, text, score + likelihoods[row] if again else score)
+                for row, found in zip(rows, self.generator.candidates(starts, to, beam), strict=True)
+                for text, score in found.items()
+                if text not in (texts[row], choices[row].text) and keeps_facts(texts[row], text)
+            ]
+            judged = self._judge([text for _, text, _ in offers], style)
+            for (row, text, score), (after, throughout, natural) in zip(offers, judged, strict=True):
+                confidence = float(after * throughout * min(1, natural / sources.natural[row]))
+                merit = math.log(confidence + 1e-9) + decoding.likelihood * score
+                if after > sources.styles[row, style] and merit > best.get(row, -math.inf):
+                    best[row], likelihoods[row], choices[row] = merit, score, Choice(text, confidence)
+            rows = [row for row in rows if not choices[row].text or choices[row].confidence < decoding.enough]
         return choices
+
+    def _judge(self, texts: list[str], style: int) -> Iterator[tuple[float, float, float]]:
+        """Each text's probability of the style, the factor for its worst clause, and its naturalness."""
+        verdicts, parts = (
+            self.critic.judge(texts),
+            list(dict.fromkeys(part for text in texts for part in clauses(text))),
+        )
+        turned = dict(zip(parts, self.critic.judge(parts).styles[:, style] / _LEFT_STANDING, strict=True))
+        factors = (max(_LEAST_FACTOR, min([1, *map(turned.__getitem__, clauses(text))])) for text in texts)
+        return zip(verdicts.styles[:, style], factors, verdicts.natural, strict=True)
 
     def rewrite(self, sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
         tokenizer, lowercase = self.description.corpus.tokenizer, self.description.lowercase
@@ -91,7 +102,7 @@ class Seq2SeqModel:
                 changes = (
                     align(text, tokenizer.normalize(choice.text), tokenizer)
                     if lowercase
-                    else changes_between(text, choice.text)
+                    else changes_between(text, choice.text, dictionary=tokenizer.dictionary)
                 )
                 outcomes.append(Outcome(changes, False, round(choice.confidence, 4)))
         return outcomes

@@ -10,6 +10,7 @@ import torch
 import transformers
 from ctranslate2.converters import TransformersConverter
 from tokenizers import ByteLevelBPETokenizer
+from torch import nn
 
 from restyle.core.errors import RestyleError
 from restyle.methods.seq2seq.settings import Base
@@ -52,6 +53,12 @@ def open_encoder(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
     return transformers.RobertaModel(config), tokenizer
 
 
+def open_masked_model(base: Base) -> tuple[Any, Any]:
+    if not base.model:
+        raise RestyleError("Masking and refilling needs a pretrained seq2seq.critic.base. Set pairs.refilled to 0.")
+    return _download(transformers.AutoModelForMaskedLM, base, "seq2seq.critic.base")
+
+
 def _download(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(base.model, revision=base.revision)
@@ -63,7 +70,22 @@ def _download(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
         ) from None
     # The embeddings are a third of the weights, and a few thousand sentences would move few of them.
     network.get_input_embeddings().requires_grad_(False)
+    if base.frozen:
+        freeze(network, base.frozen)
     return network, tokenizer
+
+
+def freeze(network: nn.Module, share: float) -> None:
+    """Train only the upper layers of each stack, without dropout: a run that short sees few sentences twice."""
+    network.requires_grad_(False)
+    for name, module in network.named_modules():
+        if isinstance(module, nn.ModuleList) and not any(map(str.isdigit, name.split("."))):
+            module[int(share * len(module)) :].requires_grad_(True)
+        if isinstance(module, nn.Dropout):
+            module.p = 0.0
+        for key in ("dropout", "activation_dropout"):
+            if isinstance(getattr(module, key, None), float):
+                setattr(module, key, 0.0)
 
 
 def _learn_tokenizer(texts: Iterable[str]) -> Any:

@@ -1,8 +1,8 @@
 """Parameters of the method `seq2seq`, whose variant is called `pretrained`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from restyle.core.schema import Probability, Schema
 from restyle.nn.settings import TrainSettings
@@ -14,11 +14,15 @@ class Base(Schema):
     model: str | None
     """A name on huggingface.co, or a local folder. None is a tiny untrained network, for trying the pipeline."""
     revision: str | None
+    frozen: Annotated[float, Field(ge=0, lt=1)] = 0
+    """The share of its layers, from the bottom, that training leaves as they are. Each step is quicker for it."""
 
 
 class CriticSettings(Schema):
     base: Base
     train: TrainSettings
+    from_people: bool = False
+    """Take half of its sentences from the published sets of `pairs.people`. That helps where the labels are noisy."""
 
 
 class PairSettings(Schema):
@@ -32,6 +36,12 @@ class PairSettings(Schema):
     """The share of real sentences that a rewrite must read as naturally as. Otherwise it is only learnt backwards."""
     overlap: Probability
     """The share of characters that the two sides have in common."""
+    refilled: NonNegativeInt = 0
+    """How many sentences to rewrite by masking and refilling, with the network that the critic starts from."""
+    people: list[Literal["corpus", "cebab", "kaushik"]] = Field(default_factory=list)
+    """People's pairs to learn from as well: the corpus's own, or published sets."""
+    people_pairs: PositiveInt = 3000
+    """How many pairs of the published sets to consider."""
 
 
 class DecodingSettings(Schema):
@@ -40,6 +50,10 @@ class DecodingSettings(Schema):
     """The weight of a candidate's mean log-probability, beside the log of the critic's confidence in it."""
     strength: Probability
     """The default. A rewrite is made if its confidence is at least 1 less the strength."""
+    enough: Probability = 1
+    """Below 1, the likeliest rewrite is tried alone first, and the search ends at a rewrite with this confidence."""
+    rounds: PositiveInt = 1
+    """Above 1, the best rewrite is rewritten again, which can turn a clause that the first round left."""
 
 
 class Seq2SeqSettings(Schema):
@@ -52,5 +66,5 @@ class Seq2SeqSettings(Schema):
     """The most passes over the pairs, whatever `train.steps` allows."""
     train: TrainSettings
     back_translation: NonNegativeInt
-    """Where the teacher is a model: how many sentences the student rewrites, to learn from the best of them."""
+    """Where it learns from a model's pairs: how many sentences the student rewrites, to learn from the best of them."""
     decoding: DecodingSettings

@@ -1,14 +1,14 @@
 """Comparing a rewrite with its source, and the form in which the networks read text."""
 
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, groupby
 from unicodedata import normalize
 
 import regex
 
 from restyle.rewriting.edits import Change
 from restyle.rewriting.units import is_fact
-from restyle.text.tokens import UNSPACED, Tokenizer
+from restyle.text.tokens import UNSPACED, Tokenizer, unspaced_words
 
 _PIECE = regex.compile(rf"(?:(?!{UNSPACED})\w)+(?:['’]\w+)?|\s+|\X")
 _BETWEEN_CLAUSES = regex.compile(r"[,;:] |[，；、]|\b(?:and|but)\b")
@@ -39,9 +39,20 @@ def overlap(source: str, rewrite: str) -> float:
     return SequenceMatcher(None, source.lower(), rewrite.lower(), autojunk=False).ratio()
 
 
-def changes_between(source: str, rewrite: str) -> list[Change]:
-    """The changes, by whole words, that turn one into the other exactly. Two with only a space between are one."""
-    old, new = _PIECE.findall(source), _PIECE.findall(rewrite)
+def _pieces(text: str, dictionary: bool) -> list[str]:
+    pieces = list[str]()
+    for unspaced, run in groupby(_PIECE.findall(text), lambda piece: dictionary and bool(regex.match(UNSPACED, piece))):
+        own = list(run)
+        pieces += unspaced_words("".join(own)) if unspaced else own
+    return pieces
+
+
+def changes_between(source: str, rewrite: str, *, dictionary: bool = False) -> list[Change]:
+    """The changes, by whole words, that turn one into the other exactly. Two with only a space between are one.
+
+    Without `dictionary`, each character of a script without spaces counts as a word.
+    """
+    old, new = _pieces(source, dictionary), _pieces(rewrite, dictionary)
     starts, changes = [0, *accumulate(map(len, old))], list[Change]()
     old = [normalize("NFC", piece) for piece in old]  # An accent stays as it was saved.
     for kind, first, last, new_first, new_last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():

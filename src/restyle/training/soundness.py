@@ -1,0 +1,104 @@
+"""Whether a rewrite keeps its meaning and reads well, by the words of the user's own text, in any language.
+
+The signs are rough for one sentence, and only their rates over many are used.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from restyle.ngram.kneser_ney import write_arpa
+from restyle.ngram.scoring import load_arpa
+from restyle.rewriting.units import is_plain_word, unit_words
+from restyle.store.corpus import Corpus, Example
+
+_SENTENCES = 30_000
+_FUNCTION_WORDS = 60
+"""So many of the commonest words are taken to say nothing of the subject."""
+_MARKS, _SETTLES = 2, 6
+"""How many times commoner in one style a word must be, to belong to it, and to settle a sentence's style."""
+_FEWEST_USES = 10
+_STUMBLE = 2.0
+"""The fall in a sentence's log10 probability, beyond what the rarity of its new words explains."""
+_TOPICAL = 0.4
+
+
+class Signs(NamedTuple):
+    turned: bool
+    """No word is left that settles the old style."""
+    kept: bool
+    """No word is lost that says something and belongs to neither style."""
+    fluent: bool
+
+
+class Soundness:
+    def __init__(self, corpus: Corpus) -> None:
+        tokenizer = corpus.info.tokenizer
+        self._tokenizer = tokenizer.model_copy(update={"dictionary": tokenizer.characters})
+        lines = {
+            style: [self._words(line) for line in own[:: len(own) // _SENTENCES + 1]]
+            for style, own in corpus.train.items()
+        }
+        self._counts = {style: Counter(chain(*own)) for style, own in lines.items()}
+        self._totals = {style: counts.total() for style, counts in self._counts.items()}
+        self._all = sum(self._counts.values(), Counter[str]())
+        self._function_words = {word for word, _ in self._all.most_common(_FUNCTION_WORDS)}
+        with TemporaryDirectory() as folder:
+            write_arpa(chain(*lines.values()), 3, Path(folder, "text.arpa"))
+            self._language = load_arpa(Path(folder, "text.arpa"))
+
+    def signs(self, example: Example, output: str) -> Signs:
+        old, new = self._words(example.source), self._words(output)
+
+        def ratio(word: str) -> float:
+            return self._ratio(word, example.style, example.to)
+
+        return Signs(
+            not any(ratio(word) >= _SETTLES and self._all[word] >= _FEWEST_USES for word in new),
+            all(ratio(word) >= _MARKS for word in self._content(set(old) - set(new))),
+            self._fit(new) >= self._fit(old) - _STUMBLE,
+        )
+
+    def sound(self, example: Example, output: str) -> bool:
+        return all(self.signs(example, output))
+
+    def topic_warnings(self) -> list[str]:
+        """Styles say the same things in other ways, so most of their words of content are shared. Topics' are not."""
+        warnings = []
+        for pair in combinations(self._counts, 2):
+            share, words = self.unshared(*pair)
+            if share > _TOPICAL:
+                warnings.append(
+                    f"'{pair[0]}' and '{pair[1]}' seem to differ by topic: {100 * share:.0f}% of their words of "
+                    f"content are seldom found in the other, such as {', '.join(words[:6])}. A model would change "
+                    "what a sentence is about. Give it texts on the same subjects, or pairs."
+                )
+        return warnings
+
+    def unshared(self, first: str, second: str) -> tuple[float, list[str]]:
+        """The share of the uses of content words that are of words of just one style, and those, commonest first."""
+        uses = self._counts[first] + self._counts[second]
+        words = self._content(word for word, count in uses.most_common() if count >= _FEWEST_USES)
+        own = [word for word in words if not 1 / _SETTLES < self._ratio(word, first, second) < _SETTLES]
+        return sum(map(uses.__getitem__, own)) / max(1, sum(map(uses.__getitem__, words))), own
+
+    def _words(self, text: str) -> list[str]:
+        """Whole words, even where the model's tokens are characters."""
+        tokenizer = self._tokenizer
+        return unit_words(tokenizer.normalize(tokenizer.detokenize(text) if tokenizer.characters else text), tokenizer)
+
+    def _content(self, words: Iterable[str]) -> list[str]:
+        return [word for word in words if word not in self._function_words and is_plain_word(word)]
+
+    def _ratio(self, word: str, style: str, other: str) -> float:
+        smoothing = 1 / (self._totals[style] + self._totals[other])
+        here, there = (self._counts[name][word] / self._totals[name] + smoothing for name in (style, other))
+        return here / there
+
+    def _fit(self, words: list[str]) -> float:
+        """How much likelier the words are in this order than each on its own."""
+        alone = sum(self._language.score(word, bos=False, eos=False) for word in words)
+        return float(self._language.score(" ".join(words)) - alone)
