@@ -28,7 +28,7 @@ variants:
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}
-  pretrained-supervised: {method: seq2seq, pairs: {people: [cebab, kaushik], refilled: 0}, corpora: {paradetox: {pairs: {people: [corpus]}}}}
+  pretrained-supervised: {method: seq2seq, pairs: {people: [cebab, kaushik], refilled: 0, people_pairs: 2000}, corpora: {yelp-small: {train: {steps: 130}}, paradetox: {pairs: {people: [corpus]}}}}
   llm: {method: llm}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}

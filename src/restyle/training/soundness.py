@@ -23,7 +23,8 @@ _MARKS, _SETTLES = 2, 6
 _FEWEST_USES = 10
 _STUMBLE = 2.0
 """The fall in a sentence's log10 probability, beyond what the rarity of its new words explains."""
-_TOPICAL = 0.4
+_TOPICAL = 0.3
+"""Of the words of content. Reviews of opposite sentiment reach 0.26, and reviews of different things about 0.4."""
 
 
 class Signs(NamedTuple):
@@ -69,7 +70,7 @@ class Soundness:
         """Styles say the same things in other ways, so most of their words of content are shared. Topics' are not."""
         warnings = []
         for pair in combinations(self._counts, 2):
-            share, words = self.unshared(*pair)
+            share, words = self._unshared(*pair)
             if share > _TOPICAL:
                 warnings.append(
                     f"'{pair[0]}' and '{pair[1]}' seem to differ by topic: {100 * share:.0f}% of their words of "
@@ -78,12 +79,12 @@ class Soundness:
                 )
         return warnings
 
-    def unshared(self, first: str, second: str) -> tuple[float, list[str]]:
-        """The share of the uses of content words that are of words of just one style, and those, commonest first."""
+    def _unshared(self, first: str, second: str) -> tuple[float, list[str]]:
+        """The share of the words of content that belong to just one style, and those, commonest first."""
         uses = self._counts[first] + self._counts[second]
         words = self._content(word for word, count in uses.most_common() if count >= _FEWEST_USES)
         own = [word for word in words if not 1 / _SETTLES < self._ratio(word, first, second) < _SETTLES]
-        return sum(map(uses.__getitem__, own)) / max(1, sum(map(uses.__getitem__, words))), own
+        return len(own) / max(_FUNCTION_WORDS, len(words)), own
 
     def _words(self, text: str) -> list[str]:
         """Whole words, even where the model's tokens are characters."""

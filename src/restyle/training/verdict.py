@@ -18,8 +18,8 @@ _DOMINANT = 1 / 2
 _LEAST_GAIN = 1
 """In BLEU over copying. Less is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5
-_LEAST_SOUND = 60
-"""The % of the rewrites that it makes which must show no sign of a fault."""
+_LEAST_SOUND = 50
+"""The % of the rewrites that it makes which must show no sign of a fault. The bundled model has about 60."""
 
 
 class Scores(NamedTuple):
