@@ -295,9 +295,9 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.steps:train_critic ${item}
       meta: {gpu: whole, mem_mb: 8000}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
-        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl',
+        src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [seq2seq.critic, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
       outs: ['${item.dir}/critics/${item.variant}-s${item.seed}']
       plots: ['${item.dir}/curves/critic-${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
@@ -305,12 +305,12 @@ stages:
   choose_pairs:
     foreach: ${jobs.seq2seq}
     do:
-      cmd: sh stages/run.sh restyle.methods.seq2seq.steps:choose_pairs ${item}
+      cmd: sh stages/run.sh restyle.methods.seq2seq.teachers:choose_pairs ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.pairs}',
-        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
-        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
-      params: [seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
+      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl', '${item.pairs}',
+        src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [seq2seq.pairs, seq2seq.critic.base, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
       outs: ['${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl']
 
   fine_tune:
@@ -319,9 +319,9 @@ stages:
       cmd: sh stages/run.sh restyle.methods.seq2seq.steps:first_round ${item}
       meta: {gpu: whole, mem_mb: 8000}
       deps: ['${item.dir}/text', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl',
-        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
-        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
-      params: [seq2seq.base, seq2seq.epochs, seq2seq.train, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
+        src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [seq2seq.base, seq2seq.epochs, seq2seq.train, seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
       outs: ['${item.dir}/fine-tuned/${item.variant}-s${item.seed}']
       plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
 
@@ -331,8 +331,8 @@ stages:
       cmd: sh stages/run.sh restyle.methods.seq2seq.steps:finish ${item}
       meta: {gpu: whole, mem_mb: 8000}
       deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', '${item.dir}/fine-tuned/${item.variant}-s${item.seed}',
-        src/restyle/core, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
-        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [seq2seq, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl', '${item.dir}/code/${item.variant}-s${item.seed}']
 
@@ -433,3 +433,14 @@ stages:
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [llm, 'variants.${item.variant}', 'corpora.${item.corpus}.llm']
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
+
+  gather_people:
+    foreach: ${jobs.seq2seq}
+    do:
+      cmd: sh stages/run.sh restyle.methods.seq2seq.teachers:gather_people ${item}
+      meta: {downloads: true}
+      deps: ['${item.dir}/text', '${item.dir}/held-out.txt',
+        src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
+      outs: ['${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl']

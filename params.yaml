@@ -80,16 +80,16 @@ edit:
 
 # The variant `pretrained`. docs/pretrained.md explains it. A `model` of null is a tiny untrained network.
 seq2seq:
-  base: {model: null, revision: null}
+  base: {model: null, revision: null, frozen: 0.0}
   lowercase: auto
   critic:
-    base: {model: null, revision: null}
+    base: {model: null, revision: null, frozen: 0.0}
     train: {steps: 300, batch_size: 32, learning_rate: 0.003, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 150}
-  pairs: {sentences: 2000, style: 0.8, fluency: 0.5, overlap: 0.4}
+  pairs: {sentences: 2000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 0}
   epochs: 20.0
   train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
   back_translation: 0
-  decoding: {beam: 5, likelihood: 2.0, strength: 0.95}
+  decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
 
 # The variant `llm`: a large language model. docs/llm.md explains it. Its server and key come from the environment.
 llm:
