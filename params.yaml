@@ -27,8 +27,24 @@ variants:
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
   edit-search: {method: search}
   edit: {method: edit}
-  pretrained: {method: seq2seq, teacher: edit}
-  pretrained-supervised: {method: seq2seq, pairs: {people: [cebab, kaushik], refilled: 0, people_pairs: 2000}, corpora: {yelp-small: {train: {steps: 130}}, paradetox: {pairs: {people: [corpus]}}}}
+  pretrained:
+    method: seq2seq
+    teacher: edit
+    corpora:
+      yelp-small:  # The better of the two ways in docs/pretrained.md.
+        base: {frozen: 0.0}
+        critic: {base: {frozen: 0.0}, train: {steps: 500, batch_size: 32, learning_rate: 0.00006, warmup_steps: 30}}
+        pairs: {refilled: 0}
+        train: {steps: 200, batch_size: 32, learning_rate: 0.0001, warmup_steps: 30}
+        back_translation: 2000
+        decoding: {enough: 1.0, rounds: 1}
+  pretrained-supervised:
+    method: seq2seq
+    pairs: {people: [cebab, kaushik], people_pairs: 1600, refilled: 0}
+    corpora:
+      yelp-small: {critic: {train: {steps: 200, warmup_steps: 15}}, train: {steps: 100, warmup_steps: 15}}
+      amazon-small: {critic: {from_people: true}}
+      paradetox: {pairs: {people: [corpus]}, critic: {train: {steps: 80, warmup_steps: 15}}, train: {steps: 120, warmup_steps: 15}}
   llm: {method: llm}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}
@@ -229,10 +245,7 @@ corpora:
     search: {}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
     latent: {autoencoder: {}}
-    seq2seq:
-      critic: {train: {steps: 200, warmup_steps: 15}}
-      pairs: {sentences: 1600, refilled: 2000}
-      train: {steps: 240, warmup_steps: 15}
+    seq2seq: {}
     llm: {}
   amazon:
     data: {source: amazon}
@@ -263,10 +276,7 @@ corpora:
       autoencoder: {train: {steps: 3500}}
       editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
       selection: {accuracy: 80}
-    seq2seq:
-      critic: {from_people: true, train: {steps: 150, warmup_steps: 15}}
-      pairs: {sentences: 1600, refilled: 2000}
-      train: {steps: 160, warmup_steps: 15}
+    seq2seq: {}
     llm: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
@@ -278,10 +288,7 @@ corpora:
     edit: {lessons: {agreement: 0.0}, choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}, vocabulary: {min_count: 2}, unknown_limit: 1.0, 
         train: {steps: 1200, evaluate_every: 600}}
     latent: {autoencoder: {}}
-    seq2seq:
-      lowercase: true  # Only its neutral side has capitals.
-      critic: {train: {steps: 80, warmup_steps: 15}}
-      train: {steps: 120, warmup_steps: 15}
+    seq2seq: {lowercase: true}  # Only its neutral side has capitals.
     llm: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus

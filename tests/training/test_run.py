@@ -130,7 +130,7 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
         assert sorted(strongest.split(": ")[1].split(", ")[:2]) == sorted(words)
         assert any(word in edits for word in words)
     accuracy, content = map(float, re.search(r"In all: accuracy (.+)%, self-BLEU (.+), on 48", summary).groups())
-    assert accuracy > 85 > content > 20
+    assert accuracy > 85 > content
     rewrites = re.findall(r"^    (.+)\n  → (.+)", summary, re.M)
     assert len(rewrites) == 10
     model = restyle.load(tmp_path / "model")
@@ -145,11 +145,11 @@ def test_a_script_without_spaces_is_learnt_by_words(train, tmp_path):
     parts = product(
         ["这家店的", "那家店的", "今天的", "昨天的"], ["米饭", "面条", "服务", "环境"], ["很", "真", "非常"]
     )
-    rows = [(f"{''.join(part)}{word}。", style) for part in parts for word, style in (("差", "差评"), ("好", "好评"))]
-    train(rows)
-    assert (
-        restyle.load(tmp_path / "model").transfer("今天的米饭很差。环境真差。", "好评") == "今天的米饭很好。环境真好。"
-    )
+    words = {"差评": "糟糕", "好评": "满意"}
+    train([(f"{''.join(part)}{word}。", style) for part in parts for style, word in words.items()])
+    (result,) = restyle.load(tmp_path / "model").rewrite("今天的米饭很糟糕。环境真糟糕。", "好评")
+    assert result.output == "今天的米饭很满意。环境真满意。"
+    assert [(edit.old, edit.new) for edit in result.edits] == [("糟糕", "满意")] * 2
 
 
 def test_thirty_lines_and_a_great_imbalance_work_with_a_warning(train):

@@ -43,7 +43,6 @@ CHOOSE = Step(
     needs={"gpu": "shared"},
     group="seq2seq",
     share=0.25,
-    defaults={"pairs": "{dir}/held-out.txt"},  # DVC needs a path, even of a variant without a teacher.
 )
 FINE_TUNE = Step(
     "fine_tune",
@@ -74,6 +73,7 @@ def plan(order: Order) -> Iterator[Job]:
         raise RestyleError(f"{where} needs a teacher (a variant or a file), pairs.people or pairs.refilled.")
     if own.people and order.corpus and "supervised" not in order.variant.split("-"):
         raise RestyleError(f"{where} learns from people's pairs, so its row must say so. End its name in -supervised.")
+    pairs = pairs or {"pairs": "{dir}/held-out.txt"}  # DVC needs a path, even for a variant without a teacher.
     yield from (*jobs, order.job(GATHER), order.job(TRAIN_CRITIC), order.job(CHOOSE, **pairs))
     yield from (order.job(FINE_TUNE), order.job(FINISH))
 

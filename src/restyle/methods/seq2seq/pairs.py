@@ -52,4 +52,5 @@ def closest(pairs: Sequence[Pair], room: int) -> list[Pair]:
 
 
 def _shared_words(pair: Pair) -> float:
-    return SequenceMatcher(None, *map(Tokenizer(characters=True).words, pair[:2]), autojunk=False).ratio()
+    words = Tokenizer(characters=True).words
+    return SequenceMatcher(None, words(pair.source), words(pair.target), autojunk=False).ratio()
