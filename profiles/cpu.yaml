@@ -11,6 +11,7 @@ variants:
   nar-id: {style_weight: 0.7}
   nar-cl-id: {style_weight: 0.7}
   pretrained: {method: seq2seq, teacher: edit}
+  pretrained-supervised: {method: seq2seq, pairs: {people: [cebab, kaushik]}, corpora: {paradetox: {pairs: {people: [corpus]}}}}
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}
