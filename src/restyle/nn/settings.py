@@ -31,6 +31,16 @@ class TransformerSettings(Schema):
         return self
 
 
+class Base(Schema):
+    """The network that training starts from."""
+
+    model: str | None
+    """A name on huggingface.co, or a local folder. None is a tiny untrained network, for trying the pipeline."""
+    revision: str | None
+    frozen: Annotated[float, Field(ge=0, lt=1)] = 0
+    """The share of its layers, from the bottom, that training leaves as they are. Each step is quicker for it."""
+
+
 class TrainSettings(Schema):
     steps: PositiveInt
     batch_size: PositiveInt

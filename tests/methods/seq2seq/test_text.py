@@ -11,7 +11,7 @@ from restyle.methods.seq2seq.engines import Verdicts
 from restyle.methods.seq2seq.model import Description, Seq2SeqModel
 from restyle.methods.seq2seq.pairs import closest, filter_pairs
 from restyle.methods.seq2seq.settings import DecodingSettings, PairSettings
-from restyle.methods.seq2seq.text import changes_between, keeps_facts, readable
+from restyle.rewriting.comparing import changes_between, keeps_facts, readable
 from restyle.rewriting.edits import Change, apply_changes
 from restyle.rewriting.rewriter import Rewriter
 from restyle.store.corpus import CorpusInfo

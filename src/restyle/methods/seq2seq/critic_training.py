@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from restyle.methods.seq2seq.engines import CRITIC_TOKENS
-from restyle.methods.seq2seq.networks import encode, export, half_precision, save
 from restyle.nn.batching import LengthBatches, pad, to_device
 from restyle.nn.devices import device_of
+from restyle.nn.pretrained import encode, export, half_precision, save
 
 _DEV_SENTENCES = 128
 

@@ -9,8 +9,8 @@ from restyle.core.errors import style_index
 from restyle.core.schema import Schema
 from restyle.methods.seq2seq.engines import Critic, Generator
 from restyle.methods.seq2seq.settings import DecodingSettings
-from restyle.methods.seq2seq.text import changes_between, clauses, keeps_facts, readable
 from restyle.rewriting.alignment import align
+from restyle.rewriting.comparing import changes_between, clauses, keeps_facts, readable
 from restyle.rewriting.rewriter import Outcome
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import read_description

@@ -8,7 +8,7 @@ import numpy as np
 
 from restyle.methods.seq2seq.engines import Critic
 from restyle.methods.seq2seq.settings import PairSettings
-from restyle.methods.seq2seq.text import clauses, keeps_facts, overlap
+from restyle.rewriting.comparing import clauses, keeps_facts, overlap
 from restyle.store.pairs import Pair
 from restyle.text.tokens import Tokenizer
 

@@ -1,21 +1,11 @@
 """Parameters of the method `seq2seq`, whose variant is called `pretrained`."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from restyle.core.schema import Probability, Schema
-from restyle.nn.settings import TrainSettings
-
-
-class Base(Schema):
-    """The network that training starts from."""
-
-    model: str | None
-    """A name on huggingface.co, or a local folder. None is a tiny untrained network, for trying the pipeline."""
-    revision: str | None
-    frozen: Annotated[float, Field(ge=0, lt=1)] = 0
-    """The share of its layers, from the bottom, that training leaves as they are. Each step is quicker for it."""
+from restyle.nn.settings import Base, TrainSettings
 
 
 class CriticSettings(Schema):

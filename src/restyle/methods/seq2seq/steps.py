@@ -13,13 +13,13 @@ from restyle.methods.seq2seq.critic_training import CriticNetwork, CriticTask, d
 from restyle.methods.seq2seq.engines import Critic, Generator, prompt
 from restyle.methods.seq2seq.method import CRITIC, FIRST_PAIRS, FIRST_ROUND, PEOPLE
 from restyle.methods.seq2seq.model import KIND, Description, Seq2SeqModel
-from restyle.methods.seq2seq.networks import export, open_encoder, open_generator, save
 from restyle.methods.seq2seq.pairs import closest
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
 from restyle.methods.seq2seq.teachers import FEWEST, distinct, filtered, is_lowercase, learns_from_a_model
 from restyle.methods.seq2seq.training import GeneratorTask, schedule
 from restyle.nn import loop
 from restyle.nn.devices import reseed
+from restyle.nn.pretrained import export, open_encoder, open_generator, save
 from restyle.steps.run import Run, seconds_each
 from restyle.store.atomic import whole_folder
 from restyle.store.model_folder import create_model_folder

@@ -13,7 +13,7 @@ from restyle.methods.seq2seq.engines import Critic
 from restyle.methods.seq2seq.method import CRITIC, FIRST_PAIRS, PEOPLE
 from restyle.methods.seq2seq.pairs import filter_pairs
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
-from restyle.methods.seq2seq.text import readable
+from restyle.rewriting.comparing import readable
 from restyle.steps.run import Run, seconds_each
 from restyle.store.atomic import read_stored_lines
 from restyle.store.pairs import Pair, load_pairs, save_pairs, with_opposites
@@ -108,8 +108,8 @@ def choose_pairs(run: Run) -> None:
 
 
 def _refill(run: Run) -> list[Pair]:
-    from restyle.methods.seq2seq.networks import open_masked_model
     from restyle.methods.seq2seq.refilling import Refiller, word_pulls
+    from restyle.nn.pretrained import open_masked_model
 
     settings, info, rng = run.settings(Seq2SeqSettings), run.text.info, random.Random(run.seed)
     network, pieces = open_masked_model(settings.critic.base)

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from restyle.methods.seq2seq.engines import MOST_TOKENS, prompt
-from restyle.methods.seq2seq.networks import encode, half_precision
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
 from restyle.nn.batching import LengthBatches, pad
 from restyle.nn.devices import device_of
+from restyle.nn.pretrained import encode, half_precision
 from restyle.nn.settings import TrainSettings
 from restyle.store.pairs import Pair
 

@@ -13,7 +13,7 @@ from tokenizers import ByteLevelBPETokenizer
 from torch import nn
 
 from restyle.core.errors import RestyleError
-from restyle.methods.seq2seq.settings import Base
+from restyle.nn.settings import Base
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -21,10 +21,10 @@ transformers.logging.disable_progress_bar()
 _TINY_WIDTH, _TINY_WORDS = 64, 800
 
 
-def open_generator(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
+def open_generator(base: Base, texts: Iterable[str], key: str = "seq2seq.base") -> tuple[Any, Any]:
     """The network and its tokeniser. Only the tiny one learns its tokens from `texts`."""
     if base.model:
-        return _download(transformers.AutoModelForSeq2SeqLM, base, "seq2seq.base")
+        return _download(transformers.AutoModelForSeq2SeqLM, base, key)
     tokenizer, sizes = _learn_tokenizer(texts), {"layers": 1, "attention_heads": 4, "ffn_dim": 2 * _TINY_WIDTH}
     both = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
     config = transformers.BartConfig(
@@ -81,6 +81,11 @@ def freeze(network: nn.Module, share: float) -> None:
     for name, module in network.named_modules():
         if isinstance(module, nn.ModuleList) and not any(map(str.isdigit, name.split("."))):
             module[int(share * len(module)) :].requires_grad_(True)
+    remove_dropout(network)
+
+
+def remove_dropout(network: nn.Module) -> None:
+    for module in network.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0.0
         for key in ("dropout", "activation_dropout"):
