@@ -3,7 +3,7 @@
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
 stages:
   fetch:
     foreach: ${jobs.corpora}
@@ -444,3 +444,15 @@ stages:
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
       outs: ['${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl']
+
+  train_compact:
+    foreach: ${jobs.train_compact}
+    do:
+      cmd: sh stages/run.sh restyle.methods.compact.steps:train_compact ${item}
+      meta: {gpu: whole, mem_mb: 4000}
+      deps: ['${item.dir}/text', '${item.pairs}',
+        src/restyle/core, src/restyle/methods/compact, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [compact, 'variants.${item.variant}', 'corpora.${item.corpus}.compact', runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
+      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]

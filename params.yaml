@@ -46,6 +46,7 @@ variants:
       amazon-small: {critic: {from_people: true}}
       paradetox: {pairs: {people: [corpus]}, critic: {train: {steps: 80, warmup_steps: 15}}, train: {steps: 120, warmup_steps: 15}}
   llm: {method: llm}
+  compact: {method: compact, teacher: edit}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}
   latent-s: {method: latent, classifier: {kind: siamese}}
@@ -119,6 +120,15 @@ llm:
   examples: []  # each as {source: ..., target: ..., to: STYLE}
   temperature: 0.0
   reply_tokens: 256
+
+# A pretrained network cut down to under 50 MB, as the default bundled model is. docs/compact.md explains it.
+compact:
+  base: {model: null, revision: null}
+  size: {decoder_layers: [0], vocabulary: 800, levels: 16.0}
+  frozen_layers: 0
+  epochs: 20.0
+  train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
+  decoding: {beam: 3, min_confidence: 0.1}
 
 # Fan et al.'s models. docs/latent.md explains them. Variants with the same `autoencoder` switches share one.
 latent:
@@ -223,6 +233,7 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
+    compact: {}
   yelp:
     data: {source: yelp}
     outside:
@@ -235,6 +246,7 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
+    compact: {}
   yelp-small:
     data: {source: yelp-small}
     outside:
@@ -247,6 +259,7 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
+    compact: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -261,6 +274,7 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
+    compact: {}
   amazon-small:
     data: {source: amazon-small}
     outside:
@@ -278,6 +292,7 @@ corpora:
       selection: {accuracy: 80}
     seq2seq: {}
     llm: {}
+    compact: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
@@ -290,6 +305,7 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {lowercase: true}  # Only its neutral side has capitals.
     llm: {}
+    compact: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null
@@ -299,6 +315,7 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
+    compact: {}
 
 # Written by `restyle sync` from the grid. Do not edit.
 jobs:
@@ -340,6 +357,7 @@ jobs:
   seq2seq:
     demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1, pairs: data/demo/demo/taught/edit-s1.jsonl}
   llm: {}
+  train_compact: {}
   transfer:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}

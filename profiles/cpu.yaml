@@ -35,6 +35,13 @@ seq2seq:
   train: {steps: 1200, learning_rate: 0.0002, batch_size: 16, warmup_steps: 75, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 600}
   back_translation: 0
   decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
+compact:
+  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
+  size: {decoder_layers: [0, 1, 5], vocabulary: 18000, levels: 4.2}
+  frozen_layers: 2
+  epochs: 3.0
+  train: {steps: 1500, batch_size: 32, learning_rate: 0.00012, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 250}
+  decoding: {beam: 3, min_confidence: 0.1}
 latent:
   retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
   autoencoder:

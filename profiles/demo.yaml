@@ -32,6 +32,13 @@ seq2seq:
   train: {steps: 800, learning_rate: 0.005, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
   back_translation: 0
   decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
+compact:
+  base: {model: null, revision: null}
+  size: {decoder_layers: [0], vocabulary: 800, levels: 16.0}
+  frozen_layers: 0
+  epochs: 20.0
+  train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
+  decoding: {beam: 3, min_confidence: 0.1}
 latent:
   retrieval: {embedding: {sentences: 200}, pairs: {threshold: 0.6}}
   autoencoder:

@@ -34,6 +34,13 @@ seq2seq:
   train: {steps: 15000, learning_rate: 0.00005, batch_size: 32, warmup_steps: 500, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
   back_translation: 100000
   decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
+compact:
+  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
+  size: {decoder_layers: [0, 1, 5], vocabulary: 18000, levels: 4.2}
+  frozen_layers: 0
+  epochs: 3.0
+  train: {steps: 15000, batch_size: 32, learning_rate: 0.00012, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
+  decoding: {beam: 3, min_confidence: 0.1}
 latent:
   retrieval: {embedding: {sentences: null}, pairs: {threshold: 0.7}}
   autoencoder:

@@ -65,7 +65,14 @@ def test_sync_keeps_a_users_own_stage_and_changes_nothing_that_is_in_step(projec
 
 
 def test_a_methods_code_is_a_dependency_of_its_own_stages_alone():
-    folders = {"nar": "nar", "latent": "latent", "edit": "edit", "search": "edit", "seq2seq": "seq2seq"}
+    folders = {
+        "nar": "nar",
+        "latent": "latent",
+        "edit": "edit",
+        "search": "edit",
+        "seq2seq": "seq2seq",
+        "compact": "compact",
+    }
     own = {
         step.name: [f"src/restyle/methods/{folders[method]}"]
         for step, method in all_steps().items()

@@ -18,11 +18,18 @@ THINGS = [
     *("{%s}", "{{ %s }}", "${%s}", "{%% if %s %%}", "%%(%s)s", "<%s>", "[[%s]]", "$%s", ":%s:", "&%s;"),
     *("@%s", "#%s", "`%s work`", "```\n%s work\n```", "<code>%s work</code>", "<!-- %s -->", '<img alt="%s > work"/>'),
     *("https://example.org/%s?a=1", "%s@example.org", "/var/%s/work", "C:\\%s\\work", "%s/work.py", "%s.csv"),
-    *("is_%s", "%s()", "--%s"),
+    *("is_%s", "__%s__", "[%s]", "[Your %s]", "src/%s/work", "\\emph{%s}", "%s()", "--%s"),
 ]
 WRAPPERS = [
     *(("<strong>", "</strong>"), ('<a href="/good" title="rude">', "</a>"), ("<Note>", "</Note>"), ("<li>", "</li>")),
-    *(("**", "**"), ("~~", "~~"), ("[b]", "[/b]"), ("[", "](https://example.org/bad)")),
+    *(
+        ("**", "**"),
+        ("~~", "~~"),
+        ("_", "_"),
+        ("{% if good %}", "{% endif %}"),
+        ("[b]", "[/b]"),
+        ("[", "](https://example.org/bad)"),
+    ),
 ]
 PARTS = st.one_of(
     WORDS.map(lambda word: (word, [])),
@@ -75,7 +82,13 @@ def test_offsets_are_those_of_the_source():
 
 @pytest.mark.parametrize(
     "text",
-    ["What the f*** is this s**t?", "It cost $5 and/or 10% more.", "I <3 it -- a lot.", "We're #1: 3 < 4 > 2, (ok)."],
+    [
+        "What the f*** is this s**t?",
+        "It cost $5 and/or 10% more.",
+        "I <3 it -- a lot.",
+        "We're #1: 3 < 4 > 2, (ok).",
+        "_num_ or num_num, w/o 24/7/365",
+    ],
 )
 def test_ordinary_marks_are_no_markup(text):
     assert mask_markup(text) is None

@@ -32,8 +32,10 @@ class Fallback:
     def __init__(self, student: Model, teacher: Model, below: float) -> None:
         if not 0 <= below <= 1:
             raise RestyleError(f"The confidence to fall back at is {below}, and must be from 0 to 1.")
-        if not _has_confidence(student):
-            raise RestyleError("This model has no confidence to fall back by: only edit and pretrained models do.")
+        if not student.has_confidence:
+            raise RestyleError(
+                "This model has no confidence to fall back by: only edit, pretrained and compact models do."
+            )
         self.student, self.teacher, self.below, self.styles = student, teacher, below, student.styles
 
     def transfer(
@@ -85,13 +87,6 @@ class Fallback:
 
 def is_unsure(sentence: Sentence, below: float) -> bool:
     return (sentence.confidence or 0) < below
-
-
-def _has_confidence(model: Model) -> bool:
-    try:
-        return model.rewrite("A trial.", model.styles[0], strength=1)[0].confidence is not None
-    except RestyleError:  # It has no strength either.
-        return False
 
 
 def _merged(result: Result, answers: dict[Sentence, Result], keep: Keep) -> Result:

@@ -16,6 +16,8 @@ from restyle.core.errors import RestyleError
 from restyle.rewriting.rewriter import Outcome, Rewriter
 
 BUNDLED = Path(__file__).parent.parent / "bundled" / "yelp"
+"""The fast bundled model."""
+NAMED = {"default": BUNDLED.with_name("default"), "fast": BUNDLED}
 _AT_ONCE = 5000
 """Sentences given to a model in one call, which bounds its memory."""
 
@@ -29,9 +31,17 @@ Target = str | Iterable[str | None]
 """One style, or one for each text."""
 
 
+def model_folder(path: str | PathLike[str] | None) -> Path:
+    """A model folder of the user's own wins over a bundled model of the same name."""
+    if path is None:
+        return NAMED["default"]
+    folder = Path(path).expanduser()
+    return folder if (folder / "model.json").exists() else NAMED.get(str(folder), folder)
+
+
 def load(path: str | PathLike[str] | None = None, device: str = "cpu") -> "Model":
-    """Open a model folder of any variant or, by default, the bundled model. A method that can will run on `device`."""
-    folder = BUNDLED if path is None else Path(path).expanduser()
+    """Open a model folder of any variant, or the bundled model `default` or `fast`. One that can runs on `device`."""
+    folder = model_folder(path)
     return Model(open_rewriter(folder, device), origin_of(folder, device))
 
 
@@ -50,6 +60,10 @@ class Model:
         """After unpickling, it is opened on first use: an error while a task is unpickled would hang a pool."""
         assert self._origin
         return reopen(self._origin)
+
+    @property
+    def has_confidence(self) -> bool:
+        return self._rewriter.min_confidence is not None
 
     @overload
     def transfer(  # type: ignore[overload-overlap]
@@ -133,16 +147,16 @@ class Model:
         for first in range(0, len(sentences), _AT_ONCE):
             batch = sentences[first : first + _AT_ONCE]
             outcomes.update(zip(batch, self._rewriter.rewrite(batch, to, strength), strict=True))
-        for sentence, (changes, _, confidence, *_) in outcomes.items() if least else ():
-            if changes and confidence is None:
-                raise RestyleError("This model gives its rewrites no confidence, so leave out the least confidence.")
+        for sentence, (changes, _, confidence) in outcomes.items() if least else ():
             if changes and (confidence or 0) < least:
                 outcomes[sentence] = Outcome([])
         return outcomes
 
     def _least_confidence(self, given: float | None, strength: float | None) -> float:
         if given is None:
-            return self._rewriter.min_confidence if strength is None else 0
+            return (self._rewriter.min_confidence or 0) if strength is None else 0
+        if not self.has_confidence:
+            raise RestyleError("This model gives its rewrites no confidence, so leave out the least confidence.")
         if not 0 <= given <= 1:
             raise RestyleError(f"The least confidence is {given}, and must be from 0 to 1.")
         return given

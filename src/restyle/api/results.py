@@ -25,7 +25,7 @@ class Sentence(NamedTuple):
     end: int
     status: Status
     confidence: float | None
-    """The model's own probability that the output has the target style. Only an `edit` model has one."""
+    """The model's probability that the output is right. The default bundled model's is calibrated to grades."""
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from restyle.core.errors import RestyleError
 PIPELINE_MODULES = {
     *("faiss", "fasttext", "huggingface_hub", "joblib", "kenlm", "onnx", "ot", "pandas", "requests"),
     *("safetensors", "scipy", "sentence_transformers", "sklearn", "torch", "tqdm", "transformers"),
-    *("charset_normalizer", "ctranslate2", "filelock", "jinja2", "matplotlib", "openpyxl", "psutil", "statsmodels"),
+    *("charset_normalizer", "filelock", "jinja2", "matplotlib", "openpyxl", "psutil", "statsmodels"),
 }
-SCORE_MODULES = {"huggingface_hub", "onnx", "platformdirs", "py3langid", "safetensors", "tokenizers", "tqdm"}
+SCORE_MODULES = {"huggingface_hub", "onnx", "platformdirs", "py3langid", "safetensors", "tqdm"}
 PIPELINE_MODULES |= SCORE_MODULES
 
 

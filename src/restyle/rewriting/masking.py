@@ -17,27 +17,28 @@ _ELEMENTS = (
 )
 _OPENING, _CLOSING = r"(?<![\w*~])(?:\*{1,3}|~~)(?=\w)", r"(?<=[\w.!?])(?:\*{1,3}|~~)(?![\w*~])"
 _HIDDEN = (
-    r"<!--[^<>]{0,2000}-->",
+    r"<!--[^<>]{0,2000}-->|\{%[^{}]*%\}",
     rf"(?=</|<(?i:{_ELEMENTS})\b(?![-:.])|<(?P<element>[\w:.-]+)[^<>]*+>[^<]*+</(?P=element)>){_TAG}",
     r"\[/?(?i:b|i|u|s|url|quote|color|size|spoiler)(?:=[^\[\]]*)?\]",
     r"\[(?=[^\[\]]*+\]\([^()]*+\))|\]\((?:[^()]|\([^()]*+\))*+\)",
     rf"{_OPENING}(?=[^*~\n]{{1,500}}{_CLOSING})|(?={_CLOSING})(?<={_OPENING}[^*~\n]{{1,500}}){_CLOSING}",
+    r"(?<!\w)_(?!num_)(?=[^\W_][^_\n]{0,500}_(?!\w))|_(?!\w)(?<=(?<!\w)_(?!num_)[^\W_][^_\n]{0,500}_)",
 )
 """What only formats the words that it surrounds: comments, tags, BBCode, and Markdown's links and emphasis."""
 _OPAQUE = (
     r"(?s:```.*?```)|``[^`']+``|(?<!`)`[^`\n]+`(?!`)",
     r"(?si:<(?P<literal>code|pre|script|style|kbd|samp)\b[^<>]*>.{0,20000}?</(?P=literal)>)",
-    r"[$#%]?\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]*+\})*+\})*+\}",
-    r"\[\[[^\[\]\n]*\]\]|\[[A-Z][A-Z0-9_ ]+\]|<%[^<>]*%>",
+    r"(?:[$#%]|\\[A-Za-z]++)?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}",
+    r"\[\[[^\[\]\n]*\]\]|\[[\w.-]++(?: [\w.-]++){0,2}\]|<%[^<>]*%>",
     r"(?<![\w%])%(?:\(\w+\)|\d+\$)?[-+0#]?\d*(?:\.\d+)?[sdif@](?!\w)|%[A-Za-z_]\w+%|(?<!\w)\$[A-Za-z_]\w+",
     r"&(?:[A-Za-z]+|#x?[0-9A-Fa-f]+);|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)",
     r"(?<![\w.+-])(?:[a-z][a-z0-9+]*+://|www\.|[\w.+-]++@(?=[\w-]+\.\w))[^\s<>\"]*[^\s<>\".,;:!?)\]'*]",
     r"(?<![\w&@#])[@#]\p{L}\w*(?:[.-]\w+)*",
     r"(?<![\w/\\.<~-])(?:~?/|\.\.?/|[A-Za-z]:\\|\\\\)[\w.-]*\w(?:[/\\][\w.-]*\w)*[/\\]?",
-    r"(?<![\w/\\.-])(?:[\w-]++[/\\])+[\w-]++\.[A-Za-z]\w{0,4}\b",
+    r"(?<![\w/\\.-])\p{L}[\w-]*+(?:[/\\][\w-]++)+(?:\.[A-Za-z]\w{0,4}\b|[/\\][\w-]*+)",
     r"(?<![\w.-])[A-Za-z_][\w.]*+\(\)|(?<!\S)--[a-z][\w-]++",
-    r"(?<!\w)(?!num_)[A-Za-z][A-Za-z0-9]*+_\w++",  # The Amazon corpus's words for numbers start with num_.
-    r"(?<![\w.-])[\w-]++\.(?:txt|csv|json|ya?ml|py|js|html?|md|pdf|docx?|xlsx?|png|jpe?g|exe|zip|log|com|org|net)\b",
+    r"(?<!\w)(?:__|(?!num_)[A-Za-z][A-Za-z0-9]*+_)\w++",  # Corpora spell a number as _num_ or num_num.
+    r"(?<![\w.-])(?:[\w-]++\.)+(?:txt|csv|json|ya?ml|py|js|html?|md|pdf|docx?|xlsx?|png|jpe?g|exe|zip|log|com|org|net)\b",
 )
 """What stands for a thing: code, placeholders, entities, addresses, handles, hashtags, paths and the names of files."""
 MARKUP = regex.compile(

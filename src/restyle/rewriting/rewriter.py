@@ -38,8 +38,11 @@ class Rewriter(NamedTuple):
     """Changes how the model decodes: by the keys of the section `inference`, or by `sample`."""
     spaced: bool = False
     """Whether its changes have their own spaces. Otherwise they are spaced to suit the punctuation around them."""
-    min_confidence: float = 0
-    """Unless the user gives another, or a strength, a rewrite with less confidence is not made."""
+    min_confidence: float | None = None
+    """A rewrite with less confidence is not made, unless the user gives another value or a strength.
+
+    None is for a model whose rewrites have no confidence.
+    """
 
 
 def aligned(texts: list[str], outputs: list[str], corpus: CorpusInfo) -> list[Outcome]:

@@ -94,7 +94,9 @@ def load(path: Path, _device: str) -> Rewriter:
             for changes, status, confidence in editor.decide(sentences, to, strength)
         ]
 
-    return Rewriter(editor.corpus, rewrite, has_strength=True, write=editor.transfer, passes=lambda _: 1)
+    return Rewriter(
+        editor.corpus, rewrite, has_strength=True, write=editor.transfer, passes=lambda _: 1, min_confidence=0
+    )
 
 
 SEARCH = Method(SearchSettings, [FIT], load_search)

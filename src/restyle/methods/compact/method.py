@@ -1,0 +1,38 @@
+"""A pretrained BART, cut down to under 50 MB and taught from pairs."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from restyle.core.errors import RestyleError
+from restyle.methods.compact.settings import CompactSettings
+from restyle.rewriting.rewriter import Rewriter
+from restyle.steps.method import Job, Method, Order, Plot, Step
+
+TRAIN = Step(
+    "train_compact",
+    "restyle.methods.compact.steps:train_compact",
+    reads=["{dir}/text", "{pairs}"],
+    plots=[Plot()],
+    needs={"gpu": "whole", "mem_mb": 4000},
+    loop="{variant}",
+)
+
+
+def plan(order: Order) -> Iterator[Job]:
+    jobs, pairs = order.pairs("")
+    if not jobs:
+        raise RestyleError(f"{order.params.where}: variants.{order.variant} needs a teacher: a variant, or a file.")
+    yield from (*jobs, order.job(TRAIN, **pairs))
+
+
+def load(path: Path, device: str) -> Rewriter:
+    from restyle.methods.compact.model import CompactModel
+
+    model = CompactModel.load(path, device)
+    corpus, least = model.description.corpus, model.description.decoding.min_confidence
+    return Rewriter(corpus, model.rewrite, has_strength=True, spaced=True, min_confidence=least)
+
+
+COMPACT = Method(
+    CompactSettings, [TRAIN], load, plan, describe=lambda settings: ([settings.train.steps], "O(T)"), on_gpu=True
+)

@@ -1,0 +1,49 @@
+"""Parameters of the method `compact`."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from restyle.core.schema import Probability, Schema
+from restyle.nn.settings import Base, TrainSettings
+
+
+class Size(Schema):
+    """How a BART network is made small."""
+
+    decoder_layers: Annotated[list[NonNegativeInt], Field(min_length=1)]
+    """Those to keep, counted from 0."""
+    vocabulary: Annotated[int, Field(ge=300)]
+    levels: Annotated[float, Field(gt=0, le=32)]
+    """Stored values for each standard deviation of a row of weights. Twice as many cost one more bit a weight."""
+
+
+class Calibration(Schema):
+    """A logistic regression from what is known of a rewrite to its confidence. `Evidence` explains the terms."""
+
+    bias: float = 3.0
+    likelihood: float = 0.3
+    turned: float = 1.0
+    needed: float = 1.0
+    changes: float = 0.0
+    length: float = 0.0
+    styles: dict[str, float] = Field(default_factory=dict)
+    """Added to the bias, by the target style."""
+
+
+class Decoding(Schema):
+    beam: PositiveInt
+    min_confidence: Probability
+    """The default, below which a rewrite is not made."""
+    calibration: Calibration = Calibration()
+
+
+class CompactSettings(Schema):
+    base: Base
+    size: Size
+    frozen_layers: NonNegativeInt
+    """The encoder's lowest, which are not trained."""
+    epochs: PositiveFloat
+    """The most passes over the examples, whatever `train.steps` allows."""
+    train: TrainSettings
+    decoding: Decoding
