@@ -8,7 +8,6 @@ import pytest
 from markdown_it import MarkdownIt
 from typer.main import get_command
 
-from restyle.api.model import BUNDLED
 from restyle.cli.main import app
 from support import ROOT, run
 
@@ -32,7 +31,6 @@ def on_pages(pages):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     (folder := tmp_path / "here").mkdir()
-    (folder / "fast").symlink_to(BUNDLED)
     monkeypatch.chdir(folder)
     return folder
 

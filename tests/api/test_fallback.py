@@ -33,7 +33,7 @@ def both(server, tmp_path):
 
     server.answer = lambda text, _: "I cannot help." if "pie" in text else text.replace("is bad", "tastes superb")
     corpus = CorpusInfo(styles=["positive", "negative"], tokenizer=Tokenizer(), training_text="none")
-    student = Model(Rewriter(corpus, rewrite, has_strength=True, spaced=True))
+    student = Model(Rewriter(corpus, rewrite, has_strength=True, spaced=True, min_confidence=0))
     return Fallback(student, restyle.load(teacher_folder(tmp_path / "teacher")), 0.5)
 
 
@@ -73,7 +73,7 @@ def test_what_cannot_fall_back_is_refused(both, tmp_path):
 def test_the_command_says_who_answered(server, tmp_path, monkeypatch):
     monkeypatch.delenv("RESTYLE_LLM_SERVER")
     teacher, text = teacher_folder(tmp_path / "teacher"), "The food was great. Zorbs quibble flimsily."
-    command = ["restyle", "transfer", text, "--to=positive", "--fallback=0.5", f"--teacher={teacher}"]
+    command = ["restyle", "transfer", text, "--model=fast", "--to=positive", "--fallback=0.5", f"--teacher={teacher}"]
     assert "limit of 0 requests" in run(*command, f"--server={server.url}", "--max-requests=0", status=1).stderr
     result = run(*command, f"--server={server.url}", "--format=jsonl")
     assert [each["answered_by"] for each in json.loads(result.stdout)["sentences"]] == ["student", "teacher"]

@@ -139,9 +139,9 @@ def test_a_folder_that_cannot_rewrite_is_refused(tmp_path):
         restyle.load(folder)
 
 
-@pytest.fixture(scope="module")
-def bundled():
-    return restyle.load()
+@pytest.fixture(scope="module", params=["fast", "default"])
+def bundled(request):
+    return restyle.load(request.param)
 
 
 WORDS = ["The", "food", "wasn't", "rude", "GREAT", " ", " ", " ", ". ", "!", ",", "(", "\n", "$5", "é", "好", "\ud83d"]

@@ -33,10 +33,24 @@ class Environment:
         (packages,) = self.folder.glob("venv/lib/python*/site-packages")
         (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
-    def run(self, program, *arguments, cwd=".", status=0):
+    def run(self, program, *arguments, cwd=".", status=0, **changes):
         path = os.pathsep.join([str(self.bin), sysconfig.get_path("scripts"), os.environ["PATH"]])
         variables = {"PATH": path, "PYTHONPATH": "", "HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"}
-        return run(self.bin / program, *arguments, cwd=self.folder / cwd, status=status, **variables)
+        return run(self.bin / program, *arguments, cwd=self.folder / cwd, status=status, **variables | changes)
+
+    def check_styles(self):
+        lines = self.run("restyle", "styles").stdout.splitlines()
+        assert lines[::3] == ["negative", "positive", "formal", "informal", "neutral"]
+        assert all(source[4:] not in output for source, output in zip(lines[1::3], lines[2::3], strict=True))
+
+    def check_score(self):
+        """This may have to download the judges."""
+        (self.folder / "in.txt").write_text("The waiter was rude.\n" * 2)
+        (self.folder / "out.txt").write_text("The waiter was polite.\nThe waiter was rude.\n")
+        options = ["--source", "in.txt", "--to", "positive", "--sentences", "scores.csv"]
+        self.run("restyle", "score", "out.txt", *options, HF_HUB_OFFLINE="0")
+        rewritten, copied = pd.read_csv(self.folder / "scores.csv")["overall"]
+        assert rewritten > copied + 30
 
     def check_transfer_and_train(self, variant):
         assert str(self.folder) in self.run("python", "-c", "import restyle; print(restyle.__file__)").stdout
@@ -88,11 +102,13 @@ def use_wheel(repository, folder):
     write_csv(folder / "texts.csv", german_rows())
     environment.run("python", "-c", "import torch", status=1)
     assert "1 changed" in environment.run("restyle", "transfer", "The waiter was rude.", "--to", "positive").stderr
+    environment.check_styles()
     nar = ROOT / "tests/store/formats/v1/nar"
     for command in (["train", "texts.csv", "--out", "model"], ["transfer", "a", "--to", "loud", "--model", nar]):
         assert "[pipeline]" in environment.run("restyle", *command, status=1).stderr
 
     environment.borrow_dependencies()
+    environment.check_score()
     environment.check_transfer_and_train("edit")
     return environment, environment.run_grid(["nar", "edit-search"])
 
@@ -108,6 +124,8 @@ def use_git_url(repository, folder):
         for text, style in german_rows()
     ]
     write_csv(folder / "texts.csv", rows, ("text", "style", "target", "reference1", "reference2"))
+    environment.check_styles()
+    environment.check_score()
     environment.check_transfer_and_train("edit-search")
     return environment, environment.run_grid(["nar", "edit-search"])
 

@@ -18,6 +18,7 @@ from restyle.cli.publish import publish, render
 from restyle.cli.rank import rank
 from restyle.cli.ratings import ratings
 from restyle.cli.score import score
+from restyle.cli.styles import styles
 from restyle.cli.train import train
 from restyle.cli.transfer import transfer
 from restyle.core.errors import RestyleError, exit_on_error
@@ -35,7 +36,21 @@ Examples:
 """
 
 app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (transfer, train, score, rank, bench, bench_training, init, profile, sync, check, publish, render):
+for command in (
+    transfer,
+    styles,
+    train,
+    score,
+    rank,
+    bench,
+    bench_training,
+    init,
+    profile,
+    sync,
+    check,
+    publish,
+    render,
+):
     app.command()(command)
 for command in (preflight, experiments):
     app.command()(command)

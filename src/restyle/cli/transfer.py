@@ -14,11 +14,11 @@ from restyle.core.terminal import tell
 
 
 def transfer(
-    to: Annotated[
-        str | None, Option(metavar="STYLE", help="The style to write. The bundled model has negative and positive.")
-    ] = None,
+    to: Annotated[str | None, Option(metavar="STYLE", help="The style to write. `restyle styles` lists them.")] = None,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Texts to rewrite.")] = None,
-    model: Annotated[Path | None, Option(metavar="DIR", help="A model folder, instead of the bundled model.")] = None,
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="A model folder, or fast, instead of the default.")
+    ] = None,
     file: Annotated[Path | None, Option("--input", metavar="FILE", help="A file to rewrite.")] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write here, in the format that the name says.")] = None,
     column: Annotated[
@@ -48,6 +48,9 @@ def transfer(
     server: Server = None,
     max_requests: MaxRequests = None,
     max_tokens: MaxTokens = None,
+    min_confidence: Annotated[
+        float | None, Option(metavar="X", help="Leave a sentence whose rewrite has less confidence, from 0 to 1.")
+    ] = None,
 ) -> None:
     """Rewrite text in another style.
 
@@ -57,7 +60,7 @@ def transfer(
     Examples:
       restyle transfer "The waiter was rude." --to positive
       restyle transfer --to negative --diff --keep "happy hour" < reviews.txt
-      restyle transfer --to formal --model my-model --input mail.csv --column body --output formal.csv
+      restyle transfer --to formal --min-confidence 0.8 --input mail.csv --column body --output formal.csv
       restyle transfer --input reviews.xlsx --column text --to-column wanted --output rewritten.xlsx
       restyle transfer --to formal --model my-model --fallback 0.7 --server http://localhost:8000/v1 < mail.txt
     """
@@ -78,7 +81,9 @@ def transfer(
     with overriding(server=server, max_requests=max_requests, max_tokens=max_tokens):
         loaded = load(model) if fallback is None else load_fallback(model, fallback, teacher)
     tally, authors = Tally(), Counter[str]()
-    rewrite = partial(loaded.rewrite, to=[] if to is None else to, strength=strength, keep=keep or ())
+    rewrite = partial(
+        loaded.rewrite, to=[] if to is None else to, strength=strength, keep=keep or (), min_confidence=min_confidence
+    )
     rewrite([])  # A wrong option is refused before any input is waited for.
     with (
         open_input(texts, file, column, encoding, plain_quotes, sheet, to_column) as given,

@@ -1,4 +1,4 @@
-"""What the bundled model must do with text as people type it."""
+"""What the fast bundled model must do with text as people type it."""
 
 import pytest
 
@@ -10,11 +10,11 @@ from restyle.text.sentences import sentence_spans
 
 @pytest.fixture(scope="module")
 def model():
-    return restyle.load()
+    return restyle.load("fast")
 
 
 def test_it_is_small_and_has_its_card():
-    assert sum(file.stat().st_size for file in BUNDLED.parent.rglob("*") if file.is_file()) <= 5_000_000
+    assert sum(file.stat().st_size for file in BUNDLED.rglob("*") if file.is_file()) <= 5_000_000
     assert "Apache-2.0" in (BUNDLED.parent / "README.md").read_text()
 
 

@@ -1,0 +1,1 @@
+"""Building the default bundled model, and measuring it. `--help` lists the commands of this package."""

@@ -1,0 +1,89 @@
+"""The commands that build and measure the default model."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+import typer
+
+from restyle.core.errors import exit_on_error
+from restyle.core.schema import parse, read_yaml
+from restyle.corpora.download import download, sources
+from restyle.corpora.paradetox import FILE, LLAMA_FILE, read_paradetox
+from restyle.corpora.settings import ParadetoxData
+from restyle.methods.compact import training
+from restyle.methods.compact.bundling import samples
+from restyle.methods.compact.bundling.calibration import calibrate
+from restyle.methods.compact.bundling.examples import LABELS, STYLES, bundled_examples
+from restyle.methods.compact.bundling.grades import read_grades, tables
+from restyle.methods.compact.export import export
+from restyle.methods.compact.model import KIND, CompactModel, Description, Evidence
+from restyle.methods.compact.settings import CompactSettings
+from restyle.nn.devices import choose_device
+from restyle.nn.loop import Session
+from restyle.nn.settings import RuntimeSettings
+from restyle.rewriting.edits import apply_changes
+from restyle.store.corpus import CorpusInfo
+from restyle.store.model_folder import create_model_folder
+from restyle.text.tokens import Tokenizer
+
+HERE, _SEED = Path(__file__).parent, 1
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def recipe() -> CompactSettings:
+    return parse(CompactSettings, read_yaml(HERE / "recipe.yaml"), "recipe.yaml")
+
+
+def description() -> Description:
+    """With the confidence fitted to the grades of dev."""
+    decoding = recipe().decoding.model_copy(update={"calibration": calibrate(read_grades("dev"))})
+    corpus = CorpusInfo(styles=STYLES, tokenizer=Tokenizer(), training_text="model-written pairs, and ParaDetox")
+    return Description(corpus=corpus, labels=LABELS, decoding=decoding)
+
+
+@app.command()
+def build(out: Path) -> None:
+    """Train the model, and write its folder at OUT. After an interruption, the same command resumes."""
+    with TemporaryDirectory() as scratch:
+        download([sources()[name] for name in (FILE, LLAMA_FILE)], Path(scratch))
+        pairs = read_paradetox(Path(scratch), ParadetoxData(source="paradetox", held_out=1000, seed=0)).pairs
+    settings, (first, second) = recipe(), bundled_examples(pairs, _SEED)
+    device = choose_device(RuntimeSettings(device="auto", deterministic=False, checkpoint_seconds=0))
+    network, tokenizer = training.prepare(first, len(LABELS), settings, _SEED, device)
+    steady = settings.model_copy(update={"train": settings.train.model_copy(update={"decay": "none"})})
+    checkpoints = [out.with_name(f".{out.name}.round-{number}.pt") for number in (1, 2)]
+    for examples, own, checkpoint in zip((first, second), (steady, settings), checkpoints, strict=True):
+        rows = training.encode(examples, LABELS, tokenizer)
+        training.train(network, rows, own, _SEED, Session(device, checkpoint, checkpoint_seconds=240))
+    with create_model_folder(out, KIND, description()) as draft:
+        export(network, tokenizer, settings.size.levels, draft)
+    for checkpoint in checkpoints:
+        checkpoint.unlink(missing_ok=True)
+
+
+@app.command()
+def sheet(folder: Path, split: Literal["dev", "test"]) -> None:
+    """Print the best rewrite of each real sentence by the model in FOLDER, as JSON Lines to grade."""
+    with TemporaryDirectory() as scratch:
+        download([sources()[name] for name in samples.FILES], Path(scratch))
+        drawn = list(enumerate(samples.draw(Path(scratch), split)))
+    model = CompactModel.load(folder)
+    for to in STYLES:
+        own = [(number, sample) for number, sample in drawn if sample.to == to]
+        for (number, sample), choice in zip(own, model.choose([each.source for _, each in own], to), strict=True):
+            evidence = choice.evidence._asdict() if choice.evidence else dict.fromkeys(Evidence._fields, "")
+            output = apply_changes(sample.source, choice.changes)
+            print(json.dumps({"number": number, **sample._asdict(), "output": output, **evidence}))
+
+
+@app.command()
+def scores(split: Literal["dev", "test"]) -> None:
+    """Print the tables of the card from the stored grades."""
+    print(*tables(read_grades(split), description().decoding), sep="\n\n")
+
+
+if __name__ == "__main__":
+    with exit_on_error():
+        app()

@@ -1,0 +1,95 @@
+"""What the default bundled model must do, and how its confidence is used."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+import restyle
+from restyle.api.model import BUNDLED
+from restyle.core.errors import RestyleError
+from restyle.metrics.typed_reviews import pass_rates, typed_cases
+from support import ROOT, run
+
+WITHOUT_TORCH = (
+    "import sys; sys.modules.update(torch=None, transformers=None); from restyle.cli.main import main; main()"
+)
+COMPLAINTS = [case.text for case in typed_cases() if case.to == "positive" and case.kind != "neutral"][::6]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return restyle.load()
+
+
+def test_all_bundled_files_fit_in_50_megabytes():
+    assert sum(file.stat().st_size for file in BUNDLED.parent.rglob("*") if file.is_file()) <= 50_000_000
+
+
+def test_one_command_lists_the_five_styles_each_with_a_rewrite_and_needs_no_torch():
+    lines = run(sys.executable, "-c", WITHOUT_TORCH, "styles", HF_HUB_OFFLINE="1").stdout.splitlines()
+    assert lines[::3] == ["negative", "positive", "formal", "informal", "neutral"]
+    assert all(source[4:] not in output for source, output in zip(lines[1::3], lines[2::3], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "goes", "stays"),
+    [
+        ("Zoë at Café Nakamura was so rude to us!! 🍜", "positive", "rude", ["Zoë at Café Nakamura", "!! 🍜"]),
+        ("Our server  José was wonderful 😀", "negative", "wonderful", ["Our server  José was ", " 😀"]),
+        ("The soup wasn’t good and it cost $12.50.", "positive", "n’t", ["The soup was", "$12.50"]),
+        ("The {product} is <b>great</b>.", "negative", "great", ["The {product} is <b>", "</b>."]),
+        ("thx @sam, i'll check `make test` later", "formal", "i'll", ["@sam", "`make test`"]),
+        ("Why is this damn page so slow?", "neutral", "damn", ["page so slow?"]),
+    ],
+)
+def test_the_style_changes_and_the_rest_comes_back_as_typed(model, text, to, goes, stays):
+    output = model.transfer(text, to, min_confidence=0)
+    assert goes not in output
+    assert [part for part in stays if part not in output] == []
+
+
+@pytest.mark.parametrize(("kind", "least"), [("facts", 98), ("neutral", 90)])
+def test_it_passes_most_typed_reviews_of_each_kind(model, kind, least):
+    cases = [case for case in typed_cases() if case.kind == kind]
+    outputs = model.transfer([case.text for case in cases], [case.to for case in cases])
+    assert pass_rates(cases, outputs, hits=None)[kind]["passed"] >= least
+
+
+def test_another_script_is_left_alone(model):
+    texts = ["这家店很差。", "Ужасный сервис!"]
+    assert [model.transfer(texts, to, min_confidence=0) for to in model.styles] == [texts] * 5
+
+
+def test_a_least_confidence_leaves_exactly_the_rewrites_below_it(model):
+    every = [result for result in model.rewrite(COMPLAINTS, "positive", min_confidence=0) if len(result.sentences) == 1]
+    known = sorted(result.confidence for result in every if result.edits)
+    least = (known[0] + known[-1]) / 2
+    found = model.rewrite([result.source for result in every], "positive", min_confidence=least)
+    for before, after in zip(every, found, strict=True):
+        if before.edits and abs(before.confidence - least) > 0.05:  # Rounding depends on the batch.
+            assert after.status == ("changed" if before.confidence > least else "not transferred")
+    assert {"changed", "not transferred"} <= {result.status for result in found}
+
+
+def test_the_command_takes_a_least_confidence_and_the_fast_model_by_name():
+    command = [sys.executable, "-m", "restyle", "transfer", "The waiter was rude.", "--to", "positive"]
+    assert run(*command, "--model", "fast").stdout == "The waiter was excellent.\n"
+    assert json.loads(run(*command, "--min-confidence", "1", "--format", "jsonl").stdout)["status"] == "not transferred"
+
+
+def test_a_least_confidence_must_be_a_probability_and_needs_a_model_that_has_one(model):
+    for wrong in (-0.1, 50, float("nan")):
+        with pytest.raises(RestyleError, match="from 0 to 1"):
+            model.transfer("Bad.", "positive", min_confidence=wrong)
+    with pytest.raises(RestyleError, match="no confidence"):
+        restyle.load(ROOT / "tests/store/formats/v1/edit-search").transfer(
+            "The cat ran quietly.", "loud", min_confidence=0.5
+        )
+
+
+def test_a_model_folder_wins_over_a_bundled_model_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "tests/store/formats/v1/edit", "fast")
+    assert "loud" in restyle.load("fast").styles
