@@ -103,7 +103,8 @@ def test_runs_that_differ_in_more_than_the_seed_are_refused(reported, tmp_path, 
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"{}", gzip.compress(b"[1]"), gzip.compress(b"{}")[:-9], gzip.compress(b"\xff")]
+    "content",
+    [b"", b"{}", gzip.compress(b"[1]", mtime=0), gzip.compress(b"{}", mtime=0)[:-9], gzip.compress(b"\xff", mtime=0)],
 )
 def test_a_damaged_file_is_named(tmp_path, content):
     (file := tmp_path / "seeds.json.gz").write_bytes(content)
