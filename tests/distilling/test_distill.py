@@ -110,3 +110,9 @@ def test_pairs_that_miss_the_style_or_the_meaning_are_dropped():
     bad = [Pair(CALM[0], f"{CALM[0]}!", "calm", "loud"), Pair(CALM[1], "Laut, laut, laut!", "calm", "loud")]
     kept, counts = sift([*good, *bad], Recipe("edit", "demo", None))
     assert (kept, counts) == (good, {"dropped for style": 1, "dropped for meaning": 1})
+
+
+def test_a_clause_that_both_sides_share_does_not_stop_the_filters():
+    texts = [f"{text.rstrip('.')}, sagt man" for text in CALM]
+    pairs = [Pair(text, text.replace("leise", "laut"), "calm", "loud") for text in texts]
+    assert sift(pairs, Recipe("edit", "demo", None)) == (pairs, {})

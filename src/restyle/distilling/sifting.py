@@ -25,14 +25,18 @@ class _LinearCritic:
 
     def __init__(self, pairs: Sequence[Pair]) -> None:
         texts = [text for pair in pairs for text in pair[:2]]
-        counts = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4), lowercase=False, sublinear_tf=True)
-        features, sides, groups = counts.fit_transform(texts), np.arange(len(texts)) % 2, np.arange(len(texts)) // 2
+        self._counts = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4), lowercase=False, sublinear_tf=True)
+        features, (groups, sides) = self._counts.fit_transform(texts), np.divmod(np.arange(len(texts)), 2)
+        self._fit = LogisticRegression(C=3).fit(features, sides)
         chances = cross_val_predict(
-            LogisticRegression(C=3), features, sides, groups=groups, cv=GroupKFold(_FOLDS), method="predict_proba"
+            self._fit, features, sides, groups=groups, cv=GroupKFold(_FOLDS), method="predict_proba"
         )
         self._chances = dict(zip(texts, chances, strict=True))
 
     def judge(self, texts: Sequence[str]) -> Verdicts:
+        """A text that is no side of a pair, such as a clause, is judged by what all the pairs taught."""
+        if new := [text for text in texts if text not in self._chances]:
+            self._chances.update(zip(new, self._fit.predict_proba(self._counts.transform(new)), strict=True))
         return Verdicts(np.array([self._chances[text] for text in texts]), np.ones(len(texts), np.float32))
 
 
