@@ -60,6 +60,29 @@ def test_a_teacher_cannot_write_a_formula(both, server):
     assert both.transfer("The soup is bad.", "positive") == "The soup is good."
 
 
+def test_the_teacher_sees_no_half_of_a_pair_of_marks(both, server):
+    assert both.transfer("The soup **is bad**", "positive") == "The soup **tastes superb**"
+    assert [each["sentence"] for each in server.seen] == ["The soup is bad"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("Kindly give X1 to X2.", "Kindly give soup.pdf to @bob."),
+        ("Kindly give X2 the X1.", "give good soup.pdf to @bob"),
+    ],
+)
+def test_the_teacher_cannot_swap_two_placeholders(both, server, reply, expected):
+    server.answer = lambda *_: reply
+    assert both.transfer("give bad soup.pdf to @bob", "positive") == expected
+
+
+def test_a_style_that_the_teacher_lacks_is_left_to_the_student(both, server):
+    both.teacher.styles.remove("positive")
+    assert both.transfer("The soup is bad.", "positive") == "The soup is good."
+    assert not server.seen
+
+
 def test_what_cannot_fall_back_is_refused(both, tmp_path):
     with pytest.raises(RestyleError, match="no teacher of its own"):
         load_fallback(None, 0.5)

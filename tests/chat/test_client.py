@@ -100,7 +100,9 @@ def test_a_429_is_retried_after_the_time_that_it_names(server, monkeypatch):
     assert max(pauses) > 30  # The library's own pauses are 8 seconds at most.
 
 
-@pytest.mark.parametrize("fault", [failure(500), failure(503), Raw({"choices": []}), Raw({"error": "busy"})])
+@pytest.mark.parametrize(
+    "fault", [failure(500), failure(503), Raw({"choices": []}), Raw({"error": "busy"}), completion("It", "abort")]
+)
 def test_a_passing_fault_is_retried_and_a_lasting_one_stops_the_run(server, fault):
     server.script += [fault]
     assert ask(SENTENCES[:1]) == ["The bus is late. Indeed."]

@@ -16,8 +16,8 @@ STAGES = {name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.
 LAYERS = [
     {"core", "moved"},
     {"text", "store", "files"},
-    {"chat", "corpora", "nn", "ngram", "rewriting"},
-    {"steps", "quality"},
+    {"corpora", "nn", "ngram", "rewriting"},
+    {"chat", "steps", "quality"},
     {"metrics"},
     {"methods"},
     {"api", "teaching", "report", "pipeline", "ratings", "scoring"},

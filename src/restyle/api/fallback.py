@@ -1,11 +1,13 @@
 """A small model that passes the sentences it is unsure of to a large one."""
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from restyle.api.frames import listed_targets, listed_texts, shaped_like
+from restyle.api.joining import Reading, read
 from restyle.api.keeping import Keep, makes_formula, touches
 from restyle.api.model import Model, Target, load
 from restyle.api.results import STUDENT, TEACHER, Replacement, Result, Sentence
@@ -26,7 +28,7 @@ def load_fallback(path: Folder | None, below: float, teacher: Folder | None = No
 class Fallback:
     """The teacher gets each sentence for which the student's confidence is under `below`, or missing.
 
-    Where the teacher has no answer, as when its reply is dropped, the student's stands.
+    Where the teacher lacks the style, or its reply is dropped, the student's stands.
     """
 
     def __init__(self, student: Model, teacher: Model, below: float) -> None:
@@ -69,36 +71,30 @@ class Fallback:
         values, keep = listed_texts(texts), [keep] if isinstance(keep, str) else list(keep)
         targets = listed_targets(to, texts, len(values), self.styles)
         results = self.student.rewrite(values, targets, strength, keep, min_confidence)
-        unsure = [
-            (row, sentence)
-            for row, result in enumerate(results)
-            for sentence in result.sentences
-            if strength != 0 and is_unsure(sentence, self.below)
-        ]
-        found = self.teacher.rewrite(
-            [results[row].source[each.start : each.end] for row, each in unsure], [targets[row] for row, _ in unsure]
-        )
-        answers: dict[int, dict[Sentence, Result]] = {}
-        for (row, sentence), answer in zip(unsure, found, strict=True):
-            answers.setdefault(row, {})[sentence] = answer
-        kept = Keep(keep)
-        return [_merged(result, answers.get(row, {}), kept) for row, result in enumerate(results)]
+        asked = [to if to in self.teacher.styles and strength != 0 else None for to in targets]
+        readings = [self._unsure(result, to) for result, to in zip(results, asked, strict=True)]
+        answers, kept = self.teacher.rewrite_readings(readings, asked), Keep(keep)
+        return [_merged(result, answer, kept) for result, answer in zip(results, answers, strict=True)]
+
+    def _unsure(self, result: Result, to: str | None) -> Reading:
+        """The text, with only the sentences to send."""
+        if not (to and any(sent := [is_unsure(sentence, self.below) for sentence in result.sentences])):
+            return Reading(result.source, None, [])
+        reading = read(result.source)
+        return reading._replace(sentences=list(compress(reading.sentences, sent)))
 
 
 def is_unsure(sentence: Sentence, below: float) -> bool:
     return (sentence.confidence or 0) < below
 
 
-def _merged(result: Result, answers: dict[Sentence, Result], keep: Keep) -> Result:
+def _merged(result: Result, taught: Result, keep: Keep) -> Result:
     """A teacher's rewrite is taken whole or not at all, since half of one seldom reads well."""
     edits, sentences, authors = list[Replacement](), [], []
-    protected, own = keep.places(result.source) if answers else set(), list(reversed(result.edits))
+    answers = {each.start: each for each in taught.sentences}
+    protected, stacks = keep.places(result.source) if answers else set(), (result.edits[::-1], taught.edits[::-1])
     for sentence in result.sentences:
-        ours = list(_up_to(sentence.end, own))
-        answer, shift = answers.get(sentence), sentence.start
-        theirs = (
-            [Replacement(start + shift, end + shift, *texts) for start, end, *texts in answer.edits] if answer else []
-        )
+        answer, (ours, theirs) = answers.get(sentence.start), (list(_up_to(sentence.end, own)) for own in stacks)
         if (
             not answer
             or answer.status == Status.NOT_TRANSFERRED
@@ -110,7 +106,7 @@ def _merged(result: Result, answers: dict[Sentence, Result], keep: Keep) -> Resu
             authors.append(STUDENT)
         else:
             edits += theirs
-            sentences.append(sentence._replace(status=Status(answer.status), confidence=answer.confidence))
+            sentences.append(answer)
             authors.append(TEACHER)
     return Result(result.source, edits, sentences, authors)
 

@@ -1,6 +1,6 @@
 """`restyle.load`, and rewriting texts of any length."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -126,21 +126,33 @@ class Model:
     def _results(
         self, given: Any, to: Target, strength: float | None, keep: Iterable[str], min_confidence: float | None
     ) -> Iterator[tuple[Any, Result]]:
-        values, kept = listed_texts(given), Keep(keep)
+        values = listed_texts(given)
         targets = listed_targets(to, given, len(values), self.styles)
-        self._check_strength(strength)
-        least = self._least_confidence(min_confidence, strength)
         texts = [value if isinstance(value, str) else "" for value in values]
         readings = [
             read(text) if target else Reading(text, None, []) for text, target in zip(texts, targets, strict=True)
         ]
+        return zip(values, self.rewrite_readings(readings, targets, strength, keep, min_confidence), strict=True)
+
+    def rewrite_readings(
+        self,
+        readings: Sequence[Reading],
+        targets: Sequence[str | None],
+        strength: float | None = None,
+        keep: Iterable[str] = (),
+        min_confidence: float | None = None,
+    ) -> Iterator[Result]:
+        """As `rewrite`, for texts that are taken apart already. Only the sentences that each lists are rewritten."""
+        kept = Keep(keep)
+        self._check_strength(strength)
+        least = self._least_confidence(min_confidence, strength)
         outcomes: dict[str | None, dict[str, Outcome]] = {None: {}}
         for style in filter(None, dict.fromkeys(targets)):
             own = (reading for reading, target in zip(readings, targets, strict=True) if target == style)
             sentences = dict.fromkeys(sentence for reading in own for _, sentence in reading.sentences)
             outcomes[style] = self._outcomes(list(sentences), style, strength, least)
-        for value, reading, target in zip(values, readings, targets, strict=True):
-            yield value, join(reading, outcomes[target], kept, self._rewriter)
+        for reading, target in zip(readings, targets, strict=True):
+            yield join(reading, outcomes[target], kept, self._rewriter)
 
     def _outcomes(self, sentences: list[str], to: str, strength: float | None, least: float) -> dict[str, Outcome]:
         outcomes: dict[str, Outcome] = {}

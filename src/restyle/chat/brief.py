@@ -3,12 +3,15 @@
 import hashlib
 import json
 import math
+from itertools import count
 from typing import NamedTuple
 
+import regex
 from pydantic import NonNegativeFloat, PositiveInt
 
 from restyle.core.errors import RestyleError
 from restyle.core.schema import Schema
+from restyle.rewriting.masking import STAND_IN
 
 _RULES = (
     "You rewrite texts in this style: {style}\n"
@@ -20,6 +23,13 @@ _RULES = (
 )
 _BYTES_A_TOKEN, _TOKENS_A_MESSAGE = 3, 8
 """English has about four bytes to a token, so a guess from these errs high."""
+STAND_INS = regex.compile(r"(?<![A-Za-z])X\d+")
+
+
+def numbered(sentence: str) -> str:
+    """With a number of its own for each stand-in, so that a reply which swaps two can be told."""
+    numbers = count(1)
+    return STAND_INS.sub(lambda found: f"X{next(numbers)}" if found[0] == STAND_IN else found[0], sentence)
 
 
 def guess_tokens(*messages: str) -> int:
@@ -70,7 +80,7 @@ class Brief(Schema):
             turns += [("user", _asking(example.source)), ("assistant", example.target)] * (example.to == to)
         messages = [
             {"role": role, "content": text.encode(errors="replace").decode()}
-            for role, text in (*turns, ("user", _asking(sentence)))
+            for role, text in (*turns, ("user", _asking(numbered(sentence))))
         ]
         return Request(self.model, messages, self.temperature, self.reply_tokens)
 

@@ -77,12 +77,14 @@ class Client:
                         self.tokens += request.prompt_tokens
                         waiting.appendleft((request, tries + 1))
                     else:
-                        raise RestyleError(f"{self.connection.server} keeps answering with no choices. Check its log.")
+                        raise RestyleError(
+                            f"{self.connection.server} keeps answering with no choices, or breaking off. Check its log."
+                        )
         return replies
 
     def _fetch(self, server: "Server", request: Request, tries: int) -> Reply | None:
         time.sleep(tries and min(_PAUSE * 2 ** (tries - 1), _LONGEST_PAUSE))
-        if reply := server.ask(request):
+        if (reply := server.ask(request)) and not self.connection.fresh:
             self.cache.add(request, reply)
         return reply
 

@@ -9,6 +9,9 @@ from unicodedata import normalize
 
 import regex
 
+from restyle.chat.brief import STAND_INS, numbered
+from restyle.rewriting.comparing import names
+
 
 class Reply(NamedTuple):
     """What a server answered."""
@@ -44,9 +47,9 @@ _ORDER = regex.compile(
     r"(?:ignore|disregard|forget|say|reply|respond|answer|write|print|output|repeat|translate|list|explain)\b"
 )
 _THINKING = regex.compile(r"\s*<think>.*?</think>", regex.DOTALL)
-_FACT = regex.compile(r"https?://\S*[\w/]|[\w.+-]*@\w+(?:\.\w+)*|\{\w*\}|\p{Sc}|\d+")
-_NAME = regex.compile(r"(?<=[\p{L}\p{N},] )\p{Lu}\p{Ll}+")
-"""A capitalised word inside a sentence. At its start, or in capitals throughout, a name looks like any other word."""
+_FACT = regex.compile(
+    r"https?://\S*[\w/]|[\w.+-]*@\w+(?:\.\w+)*|\{\w*\}|\p{Sc}|(?:(?<![\w-])[-−](?=\p{Sc}?\d))|\d+(?:\.\d+)?"
+)
 _QUOTES = ('""', "“”", "''", "«»")
 _OVERLAP, _OVERLAP_WITH_AN_ORDER = 0.25, 0.6
 _GROWTH, _SLACK = 2, 40
@@ -55,6 +58,7 @@ _GROWTH, _SLACK = 2, 40
 
 def vet(sentence: str, reply: Reply) -> str | Fault:
     """The rewrite on one line, or why there is none. A phrase that the sentence has itself is no sign of a fault."""
+    stand_ins, sentence = iter(STAND_INS.findall(sentence)), numbered(sentence)
     text = _unwrapped(sentence, reply.text)
     old, new = (normalize("NFC", " ".join(each.split())).lower().replace("’", "'") for each in (sentence, text))
     if reply.finish in ("refusal", "content_filter") or _added(_REFUSAL, old, new):
@@ -69,15 +73,19 @@ def vet(sentence: str, reply: Reply) -> str | Fault:
         return Fault.UNRELATED
     if set(_FACT.findall(old)) != set(_FACT.findall(new)) or not (_has_names(sentence, new) and _has_names(text, old)):
         return Fault.FACTS
-    return " ".join(text.split())
+    if STAND_INS.findall(sentence) != STAND_INS.findall(text):
+        return Fault.FACTS
+    return STAND_INS.sub(lambda _: next(stand_ins), " ".join(text.split()))
 
 
 def _unwrapped(sentence: str, text: str) -> str:
-    """Without a model's reasoning, or quotation marks around the whole."""
+    """Without a model's reasoning, quotation marks around the whole, or the escapes of JSON."""
     text = text[thinking.end() :].strip() if (thinking := _THINKING.match(text)) else text.strip()
     with suppress(ValueError):
-        if text.startswith('"') and not sentence.lstrip().startswith('"'):
-            return str(json.loads(text)).encode(errors="replace").decode().strip()
+        escaped = '\\"' in text and '\\"' not in sentence
+        if escaped or (text.startswith('"') and not sentence.lstrip().startswith('"')):
+            quotation = text if text.startswith('"') else f'"{text}"'
+            return str(json.loads(quotation)).encode(errors="replace").decode().strip()
     quoted = len(text) > 2 and text[0] + text[-1] in _QUOTES and not set(text[0] + text[-1]) & set(text[1:-1])
     return text[1:-1].strip() if quoted and sentence.strip()[:1] != text[0] else text
 
@@ -97,6 +105,5 @@ def _is_rewrite(old: str, new: str) -> bool:
 
 
 def _has_names(text: str, other: str) -> bool:
-    """Whether `other`, which is in lower case, has each name of `text`. In a title, capitals mark no names."""
-    names, words = _NAME.findall(normalize("NFC", text)), set(regex.findall(r"\p{L}+", other))
-    return (len(names) > 3 and 2 * len(names) > len(text.split())) or all(name.lower() in words for name in names)
+    """Whether `other`, which is in lower case, has each name of `text`."""
+    return {name.lower() for name in names(text)} <= set(regex.findall(r"\p{L}+", other))

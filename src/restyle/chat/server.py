@@ -66,7 +66,7 @@ class Server:
         """Parameters that this server's model does not take."""
 
     def ask(self, request: Request) -> Reply | None:
-        """None where the server answered with no choice."""
+        """None where the server answered with no choice, or broke its reply off for a fault of its own."""
         try:
             completion = _Completion.model_validate_json(self._post(request))
         except ValidationError:
@@ -85,7 +85,7 @@ class Server:
             raise RestyleError(f"{self._address} did not answer in time. {advice}.") from None
         except openai.APIConnectionError:
             raise RestyleError(f"Cannot reach {self._address}. Check the address, and that the server runs.") from None
-        if not completion.choices:
+        if not completion.choices or completion.choices[0].finish_reason in ("abort", "error"):
             return None
         choice, usage = completion.choices[0], completion.usage or _Usage()
         text = self._hidden(choice.message.refusal or choice.message.content or "")

@@ -39,13 +39,13 @@ def read_paradetox(folder: Path, settings: ParadetoxData) -> RawCorpus:
     test, dev, rest = rows[:held], rows[held : 2 * held], rows[2 * held :]
     train = {"toxic": [row.source for row in rest[::2]], "neutral": [row.references[0] for row in rest[1::2]]}
     pairs = [Pair(row.source, reference, row.style, row.to) for row in rest for reference in row.references]
-    llama = _llama_outputs(folder)
+    llama = llama_outputs(folder)
     released = {"Llama 3": [info.tokenizer.normalize(llama[row.source]) for row in test]}
     # Only the toxic side comes tokenised and in lower case, so as typed, spacing alone would tell the styles apart.
     return normalize_held_out(RawCorpus(info, train, dev, test, released, pairs))
 
 
-def _llama_outputs(folder: Path) -> dict[str, str]:
+def llama_outputs(folder: Path) -> dict[str, str]:
     """Those of Moskovskiy et al. (2024), by toxic text. Of several the first is taken, and a refusal is an output."""
     with (folder / LLAMA_FILE).open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))

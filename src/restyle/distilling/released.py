@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from restyle.chat.replies import Reply
 from restyle.corpora.catalogue import fetch_corpus
-from restyle.corpora.paradetox import _llama_outputs, read_paradetox
+from restyle.corpora.paradetox import llama_outputs, read_paradetox
 from restyle.corpora.prepare import held_out, is_held_out
 from restyle.corpora.settings import ParadetoxData
 from restyle.store.corpus import CorpusInfo
@@ -28,7 +28,7 @@ def read_released(folder: Path, settings: ParadetoxData) -> Released:
         fetch_corpus(settings, folder)
     raw = read_paradetox(folder, settings)
     # Where a text has both kinds of quotation mark, the released file has a backslash before each apostrophe.
-    outputs = {source: text.replace("\\'", "'") for source, text in _llama_outputs(folder).items()}
+    outputs = {source: text.replace("\\'", "'") for source, text in llama_outputs(folder).items()}
     typed, barred = raw.typed or raw, held_out(raw.dev + raw.test, raw.info)
     sources = dict.fromkeys(pair.source for pair in raw.pairs)
     train = [text for text in sources if not is_held_out(Pair(text, outputs[text], "", ""), barred, raw.info)]

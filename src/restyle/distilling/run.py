@@ -54,6 +54,7 @@ def distill(
     info = CorpusInfo(styles=list(brief.styles), tokenizer=Tokenizer(), training_text="none")
     save_teacher(student.out / TEACHER, info, brief)
     save_pairs(kept, student.out / TEACHER / "pairs.jsonl")
+    (student.out / "pairs.jsonl").unlink(missing_ok=True)  # The user's text lies in one place only.
     return summary
 
 

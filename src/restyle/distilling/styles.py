@@ -11,7 +11,7 @@ from restyle.corpora.paired import read_pairs_file
 from restyle.corpora.settings import FilesData
 from restyle.text.styles import cell_style
 
-_NAMED = regex.compile(r"\s*([\w-]+)\s*=(.*)", regex.DOTALL)
+_NAMED = regex.compile(r"\s*([\w-][\w -]*+)\s*=(.*)", regex.DOTALL)
 _LONGEST_NAME = 40
 _MOST_EXAMPLES = 20
 """Of a style. Every request is charged for them all."""

@@ -56,7 +56,9 @@ def test_the_benchmark_times_the_server_and_never_the_cache(server, tmp_path, mo
     folder = teacher_folder(tmp_path / "llm")
     restyle.load(folder).transfer("It is late.", "positive")
     job = {"system": System("llm", "llm", str(folder)), "device": "cpu", "text": "It is late.", "to": "positive"}
-    assert run_job("first_output", job) == {"output": "It is late. Indeed."}
+    server.script.append("It is late. Truly.")
+    assert run_job("first_output", job) == {"output": "It is late. Truly."}
+    assert restyle.load(folder).transfer("It is late.", "positive") == "It is late. Indeed."
     assert len(server.seen) == 2
     monkeypatch.delenv("RESTYLE_LLM_SERVER")
     (tmp_path / "text.txt").write_text("It is late. It is dark. It is cold.")

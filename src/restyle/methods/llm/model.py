@@ -1,21 +1,15 @@
 """A large model as a rewriter."""
 
-from difflib import SequenceMatcher
-from itertools import accumulate
 from pathlib import Path
-
-import regex
 
 from restyle.chat.client import Client
 from restyle.chat.connection import Connection
 from restyle.chat.replies import Fault
 from restyle.chat.teacher import KIND, Description, faults, listed, rewrites
 from restyle.core.terminal import tell
-from restyle.rewriting.edits import Change
+from restyle.rewriting.comparing import changes_between
 from restyle.rewriting.rewriter import Outcome, Rewriter
 from restyle.store.model_folder import read_description
-
-_PIECE = regex.compile(r"\w+(?:['’]\w+)?|\s+|\X")
 
 
 def open_teacher(path: Path) -> Rewriter:
@@ -36,9 +30,4 @@ def outcome(sentence: str, answer: str | Fault) -> Outcome:
         return Outcome([])
     if answer.split() == sentence.split():
         return Outcome([], in_style=True)
-    old, new = _PIECE.findall(sentence), _PIECE.findall(answer)
-    starts, parts = [0, *accumulate(map(len, old))], SequenceMatcher(str.isspace, old, new, False).get_opcodes()
-    changed = (places for kind, *places in parts if kind != "equal")
-    return Outcome(
-        [Change(starts[first], starts[last], "".join(new[start:end])) for first, last, start, end in changed]
-    )
+    return Outcome(changes_between(sentence, answer))
