@@ -93,3 +93,45 @@ def test_a_model_folder_wins_over_a_bundled_model_of_its_name(tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "tests/store/formats/v1/edit", "fast")
     assert "loud" in restyle.load("fast").styles
+
+
+@pytest.mark.parametrize(
+    ("text", "to", "stays"),
+    [
+        ("my balance is -$20 lol", "formal", ["-$20"]),
+        ("im gonna use eBay n PayPal", "formal", ["eBay", "PayPal"]),
+        ("We drove to Hell, Michigan.", "neutral", ["Hell, Michigan"]),
+        ("- [ ] fix the damn build", "neutral", ["- [ ] "]),
+        ("| bob | fix the damn build |", "neutral", ["| bob | ", " |"]),
+        ("bob\tu gonna be late", "formal", ["\t"]),
+        ("The food was awful 😡the waiter was rude.", "positive", [" 😡the waiter"]),
+    ],
+)
+def test_no_rewrite_loses_a_sign_a_name_or_the_layout(model, text, to, stays):
+    output = model.transfer(text, to, min_confidence=0)
+    assert [part for part in stays if part not in output] == []
+
+
+def test_shouted_words_are_understood_and_stay_shouted(model):
+    plain = model.transfer("The food was awful.", "positive")
+    word = plain.removeprefix("The food was ").removesuffix(".")
+    assert word != "awful"
+    shouted = model.transfer(["THE FOOD WAS AWFUL.", "The food was AWFUL."], "positive")
+    assert shouted == [plain.upper(), f"The food was {word.upper()}."]
+
+
+def test_a_forked_process_can_use_a_model_that_is_open_already():
+    program = (
+        "import multiprocessing, restyle; model = restyle.load(); model.transfer('It is bad.', 'positive')\n"
+        "def work(text): return model.transfer(text, 'positive')\n"
+        "with multiprocessing.get_context('fork').Pool(1) as pool:\n"
+        "    print(pool.apply_async(work, ['The food was awful.']).get(120) == work('The food was awful.'))"
+    )
+    assert run(sys.executable, "-c", program).stdout == "True\n"
+
+
+def test_a_missing_gpu_is_named_and_is_not_taken_for_damage(capsys):
+    assert restyle.load(device="cuda:99").transfer("The food was awful.", "positive") != "The food was awful."
+    assert "finds no device cuda:99" in capsys.readouterr().err
+    with pytest.raises(RestyleError, match="not on 'tpu'"):
+        restyle.load(device="tpu")

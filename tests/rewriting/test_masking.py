@@ -71,6 +71,22 @@ def test_a_change_goes_round_a_tag(old, new, expected):
     assert model.transfer("It is very <b>good</b> soup.", "b") == expected
 
 
+@pytest.mark.parametrize(
+    "text", ["It is **so** bad.", "It is _so_ bad.", "It is [so](http://a.org) bad.", "It is\tso bad."]
+)
+def test_a_rewrite_that_would_empty_two_marks_or_drop_a_tab_is_not_made_in_part(text):
+    def edit(read):
+        return [Change(*regex.search(r"\sso", read).span(), ""), Change(*regex.search("bad", read).span(), "fine")]
+
+    [result] = model_that(edit).rewrite(text, "b")
+    assert (result.output, result.status) == (text, "not transferred")
+
+
+@pytest.mark.parametrize("form", ["- %s", "  * [x] %s", "> %s", "## %s", "| %s |"])
+def test_bullets_and_tables_are_hidden(form):
+    assert model_that(lambda text: [Change(0, len(text), "Z")]).transfer(form % "a word", "b") == form % "Z"
+
+
 def test_offsets_are_those_of_the_source():
     [result] = restyle.load(BUNDLED).rewrite("<p>Hi {name}.</p><p>The waiter was <i>rude</i>.</p>", "positive")
     assert [result.source[start:end] for start, end, *_ in result.sentences] == [

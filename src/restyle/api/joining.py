@@ -30,11 +30,7 @@ def join(reading: Reading, outcomes: Mapping[str, Outcome], keep: Keep, rewriter
     for start, sentence in reading.sentences:
         changes, in_style, confidence = outcomes[sentence]
         status = Status.IN_STYLE if in_style else Status.NOT_TRANSFERRED
-        for change in changes:
-            first, last, new = change if rewriter.spaced else respace(sentence, change, rewriter.corpus.tokenizer)
-            moved = Change(start + first, start + last, new)
-            placed = masked.placed(moved) if masked else [moved]
-            own = [Replacement(first, last, text[first:last], new) for first, last, new in placed or ()]
+        for own in _placed(reading, start, sentence, changes, rewriter):
             if not own or any(
                 (protected and touches(edit, protected)) or makes_formula(text, edits, edit) for edit in own
             ):
@@ -45,3 +41,18 @@ def join(reading: Reading, outcomes: Mapping[str, Outcome], keep: Keep, rewriter
         span = start, start + len(sentence)
         sentences.append(Sentence(*(masked.span(*span) if masked else span), status, confidence))
     return Result(text, edits, sentences)
+
+
+def _placed(
+    reading: Reading, start: int, sentence: str, changes: list[Change], rewriter: Rewriter
+) -> list[list[Replacement]]:
+    """Each change as edits of the source. None has any if one would damage markup or a tab: the rest may rely on it."""
+    found = []
+    for change in changes:
+        first, last, new = change if rewriter.spaced else respace(sentence, change, rewriter.corpus.tokenizer)
+        moved = Change(start + first, start + last, new)
+        placed = reading.masked.placed(moved) if reading.masked else [moved]
+        if placed is None or sentence.count("\t", first, last) != new.count("\t"):
+            return [[]]
+        found.append([Replacement(first, last, reading.source[first:last], new) for first, last, new in placed])
+    return found

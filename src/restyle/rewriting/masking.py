@@ -23,8 +23,10 @@ _HIDDEN = (
     r"\[(?=[^\[\]]*+\]\([^()]*+\))|\]\((?:[^()]|\([^()]*+\))*+\)",
     rf"{_OPENING}(?=[^*~\n]{{1,500}}{_CLOSING})|(?={_CLOSING})(?<={_OPENING}[^*~\n]{{1,500}}){_CLOSING}",
     r"(?<!\w)_(?!num_)(?=[^\W_][^_\n]{0,500}_(?!\w))|_(?!\w)(?<=(?<!\w)_(?!num_)[^\W_][^_\n]{0,500}_)",
+    r"(?m:^[ \t]*+(?:(?:[-*+•]|>++|#{1,6})[ \t]++)++(?:\[[ xX]\][ \t]++)?)",
+    r"(?P<gap>(?<!\S)\|(?!\S))",
 )
-"""What only formats the words that it surrounds: comments, tags, BBCode, and Markdown's links and emphasis."""
+"""What only formats words: comments, tags, BBCode, and Markdown's links, emphasis, bullets and tables."""
 _OPAQUE = (
     r"(?s:```.*?```)|``[^`']+``|(?<!`)`[^`\n]+`(?!`)",
     r"(?si:<(?P<literal>code|pre|script|style|kbd|samp)\b[^<>]*>.{0,20000}?</(?P=literal)>)",
@@ -45,12 +47,15 @@ MARKUP = regex.compile(
     rf"(?P<opaque>{'|'.join(_OPAQUE[:2])})|{'|'.join(_HIDDEN)}|(?P<opaque>{_TAG}|{'|'.join(_OPAQUE[2:])})"
 )
 _BLOCK = regex.compile(r"(?i)</?(?:blockquote|br|button|d[dlt]|div|h[1-6r]|li|[ou]l|p|section|t[dhr]|table|title)\b")
-_SIGN = regex.compile(r"[<\[\]*~`{%$&:@#/\\_(]|--|\w\.\w")
+_SIGN = regex.compile(r"[<>\[\]*~`{%$&:@#/\\_(|•]|--|[-+][ \t]|\w\.\w")
 """A text with none of these has no markup, and most have none."""
 
 
 class Masked:
-    """A text as a model reads it. What `pattern` matches is hidden or, in its group `opaque`, becomes a stand-in."""
+    """A text as a model reads it, without what `pattern` matches.
+
+    Its group `opaque` becomes a stand-in. Its group `gap`, or a tag that breaks a line, still parts its two sides.
+    """
 
     def __init__(self, source: str, pattern: Any = MARKUP) -> None:
         parts, position = [], 0
@@ -58,10 +63,14 @@ class Masked:
         self._spans: list[tuple[int, int]] = []
         """For each character of `text`, what it stands for in the source."""
         self._fixed = set[int]()
+        self._edges = set[int]()
+        """Where each hidden part starts and ends in the source."""
         for found in pattern.finditer(source):
-            start, end = found.span()
+            (start, end), groups = found.span(), found.groupdict()
             self._spans += ((place, place + 1) for place in range(position, start))
-            mask = STAND_IN if found.groupdict().get("opaque") else self._gap(start, end)
+            breaks = bool(groups.get("gap") or _BLOCK.match(source, start, end))
+            mask = STAND_IN if groups.get("opaque") else "\n" * breaks
+            self._edges.update(() if mask else (start, end))
             self._fixed.update(range(len(self._spans), len(self._spans) + len(mask)))
             self._spans += [(start, end)] * len(mask)
             parts += [source[position:start], mask]
@@ -69,16 +78,15 @@ class Masked:
         self._spans += ((place, place + 1) for place in range(position, len(source)))
         self.text = "".join([*parts, source[position:]])
 
-    def _gap(self, start: int, end: int) -> str:
-        """A tag that breaks a line still parts what is on its two sides."""
-        return "\n" if _BLOCK.match(self._source, start, end) else ""
-
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where a part of `text`, which is not empty, lies in the source."""
         return self._spans[start][0], self._spans[end - 1][1]
 
     def placed(self, change: Change) -> list[Change] | None:
-        """A change to `text`, as changes to the source that go round what is hidden. None if it touches a stand-in."""
+        """A change to `text`, as changes to the source that go round what is hidden.
+
+        None if it touches a stand-in, or would leave two marks with nothing between them.
+        """
         start, end, new = change
         if self._fixed and STAND_IN in new.upper():
             return None
@@ -93,7 +101,8 @@ class Masked:
             return None
         stretches = groupby(range(start, end), lambda place: self._spans[place][0] - place)
         runs = [self.span(run[0], run[-1] + 1) for run in (list(places) for _, places in stretches)]
-        return self._shared_out(runs, new)
+        changes = self._shared_out(runs, new)
+        return None if any(not text.strip() and {*ends} <= self._edges for *ends, text in changes) else changes
 
     def _shared_out(self, runs: list[tuple[int, int]], new: str) -> list[Change]:
         """Each run keeps as many of the new words as it had, from the last back. The first takes what is over."""

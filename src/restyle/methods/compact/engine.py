@@ -2,16 +2,18 @@
 
 import gzip
 import io
-import os
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from restyle.rewriting.ctranslate import per_process, placement
 from restyle.store.model_folder import reading
 
 START, PAD, END, UNKNOWN = SPECIAL = ("<s>", "<pad>", "</s>", "<unk>")
@@ -32,29 +34,28 @@ def request(text: list[str], to: list[str]) -> list[str]:
     return [START, *text, END, *to, END]
 
 
+def _open(folder: Path, options: dict[str, Any]) -> Any:
+    with reading(folder, OSError, EOFError, zlib.error, RuntimeError, ValueError, file=f"{WEIGHTS} and its JSON"):
+        files = {name: io.BytesIO((folder / name).read_bytes()) for name in FILES}
+        with gzip.open(folder / WEIGHTS) as weights:
+            return ctranslate2.Translator(
+                folder.name, files={"model.bin": weights, **files}, compute_type="int8", **options
+            )
+
+
 class Engine:
     """The decoder's first step gives a logit for each label, and its later steps write the rewrite."""
 
     def __init__(self, folder: Path, device: str = "cpu") -> None:
-        threads = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
         with reading(folder, Exception, file="tokenizer.json"):  # The library has no error of its own.
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        with reading(folder, OSError, EOFError, zlib.error, RuntimeError, ValueError, file=f"{WEIGHTS} and its JSON"):
-            files = {name: io.BytesIO((folder / name).read_bytes()) for name in FILES}
-            with gzip.open(folder / WEIGHTS) as weights:
-                self._translator = ctranslate2.Translator(
-                    folder.name,
-                    device,
-                    files={"model.bin": weights, **files},
-                    compute_type="int8",
-                    intra_threads=int(threads) if threads.isdecimal() else 0,
-                )
+        self._translator = per_process(partial(_open, folder.absolute(), placement(device)))
 
     def labels(self, texts: Sequence[list[str]], to: str, count: int) -> NDArray[np.float32]:
         """[texts, count]: the probability of each label."""
         logits, first = np.zeros((len(texts), count), np.float32), self.tokenizer.get_vocab_size()
         for rows, requests in self._batches(texts, to):
-            results = self._translator.translate_batch(
+            results = self._translator().translate_batch(
                 requests, beam_size=1, max_decoding_length=1, return_logits_vocab=True
             )
             for row, result in zip(rows, results, strict=True):
@@ -68,7 +69,7 @@ class Engine:
         found = [dict[str, float]() for _ in texts]
         for rows, requests in self._batches(texts, to):
             limit = min(POSITIONS, 3 * len(requests[-1]) // 2 + 10)
-            results = self._translator.translate_batch(
+            results = self._translator().translate_batch(
                 requests,
                 [[START]] * len(rows),
                 beam_size=beam,

@@ -12,7 +12,8 @@ from restyle.core.errors import style_index
 from restyle.core.schema import Schema
 from restyle.methods.compact.engine import MOST_TOKENS, Engine, spell
 from restyle.methods.compact.settings import Calibration, Decoding
-from restyle.rewriting.comparing import changes_between, keeps_facts
+from restyle.methods.compact.shouting import with_shouting, without_shouting
+from restyle.rewriting.comparing import changes_between, keeps_facts, names
 from restyle.rewriting.edits import Change
 from restyle.rewriting.masking import Masked
 from restyle.rewriting.rewriter import Outcome
@@ -24,7 +25,9 @@ MIXED, NO_STYLE = "(mixed)", "(no style)"
 """Labels that are not styles."""
 _STYLE_WEIGHT = 2
 _SYMBOL = r"(?:(?!°)[\p{So}\p{Emoji_Modifier}\p{Cf}\p{Cs}\p{Co}\ufe0f]|(?!\s)\p{Cc})"
-_LEFT_OUT = regex.compile(rf"^(?:{_SYMBOL}|\s)+|(?:\s*+{_SYMBOL})+|\s+$|(?<=\s)\s+")
+_LEFT_OUT = regex.compile(
+    rf"^(?:{_SYMBOL}|\s)+|(?P<gap>(?=\s*+\p{{So}})(?:\s*+{_SYMBOL})++(?=\w))|(?:\s*+{_SYMBOL})+|\s+$|(?<=\s)\s+"
+)
 """Emoji, unseen characters and runs of spaces, which the network would not write back."""
 _PLAIN = str.maketrans("‘’“”", "''\"\"")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
@@ -62,6 +65,11 @@ class Choice(NamedTuple):
     """The probability that the source has the target style."""
 
 
+def _may_stand_for(source: str, rewrite: str) -> bool:
+    has_names = set(names(source)) <= set(regex.findall(r"\p{L}+", rewrite))
+    return rewrite != source and has_names and keeps_facts(source, rewrite)
+
+
 class CompactModel:
     def __init__(self, description: Description, engine: Engine) -> None:
         self.description, self.engine = description, engine
@@ -74,7 +82,8 @@ class CompactModel:
         style_index(self.description.corpus.styles, to)
         masked = [Masked(sentence, _LEFT_OUT) for sentence in sentences]
         plain = [regex.sub(r"\s", " ", each.text).translate(_PLAIN) for each in masked]
-        texts = [normalize("NFC", text) for text in plain]
+        calm = list(map(without_shouting, plain)) if to in self.description.decoding.ignores_capitals else plain
+        texts = [normalize("NFC", text) for text in calm]
         tokens, choices = spell(self.engine.tokenizer, texts), [Choice([]) for _ in texts]
         rows = [row for row, own in enumerate(tokens) if len(own) <= MOST_TOKENS and self._can_read(texts[row])]
         needs = {}
@@ -84,15 +93,16 @@ class CompactModel:
                 needs[row] = 1 - there - nowhere
         found = self.engine.rewrites([tokens[row] for row in needs], to, self.description.decoding.beam)
         offers = {
-            row: [each for each in own.items() if each[0] != texts[row] and keeps_facts(texts[row], each[0])]
+            row: [each for each in own.items() if _may_stand_for(texts[row], each[0])]
             for row, own in zip(needs, found, strict=True)
         }
         for row, (text, likelihood, turned) in self._best(offers, to).items():
-            changes = changes_between(plain[row], text)
+            changes = [with_shouting(change, plain[row], calm[row]) for change in changes_between(calm[row], text)]
             evidence = Evidence(likelihood, turned, math.log(needs[row]), len(changes), math.log(len(tokens[row])))
             if "’" in sentences[row]:
                 changes = [change._replace(text=change.text.replace("'", "’")) for change in changes]
-            choices[row] = Choice([each for change in changes for each in masked[row].placed(change) or ()], evidence)
+            if None not in (placed := list(map(masked[row].placed, changes))):
+                choices[row] = Choice([each for own in placed for each in own or ()], evidence)
         return choices
 
     def _best(self, offers: dict[int, list[tuple[str, float]]], to: str) -> dict[int, tuple[str, float, float]]:

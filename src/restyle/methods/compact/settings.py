@@ -36,6 +36,8 @@ class Decoding(Schema):
     min_confidence: Probability
     """The default, below which a rewrite is not made."""
     calibration: Calibration = Calibration()
+    ignores_capitals: list[str] = Field(default_factory=list)
+    """Target styles that have nothing to do with SHOUTING. For those it is hidden from the network, and put back."""
 
 
 class CompactSettings(Schema):

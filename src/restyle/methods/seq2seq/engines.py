@@ -1,8 +1,8 @@
 """The two networks on CTranslate2, in int8. Nothing here needs torch."""
 
 import math
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from restyle.rewriting.ctranslate import per_process, placement
 from restyle.store.model_folder import reading
 
 CRITIC_TOKENS = 256
@@ -23,14 +24,14 @@ def prompt(text: str, to: str) -> str:
     return f"{to}: {text}"
 
 
-def _open(engine: Any, folder: Path, device: str) -> tuple[Any, Tokenizer]:
-    first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+def _open(engine: Any, folder: Path, device: str) -> tuple[Callable[[], Any], Tokenizer]:
+    options = placement(device)
     with reading(folder.parent, Exception, file=f"{folder.name}/"):  # Neither library has an error of its own.
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
-        return engine(str(folder), device, intra_threads=int(first) if first.isdecimal() else 0), tokenizer
+        return per_process(partial(engine, str(folder.absolute()), **options)), tokenizer
 
 
 class Verdicts(NamedTuple):
@@ -54,7 +55,7 @@ class Critic:
             by_length.setdefault(len(row), []).append(number)
         for length, numbers in by_length.items():
             for batch in np.array_split(numbers, math.ceil(len(numbers) * length / _BATCH_TOKENS)):
-                states = self._encoder.forward_batch([rows[number] for number in batch]).last_hidden_state
+                states = self._encoder().forward_batch([rows[number] for number in batch]).last_hidden_state
                 states = states.to_device(ctranslate2.Device.cpu).to(ctranslate2.DataType.float32)
                 logits[batch] = np.asarray(states).mean(1) @ self._head[:, :-1].T + self._head[:, -1]
         styles = np.exp(logits[:, :-1] - logits[:, :-1].max(1, keepdims=True))
@@ -82,7 +83,9 @@ class Generator:
             batch, rows = rows[:size], rows[size:]
             limit = min(2 * batch[-1][0] + 10, MOST_TOKENS + 30)
             options = {"beam_size": beam, "num_hypotheses": beam, "return_scores": True, "disable_unk": True}
-            results = self._translator.translate_batch([row for *_, row in batch], max_decoding_length=limit, **options)
+            results = self._translator().translate_batch(
+                [row for *_, row in batch], max_decoding_length=limit, **options
+            )
             for (_, number, _), result in zip(batch, results, strict=True):
                 for tokens, score in zip(result.hypotheses, result.scores, strict=True):
                     text = " ".join(tokenizer.decode([tokenizer.token_to_id(token) or 0 for token in tokens]).split())

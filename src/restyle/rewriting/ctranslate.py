@@ -1,0 +1,34 @@
+"""Opening a network on CTranslate2."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import ctranslate2
+
+from restyle.core.errors import RestyleError
+from restyle.core.terminal import tell
+
+
+def placement(device: str) -> dict[str, Any]:
+    """The library's options for a device as torch names it, and for the threads of `OMP_NUM_THREADS`."""
+    kind, _, index = device.partition(":")
+    if kind not in ("cpu", "cuda") or not (index or "0").isdecimal():
+        raise RestyleError(f"This model runs on cpu, cuda or cuda:N, and not on '{device}'.")
+    if kind == "cuda" and int(index or 0) >= ctranslate2.get_cuda_device_count():
+        tell(f"warning: CTranslate2 finds no device {device}, so this model runs on the CPU.")
+        kind, index = "cpu", ""
+    threads = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return {
+        "device": kind,
+        "device_index": int(index or 0),
+        "intra_threads": int(threads) if threads.isdecimal() else 0,
+    }
+
+
+def per_process(open_network: Callable[[], Any]) -> Callable[[], Any]:
+    """Open it now, and again in a forked process, which lacks the threads that the first one waits for."""
+    opened = cache(lambda _process: open_network())
+    opened(os.getpid())
+    return lambda: opened(os.getpid())
