@@ -20,6 +20,7 @@ from restyle.pipeline.planning import plan
 from restyle.store.corpus import Corpus, Example
 from restyle.store.pairs import load_pairs
 from restyle.training.choice import choose_variant
+from restyle.training.recipe import Recipe
 from restyle.training.run import train_model
 from restyle.training.verdict import Scores, judge, length_warnings
 from support import PARAMS, run
@@ -115,6 +116,21 @@ def test_published_pairs_are_refused_for_other_styles(tmp_path):
 def test_a_base_that_cannot_be_loaded_is_named(tmp_path):
     with pytest.raises(RestyleError, match=r"Cannot load .*seq2seq\.critic\.base\.model"):
         train(tmp_path, "pretrained", seq2seq={"critic": {"base": {"model": str(tmp_path)}}})
+    assert list(tmp_path.glob(".model.training/*/selector"))  # A download can work the next time.
+
+
+def test_another_network_does_not_take_the_revision_of_the_default(tmp_path):
+    (changes := tmp_path / "t5.yaml").write_text("seq2seq: {base: {model: google/flan-t5-small}}")
+    settings = Recipe("pretrained", "cpu", changes).values["seq2seq"]
+    assert (settings["base"]["revision"], bool(settings["critic"]["base"]["revision"])) == (None, True)
+
+
+def test_pairs_beside_texts_are_read_in_the_named_encoding(tmp_path):
+    (pairs := tmp_path / "pairs.csv").write_bytes("source,target,to\nschön,schöner,shy\n".encode("cp1252"))
+    (texts := tmp_path / "texts.csv").write_bytes(write_csv(texts, german_rows()).read_text().encode("cp1252"))
+    data = FilesData(source="files", path=str(texts), encoding="cp1252")
+    with pytest.raises(RestyleError, match="the style 'shy' is not one of"):
+        train_model(data, tmp_path / "model", profile="demo", pairs=pairs)
 
 
 def test_the_edit_model_learns_a_table_of_pairs(tmp_path):
@@ -139,9 +155,9 @@ def test_the_styles_of_pairs_come_from_their_columns(tmp_path, header, names, st
 
 
 def test_a_table_of_texts_is_not_taken_for_pairs_and_a_pair_needs_a_direction(tmp_path):
-    assert not is_paired(
-        files(write_csv(tmp_path / "a.csv", [("a", "b", "web", "c")], ("text", "style", "source", "target")))
-    )
+    for names, paired in ((("text", "style"), False), (("tweet", "sentiment"), False), (("comment", "id"), True)):
+        table = write_csv(tmp_path / "a.csv", [("a", "b", "web", "c")], (*names, "source", "target"))
+        assert is_paired(files(table)) == paired
     rows = [(*pair, "abc"[row % 3]) for row, pair in enumerate(PAIRS)]
     with pytest.raises(RestyleError, match="names no direction"):
         read_paired(files(write_csv(tmp_path / "b.csv", rows, ("source", "target", "to"))))

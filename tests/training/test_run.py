@@ -181,6 +181,8 @@ def test_only_a_model_is_replaced_and_only_when_told(train, tmp_path):
         train(german_rows())
     with pytest.raises(RestyleError, match="holds your texts"):
         train_model(FilesData(source="files", path=str(out / "texts.csv")), out, force=True)
+    with pytest.raises(RestyleError, match="holds your texts"):
+        train(german_rows(), "edit", {"variants": {"edit": {"teacher": str(out / "pairs.jsonl")}}}, force=True)
     with pytest.raises(RestyleError, match="only the style"):
         train(german_rows()[:1], force=True)
     assert (out / "model.json").read_text() == "mine"

@@ -6,6 +6,10 @@ from contextlib import contextmanager
 from restyle.core.errors import RestyleError
 
 
+class DownloadError(RestyleError):
+    """The same command may succeed later, so the work that it has done is worth keeping."""
+
+
 def is_network_failure(error: BaseException) -> bool:
     """The errors of their HTTP client, httpx or httpx2 by version, are no OSErrors."""
     return any(kind.__name__ == "HTTPError" and kind.__module__.startswith("httpx") for kind in type(error).__mro__)
@@ -18,7 +22,7 @@ def naming_network_failures() -> Iterator[None]:
     except Exception as error:
         if not is_network_failure(error):
             raise
-        raise RestyleError(
+        raise DownloadError(
             f"A download failed ({type(error).__name__}: {' '.join(str(error).split()):.150}). Check the network and "
             "any proxy, and run the command again. The files that arrived whole are kept."
         ) from None

@@ -20,8 +20,8 @@ MAX_STYLES = 50
 MIN_TEXTS = 5
 """Different texts of each style."""
 
-_TEXT_NAMES = [["text", "sentence"], ["review", "content", "comment", "message", "body", "utterance", "tweet"]]
-_STYLE_NAMES = [["style", "label"], ["sentiment", "polarity", "tone", "class", "category"]]
+TEXT_NAMES = [["text", "sentence"], ["review", "content", "comment", "message", "body", "utterance", "tweet"]]
+STYLE_NAMES = [["style", "label"], ["sentiment", "polarity", "tone", "class", "category"]]
 _REFERENCE = regex.compile(r"ref(?:erence)?s?[ _.-]?\d*")
 _ABOUT = regex.compile(r"(?i)[\W\d_]*(?:(?:read[ _-]?me|licen[cs]es?|copying|changelog|citation)(?:[\W\d_].*)?|notes)")
 """The name of a file that describes a folder's texts."""
@@ -94,8 +94,8 @@ def _is_read(stem: str, suffix: str, splits: bool) -> bool:
 
 def _read_table(source: Source, settings: FilesData, splits: bool, split: str | None) -> list[Labelled]:
     wanted = [
-        Column([[settings.text_column]] if settings.text_column else _TEXT_NAMES, "--text-column"),
-        Column([[settings.style_column]] if settings.style_column else _STYLE_NAMES, "--style-column"),
+        Column([[settings.text_column]] if settings.text_column else TEXT_NAMES, "--text-column"),
+        Column([[settings.style_column]] if settings.style_column else STYLE_NAMES, "--style-column"),
     ]
     table = read_table(source, wanted, plain_quotes=settings.plain_quotes, sheet=settings.sheet)
     texts, unlabelled, spellings = list[Labelled](), list[int](), set[str]()

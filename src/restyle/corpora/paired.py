@@ -2,10 +2,11 @@
 
 import random
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
-from restyle.corpora.labelled import MIN_TEXTS, Labelled
+from restyle.corpora.labelled import MIN_TEXTS, STYLE_NAMES, TEXT_NAMES, Labelled
 from restyle.corpora.settings import FilesData
 from restyle.files.columns import Column, column_key
 from restyle.files.source import open_source
@@ -43,7 +44,8 @@ def is_paired(data: FilesData) -> bool:
             names = read_table(source, wanted, plain_quotes=data.plain_quotes, sheet=data.sheet).names
         except RestyleError:
             return False
-    return {"text", "sentence"}.isdisjoint(map(column_key, names))
+    keys = set(map(column_key, names))
+    return keys.isdisjoint(TEXT_NAMES[0]) and any(keys.isdisjoint(chain(*own)) for own in (TEXT_NAMES, STYLE_NAMES))
 
 
 def read_paired(data: FilesData) -> list[Labelled]:

@@ -13,6 +13,7 @@ from tokenizers import ByteLevelBPETokenizer
 from torch import nn
 
 from restyle.core.errors import RestyleError
+from restyle.core.network import DownloadError
 from restyle.nn.settings import Base
 
 transformers.logging.set_verbosity_error()
@@ -64,7 +65,7 @@ def _download(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(base.model, revision=base.revision)
         network = kind.from_pretrained(base.model, revision=base.revision, use_safetensors=True, dtype=torch.float32)
     except (OSError, ValueError) as error:
-        raise RestyleError(
+        raise DownloadError(
             f"Cannot load {base.model} ({' '.join(str(error).split()):.150}). Check its name, its revision and the "
             f"network, or give a local folder with safetensors weights as {key}.model."
         ) from None

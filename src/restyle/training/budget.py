@@ -42,6 +42,11 @@ class Pace:
         """A running mean of what an update takes."""
         self._began: float | None = None
 
+    @property
+    def wanted_seconds(self) -> float:
+        """What the run would have taken with no limit on its time."""
+        return self._seconds * (self.updates + self.lost)
+
     def __call__(self, step: int, steps: int) -> bool:
         now = self.budget.clock()
         if self._began is not None and self.updates > 1:  # The first update is slow, and says nothing of the rest.

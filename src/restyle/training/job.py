@@ -86,7 +86,8 @@ class TimedRun(Run):
 def train_variant(job: Job, variant: str, budget: Budget) -> Path:
     """The variant's model folder, inside the job's."""
     jobs = [planned for planned in plan(job.recipe.params, variant, job.seed) if not planned.step.analyses]
+    teachers = budget.share(_TEACHERS_SHARE)
     for place, planned in enumerate(jobs[:-1]):
         teaches = any("{model}" in later.step.writes for later in jobs[place:-1])
-        job.run(planned, budget.share(min(planned.step.share, _TEACHERS_SHARE if teaches else 1)))
+        job.run(planned, (teachers if teaches else budget).share(planned.step.share))
     return job.run(jobs[-1], budget).model

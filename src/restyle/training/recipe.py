@@ -14,6 +14,14 @@ from restyle.pipeline.schema import validate
 from restyle.pipeline.template import TEMPLATE
 
 
+def _unpinned(changes: dict[str, Any]) -> dict[str, Any]:
+    """Another network, named with no revision, does not take that of the network which it replaces."""
+    own = {key: _unpinned(value) if isinstance(value, dict) else value for key, value in changes.items()}
+    if isinstance(base := own.get("base"), dict) and "model" in base:
+        own["base"] = {"revision": None, **base}
+    return own
+
+
 class Recipe:
     def __init__(self, variant: str, profile: str, overrides: Path | None) -> None:
         self.values = overlay(read_yaml(TEMPLATE / "params.yaml"), read_profile(TEMPLATE, profile))
@@ -22,7 +30,7 @@ class Recipe:
         if overrides:
             if not overrides.is_file() or not isinstance(changes := read_yaml(overrides) or {}, dict):
                 raise RestyleError(f"--params needs a YAML file with sections of params.yaml, and {where} is not one.")
-            self.values, self.changes = overlay(self.values, changes), changes
+            self.values, self.changes = overlay(self.values, _unpinned(changes)), changes
         self.sections, self.params = validate(self.values, where), Params(self.values, where)
         self.require(variant)
 

@@ -9,11 +9,14 @@ from pathlib import Path
 
 from restyle.api.model import Model, load
 from restyle.core.errors import RestyleError
+from restyle.core.network import DownloadError
 from restyle.core.terminal import printable, tell
+from restyle.corpora.paired import read_pairs_file
 from restyle.corpora.settings import FilesData
 from restyle.pipeline.planning import plan
 from restyle.steps.run import seconds_each
 from restyle.store.corpus import Corpus, Example
+from restyle.store.pairs import save_pairs
 from restyle.training.budget import Budget
 from restyle.training.choice import choose_variant
 from restyle.training.data import load_corpus, size_warnings
@@ -44,16 +47,19 @@ def train_model(
     if not 0 < minutes < math.inf:
         raise RestyleError(f"--minutes is {minutes:g}, and must be a number above 0.")
     recipe, source = Recipe(variant or "edit", profile, params), Path(data.path).expanduser()
-    require_free(out, source, force=force)
-    if pairs:
-        require_free(out, pairs, force=force)
+    for path in filter(None, (source, pairs, params)):
+        require_free(out, path, force=force)
     corpus, typed_dev = load_corpus(data, minutes)
     if pairs and corpus.pairs:
         raise RestyleError(f"{source} holds pairs already. Put all the pairs in it, and leave out --pairs.")
     variant = variant or _choose(recipe, corpus, minutes, paired=bool(pairs or corpus.pairs))
     if pairs and not recipe.teach(variant, pairs):
         raise RestyleError(f"{variant} does not learn from pairs, or {pairs} is no table. Choose another --variant.")
-    taught = [Path(job.values["file"]).read_bytes() for job in plan(recipe.params, variant, 0) if "file" in job.values]
+    files = [Path(job.values["file"]) for job in plan(recipe.params, variant, 0) if "file" in job.values]
+    for path in files:
+        require_free(out, path, force=force)
+    beside = data.model_copy(update={"path": str(pairs), "sheet": None})
+    given = list(read_pairs_file(beside, corpus.info.styles)) if pairs else []
 
     # These take seconds to import, so a fault in the options or the file is reported first.
     importing = time.monotonic()
@@ -63,10 +69,13 @@ def train_model(
 
     closing_seconds = _closing_seconds(minutes, time.monotonic() - importing)
     budget = Budget(started + 60 * minutes).less(closing_seconds)
-    key = [version("restyle"), corpus, recipe.values, variant, data.seed, taught]
+    key = [version("restyle"), corpus, recipe.values, variant, data.seed, [path.read_bytes() for path in files]]
     with workspace(out, key) as folder:
         if corpus.pairs and not recipe.teach(variant, folder / "text" / "pairs.jsonl"):
             tell(f"warning: {variant} does not learn from pairs, so their two sides are used as unpaired text.")
+        if given:  # As read with the user's options, which the step that takes them up does not know.
+            save_pairs(given, folder / "given.jsonl")
+            recipe.teach(variant, folder / "given.jsonl")
         job = Job(corpus, recipe, data.seed, folder)
         selector = job.classifier("selector", budget)
         confusions, warnings = confusion_warnings(corpus, selector), size_warnings(corpus) + length_warnings(corpus)
@@ -75,8 +84,9 @@ def train_model(
             tell(f"warning: {warning}")
         try:
             model = train_variant(job, variant, budget)
-        except RestyleError:
-            discard(folder)  # Resuming would only fail again.
+        except RestyleError as error:
+            if not isinstance(error, DownloadError):
+                discard(folder)  # Resuming would only fail again.
             raise
         loaded, smoothing = load(model), recipe.sections.yardsticks.smoothing
         dev = _affordable(typed_dev, loaded, closing_seconds / 2)
@@ -86,7 +96,7 @@ def train_model(
             shutil.copyfile(learnt, model / "pairs.jsonl")
         publish(model, out)
 
-    pace = max(job.paces, key=lambda pace: pace.updates + pace.lost, default=None)
+    pace = max(job.paces, key=lambda pace: pace.wanted_seconds, default=None)
     if pace and pace.lost > 2 * pace.updates:
         share = 100 * pace.updates / (pace.updates + pace.lost)
         warnings.append(
@@ -98,7 +108,8 @@ def train_model(
 
 def _choose(recipe: Recipe, corpus: Corpus, minutes: float, *, paired: bool) -> str:
     has_base = "pretrained" in recipe.sections.variants and bool(recipe.values["seq2seq"]["base"]["model"])
-    own_base = has_base and "base" in recipe.changes.get("seq2seq", {})
+    named = (recipe.changes.get("seq2seq", {}), recipe.changes.get("variants", {}).get("pretrained", {}))
+    own_base = has_base and any("model" in section.get("base", {}) for section in named)
     variant, reason = choose_variant(corpus, minutes, paired=paired, has_base=has_base, own_base=own_base)
     tell(f"Training the variant {variant}, because {reason}.")
     return variant
@@ -107,7 +118,7 @@ def _choose(recipe: Recipe, corpus: Corpus, minutes: float, *, paired: bool) -> 
 def _affordable(dev: list[Example], model: Model, seconds: float) -> list[Example]:
     """As much of dev as the model can rewrite in the time."""
     drawn = random.Random(0).sample(dev, len(dev))
-    each = seconds_each(model.transfer, [example.source for example in drawn[:16]], dev[0].to)
+    each = seconds_each(model.transfer, [one.source for one in drawn[:16]], [one.to for one in drawn[:16]])
     return drawn[: max(_FEWEST_TO_JUDGE, int(seconds / each))]
 
 

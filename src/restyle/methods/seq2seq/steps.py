@@ -93,12 +93,7 @@ def finish(run: Run) -> None:
     with create_model_folder(run.model, KIND, description) as draft, TemporaryDirectory() as scratch:
         shutil.copytree(run.path(CRITIC), draft / "critic")
         export(weights, draft / "generator")
-        own = _back_translate(
-            run,
-            Seq2SeqModel(
-                description, Generator(draft / "generator", run.device.type), Critic(draft / "critic", run.device.type)
-            ),
-        )
+        own = _back_translate(run, description, draft) if _has_second_round(run) else []
         if own:
             base = settings.base.model_copy(update={"model": str(weights), "revision": None})
             again = settings.model_copy(update={"base": base, "epochs": 1})
@@ -107,11 +102,13 @@ def finish(run: Run) -> None:
         save_pairs([*load_pairs(run.path(FIRST_PAIRS)), *own], run.path("{dir}/learnt/{name}.jsonl"))
 
 
-def _back_translate(run: Run, model: Seq2SeqModel) -> list[Pair]:
+def _back_translate(run: Run, description: Description, folder: Path) -> list[Pair]:
+    device = run.device.type
+    model = Seq2SeqModel(description, Generator(folder / "generator", device), Critic(folder / "critic", device))
     directions, pairs = list(permutations(run.text.info.styles, 2)), []
     settings, rng = run.settings(Seq2SeqSettings), random.Random(-run.seed - 1)
     wanted = settings.back_translation // len(directions)
-    for style, to in directions if wanted and _has_second_round(run) else ():
+    for style, to in directions if wanted else ():
         lines = distinct(run, run.text.train[style], wanted, rng)
         lines = lines[
             : run.affordable(len(lines), 0, 0.3 / len(directions), partial(seconds_each, model.choose, lines, to))

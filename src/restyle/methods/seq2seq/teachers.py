@@ -70,10 +70,10 @@ def learns_from_a_model(run: Run) -> bool:
 
 
 def _refills(run: Run) -> bool:
-    """Not where it is given the corpus's own pairs, which are better than any that could be made of the same text."""
+    """Not where it is given the corpus's own pairs or a file of them, which are better than any that it could make."""
     settings, teacher = run.settings(Seq2SeqSettings).pairs, _teacher(run)
     given = "corpus" in settings.people or (teacher and not run.params.has_variant(teacher))
-    return settings.refilled > 0 and not (run.text.pairs and given)
+    return settings.refilled > 0 and not given
 
 
 def choose_pairs(run: Run) -> None:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from restyle.core.errors import RestyleError
 from restyle.methods.seq2seq.engines import MOST_TOKENS, prompt
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
 from restyle.nn.batching import LengthBatches, pad
@@ -55,7 +56,10 @@ class GeneratorTask:
         held = set(random.Random(seed).sample(keys, min(len(keys) // 20, _MOST_DEV_PAIRS // 2)))
         self.rows, dev = list[Row](), list[Row]()
         for pair, source, target in zip(pairs, sources, targets, strict=True):
-            (dev if min(pair[:2]) in held else self.rows).append((source, target))
+            if tokenizer.unk_token_id not in target:  # It may never write that token, so it would learn to guess.
+                (dev if min(pair[:2]) in held else self.rows).append((source, target))
+        if not self.rows:
+            raise RestyleError("The network of seq2seq.base cannot spell this text. Name one that knows its script.")
         self.dev = sorted((dev or self.rows)[:_MOST_DEV_PAIRS], key=_length)
         self.batches = LengthBatches(list(map(_length, self.rows)), batch_size, seed)
         self.tokens = torch.tensor(sorted({*chain(*sources, *targets)}), device=device_of(network))
