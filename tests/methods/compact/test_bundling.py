@@ -9,7 +9,8 @@ from restyle.methods.compact.bundling.__main__ import description
 from restyle.methods.compact.bundling.calibration import calibrate
 from restyle.methods.compact.bundling.examples import LABELS, bundled_examples, readings
 from restyle.methods.compact.bundling.grades import read_grades, shares, tables
-from restyle.methods.compact.model import KIND, Description, Evidence
+from restyle.methods.compact.confidence import Evidence
+from restyle.methods.compact.model import KIND, Description
 from restyle.methods.compact.settings import Decoding
 from restyle.store.model_folder import read_description
 
@@ -34,19 +35,19 @@ def test_only_a_text_of_another_style_is_given_a_rewrite():
 
 
 def test_calibration_finds_the_share_of_rewrites_that_are_kept():
-    rng, shares = random.Random(0), {("a", -1.0): 0.9, ("a", -5.0): 0.5, ("b", -1.0): 0.5, ("b", -5.0): 0.1}
+    rng, shares = random.Random(0), {("a", 1): 0.9, ("a", 3): 0.2, ("b", 1): 0.5, ("b", 3): 0.4}
     grades = [
-        {"to": to, **Evidence(likelihood, 0, 0, 1, 2)._asdict(), "keepable": rng.random() < share}
-        for (to, likelihood), share in [*shares.items()] * 500
+        {"to": to, **Evidence(doubt, 0, 4, 4, 0, 0)._asdict(), "keepable": rng.random() < share}
+        for (to, doubt), share in [*shares.items()] * 500
     ]
-    fitted = calibrate([*grades, {"to": "a", "likelihood": "", "keepable": 0}])
-    for (to, likelihood), share in shares.items():
-        assert Evidence(likelihood, 0, 0, 1, 2).confidence(fitted, to) == pytest.approx(share, abs=0.05)
+    fitted = calibrate([*grades, {"to": "a", "doubt": "", "keepable": 0}])
+    for (to, doubt), share in shares.items():
+        assert Evidence(doubt, 0, 4, 4, 0, 0).confidence(fitted, to) == pytest.approx(share, abs=0.05)
 
 
 def test_the_bundled_confidence_is_the_one_that_the_grades_of_dev_give():
     stored, fitted = read_description(NAMED["default"], KIND, Description).decoding, description().decoding
-    evidence = Evidence(-3, -0.2, -0.1, 2, 2.5)
+    evidence = Evidence(1.2, -0.3, 3, 4, 0.7, 0)
     assert stored.min_confidence == fitted.min_confidence
     for to in fitted.calibration.styles:
         assert evidence.confidence(stored.calibration, to) == pytest.approx(
@@ -54,12 +55,18 @@ def test_the_bundled_confidence_is_the_one_that_the_grades_of_dev_give():
         )
 
 
-def test_a_rewrite_under_the_threshold_is_a_miss_and_no_rewrite_made():
-    def grade(needs, likelihood, keepable):
-        evidence = Evidence(likelihood, 0, 0, 1, 2)._asdict()
-        return {"model": "default", "to": "a", "changed": "1", "needs": needs, "keepable": keepable, **evidence}
+def test_a_rewrite_under_the_threshold_is_a_miss_and_the_second_offer_counts_only_after_a_weak_first():
+    def grades(number, needs, *offers):
+        row = {"model": "default", "number": number, "to": "a", "changed": "1", "needs": needs}
+        return [{**row, "keepable": keep, **Evidence(doubt, 0, 4, 4, 0, 0)._asdict()} for doubt, keep in offers]
 
-    rows = [grade("1", -1, "1"), grade("1", -90, "1"), grade("1", -1, "0"), grade("0", -1, "0"), grade("0", -90, "0")]
+    rows = [
+        *grades(0, "1", (9, "0"), (1, "1")),
+        *grades(1, "1", (9, "1")),
+        *grades(2, "1", (1, "0"), (0, "1")),
+        *grades(3, "0", (1, "0")),
+        *grades(4, "0", (9, "0")),
+    ]
     assert shares(rows, Decoding(beam=1, min_confidence=0), 0.5) == ["33% of 3", "33% of 3", "50% of 2"]
 
 

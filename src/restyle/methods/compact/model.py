@@ -1,6 +1,5 @@
 """A trained model: it labels a sentence, rewrites it if it needs that, and labels each rewrite to check it."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +9,9 @@ import regex
 
 from restyle.core.errors import style_index
 from restyle.core.schema import Schema
+from restyle.methods.compact.confidence import ENOUGH, Evidence, chosen
 from restyle.methods.compact.engine import MOST_TOKENS, Engine, spell
-from restyle.methods.compact.settings import Calibration, Decoding
+from restyle.methods.compact.settings import Decoding
 from restyle.methods.compact.shouting import with_shouting, without_shouting
 from restyle.rewriting.comparing import changes_between, keeps_facts, names
 from restyle.rewriting.edits import Change
@@ -23,7 +23,8 @@ from restyle.store.model_folder import read_description
 KIND = "compact"
 MIXED, NO_STYLE = "(mixed)", "(no style)"
 """Labels that are not styles."""
-_STYLE_WEIGHT = 2
+_OFFERS = 2
+"""How many of a sentence's likeliest rewrites can be chosen. More gained nothing on dev."""
 _SYMBOL = r"(?:(?!°)[\p{So}\p{Emoji_Modifier}\p{Cf}\p{Cs}\p{Co}\ufe0f]|(?!\s)\p{Cc})"
 _LEFT_OUT = regex.compile(
     rf"^(?:{_SYMBOL}|\s)+|(?P<gap>(?=\s*+\p{{So}})(?:\s*+{_SYMBOL})++(?=\w))|(?:\s*+{_SYMBOL})+|\s+$|(?<=\s)\s+"
@@ -40,29 +41,40 @@ class Description(Schema):
     decoding: Decoding
 
 
-class Evidence(NamedTuple):
-    """What is known of a rewrite."""
-
-    likelihood: float
-    """Its log-probability."""
-    turned: float
-    """The log of the probability that it has the target style."""
-    needed: float
-    """The log of the probability that its source needed a change."""
-    changes: int
-    length: float
-    """The log of its source's number of tokens."""
-
-    def confidence(self, calibration: Calibration, to: str) -> float:
-        terms = sum(value * getattr(calibration, name) for name, value in self._asdict().items())
-        return 0.5 + math.tanh((calibration.bias + calibration.styles.get(to, 0) + terms) / 2) / 2
-
-
-class Choice(NamedTuple):
+class Offer(NamedTuple):
     changes: list[Change]
-    evidence: Evidence | None = None
-    in_style: float = 0
+    evidence: Evidence
+    confidence: float
+
+
+class Offers(NamedTuple):
+    rewrites: list[Offer]
+    """The likeliest first."""
+    in_style: float
     """The probability that the source has the target style."""
+
+
+class _Read(NamedTuple):
+    """A sentence on its way to the network."""
+
+    masked: Masked
+    plain: str
+    calm: str
+    text: str
+
+    @classmethod
+    def of(cls, sentence: str, *, calm: bool) -> "_Read":
+        plain = regex.sub(r"\s", " ", (masked := Masked(sentence, _LEFT_OUT)).text).translate(_PLAIN)
+        quiet = without_shouting(plain) if calm else plain
+        return cls(masked, plain, quiet, normalize("NFC", quiet))
+
+    def changes(self, rewrite: str) -> list[Change]:
+        """To the sentence as it was typed. There are none if any would touch what was hidden."""
+        found = [with_shouting(change, self.plain, self.calm) for change in changes_between(self.calm, rewrite)]
+        if "’" in self.masked.text:
+            found = [change._replace(text=change.text.replace("'", "’")) for change in found]
+        placed = list(map(self.masked.placed, found))
+        return [] if None in placed else [change for own in placed for change in own or ()]
 
 
 def _may_stand_for(source: str, rewrite: str) -> bool:
@@ -78,56 +90,42 @@ class CompactModel:
     def load(cls, path: Path, device: str = "cpu") -> "CompactModel":
         return cls(read_description(path, KIND, Description), Engine(path, device))
 
-    def choose(self, sentences: Sequence[str], to: str) -> list[Choice]:
+    def offers(self, sentences: Sequence[str], to: str, enough: float = ENOUGH) -> list[Offers]:
+        """A sentence gets no further rewrite after one with `enough` confidence."""
         style_index(self.description.corpus.styles, to)
-        masked = [Masked(sentence, _LEFT_OUT) for sentence in sentences]
-        plain = [regex.sub(r"\s", " ", each.text).translate(_PLAIN) for each in masked]
-        calm = list(map(without_shouting, plain)) if to in self.description.decoding.ignores_capitals else plain
-        texts = [normalize("NFC", text) for text in calm]
-        tokens, choices = spell(self.engine.tokenizer, texts), [Choice([]) for _ in texts]
-        rows = [row for row, own in enumerate(tokens) if len(own) <= MOST_TOKENS and self._can_read(texts[row])]
+        decoding, tokenizer = self.description.decoding, self.engine.tokenizer
+        read = [_Read.of(sentence, calm=to in decoding.ignores_capitals) for sentence in sentences]
+        tokens, results = spell(tokenizer, [each.text for each in read]), [Offers([], 0) for _ in read]
+        rows = [row for row, own in enumerate(tokens) if len(own) <= MOST_TOKENS and self._can_read(read[row].text)]
         needs = {}
         for row, (there, nowhere) in zip(rows, self._labels([tokens[row] for row in rows], to), strict=True):
-            choices[row] = Choice([], None, there)
+            results[row] = Offers([], there)
             if there + nowhere < 0.5:
                 needs[row] = 1 - there - nowhere
-        found = self.engine.rewrites([tokens[row] for row in needs], to, self.description.decoding.beam)
-        offers = {
-            row: [each for each in own.items() if _may_stand_for(texts[row], each[0])]
-            for row, own in zip(needs, found, strict=True)
+        written = self.engine.rewrites([tokens[row] for row in needs], to, decoding.beam)
+        found = {
+            row: {text: score for text, score in own.items() if _may_stand_for(read[row].text, text)}
+            for row, own in zip(needs, written, strict=True)
         }
-        for row, (text, likelihood, turned) in self._best(offers, to).items():
-            changes = [with_shouting(change, plain[row], calm[row]) for change in changes_between(calm[row], text)]
-            evidence = Evidence(likelihood, turned, math.log(needs[row]), len(changes), math.log(len(tokens[row])))
-            if "’" in sentences[row]:
-                changes = [change._replace(text=change.text.replace("'", "’")) for change in changes]
-            if None not in (placed := list(map(masked[row].placed, changes))):
-                choices[row] = Choice([each for own in placed for each in own or ()], evidence)
-        return choices
-
-    def _best(self, offers: dict[int, list[tuple[str, float]]], to: str) -> dict[int, tuple[str, float, float]]:
-        """Of each row's rewrites, which come likeliest first: the best, its `likelihood` and its `turned`.
-
-        A label can only lower a rewrite's merit, so one that is less likely than the best merit is never labelled.
-        """
-        best, merits = {}, dict.fromkeys(offers, -math.inf)
-        for rank in range(self.description.decoding.beam):
-            hopeful = {row: own[rank] for row, own in offers.items() if rank < len(own) and own[rank][1] > merits[row]}
-            checks = self._labels(spell(self.engine.tokenizer, [text for text, _ in hopeful.values()]), to)
-            for (row, (text, likelihood)), (there, _) in zip(hopeful.items(), checks, strict=True):
-                turned = math.log(max(there, 1e-6))
-                if (merit := likelihood + _STYLE_WEIGHT * turned) > merits[row]:
-                    merits[row], best[row] = merit, (text, likelihood, turned)
-        return best
+        for rank in range(_OFFERS):
+            wanting = (row for row in found if all(offer.confidence < enough for offer in results[row].rewrites))
+            texts = {row: list(found[row])[rank] for row in wanting if rank < len(found[row])}
+            checks = self._labels(spell(tokenizer, list(texts.values())), to)
+            for (row, text), (turned, _) in zip(texts.items(), checks, strict=True):
+                if changes := read[row].changes(text):
+                    evidence = Evidence.of(read[row].text, text, found[row], turned, needs[row])
+                    confidence = evidence.confidence(decoding.calibration, to)
+                    results[row].rewrites.append(Offer(changes, evidence, confidence))
+        return results
 
     def rewrite(self, sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
         """A rewrite is made if its confidence is at least 1 less the strength."""
         outcomes = []
-        for changes, evidence, in_style in self.choose(sentences, to):
-            if evidence is None:
+        for rewrites, in_style in self.offers(sentences, to):
+            if not rewrites:
                 outcomes.append(Outcome([], True, round(in_style, 4)) if in_style >= 0.5 else Outcome([]))
                 continue
-            confidence = evidence.confidence(self.description.decoding.calibration, to)
+            changes, _, confidence = rewrites[chosen([offer.confidence for offer in rewrites])]
             too_weak = strength is not None and (not strength or confidence < 1 - strength)
             outcomes.append(Outcome([]) if too_weak else Outcome(changes, False, round(confidence, 4)))
         return outcomes

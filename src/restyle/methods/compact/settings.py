@@ -1,6 +1,6 @@
 """Parameters of the method `compact`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -18,17 +18,15 @@ class Size(Schema):
     """Stored values for each standard deviation of a row of weights. Twice as many cost one more bit a weight."""
 
 
+Weights = dict[Literal["bias", "doubt", "share", "turned", "needed", "shortened", "marks_only"], float]
+
+
 class Calibration(Schema):
     """A logistic regression from what is known of a rewrite to its confidence. `Evidence` explains the terms."""
 
-    bias: float = 3.0
-    likelihood: float = 0.3
-    turned: float = 1.0
-    needed: float = 1.0
-    changes: float = 0.0
-    length: float = 0.0
-    styles: dict[str, float] = Field(default_factory=dict)
-    """Added to the bias, by the target style."""
+    weights: Weights = Field(default_factory=lambda: Weights(bias=1.0, doubt=-1.0, turned=0.5, needed=0.25))
+    styles: dict[str, Weights] = Field(default_factory=dict)
+    """Added to the weights, by the target style."""
 
 
 class Decoding(Schema):

@@ -35,6 +35,16 @@ class Choice(NamedTuple):
     in_style: bool = False
 
 
+def _searches(decoding: DecodingSettings) -> Iterator[tuple[int, float, bool]]:
+    """In turn: the beam, the confidence that spares a sentence this search, and whether it starts from the rewrite."""
+    if decoding.enough < 1 < decoding.beam:
+        yield 1, decoding.enough, False
+    yield decoding.beam, decoding.enough, False
+    if decoding.widest > decoding.beam:
+        yield decoding.widest, min(0.5, decoding.enough), False
+    yield from [(decoding.beam, decoding.enough, True)] * (decoding.rounds - 1)
+
+
 class Seq2SeqModel:
     def __init__(self, description: Description, generator: Generator, critic: Critic) -> None:
         self.description, self.generator, self.critic = description, generator, critic
@@ -56,15 +66,17 @@ class Seq2SeqModel:
         style, decoding = style_index(self.description.corpus.styles, to), self.description.decoding
         sources = self.critic.judge(texts)
         choices = [Choice(None, before, before >= _IN_STYLE) for before in sources.styles[:, style].tolist()]
-        rows, best = [row for row, choice in enumerate(choices) if not choice.in_style], dict[int, float]()
-        likelihoods = dict[int, float]()
-        beams = [1] * (decoding.enough < 1 < decoding.beam) + [decoding.beam]
-        for again, beam in [*((False, beam) for beam in beams), *[(True, decoding.beam)] * (decoding.rounds - 1)]:
-            rows = [row for row in rows if choices[row].text or not again]
+        best, likelihoods = dict[int, float](), dict[int, float]()
+        for beam, enough, again in _searches(decoding):
+            rows = [
+                row
+                for row, (text, confidence, in_style) in enumerate(choices)
+                if not in_style and (confidence < enough if text else not again)
+            ]
             starts = [str(choices[row].text) if again else texts[row] for row in rows]
             offers = [
                 (row, text, score + likelihoods[row] if again else score)
-                for row, found in zip(rows, self.generator.candidates(starts, to, beam), strict=True)
+                for row, found in zip(rows, self._candidates(starts, to, beam), strict=True)
                 for text, score in found.items()
                 if text not in (texts[row], choices[row].text) and keeps_facts(texts[row], text)
             ]
@@ -74,8 +86,14 @@ class Seq2SeqModel:
                 merit = math.log(confidence + 1e-9) + decoding.likelihood * score
                 if after > sources.styles[row, style] and merit > best.get(row, -math.inf):
                     best[row], likelihoods[row], choices[row] = merit, score, Choice(text, confidence)
-            rows = [row for row in rows if not choices[row].text or choices[row].confidence < decoding.enough]
         return choices
+
+    def _candidates(self, texts: list[str], to: str, beam: int) -> list[dict[str, float]]:
+        """A capital is no change of style for a model of lower-case text, though it can sway the critic."""
+        found = self.generator.candidates(texts, to, beam)
+        if not self.description.lowercase:
+            return found
+        return [{text.lower(): score for text, score in reversed(own.items())} for own in found]
 
     def _judge(self, texts: list[str], style: int) -> Iterator[tuple[float, float, float]]:
         """Each text's probability of the style, the factor for its worst clause, and its naturalness."""

@@ -42,6 +42,8 @@ class DecodingSettings(Schema):
     """The default. A rewrite is made if its confidence is at least 1 less the strength."""
     enough: Probability = 1
     """Below 1, the likeliest rewrite is tried alone first, and the search ends at a rewrite with this confidence."""
+    widest: NonNegativeInt = 0
+    """A wider beam, for a sentence whose best rewrite is more likely wrong than right."""
     rounds: PositiveInt = 1
     """Above 1, the best rewrite is rewritten again, which can turn a clause that the first round left."""
 

@@ -17,8 +17,9 @@ from restyle.methods.compact.bundling import samples
 from restyle.methods.compact.bundling.calibration import calibrate
 from restyle.methods.compact.bundling.examples import LABELS, STYLES, bundled_examples
 from restyle.methods.compact.bundling.grades import read_grades, tables
+from restyle.methods.compact.confidence import Evidence
 from restyle.methods.compact.export import export
-from restyle.methods.compact.model import KIND, CompactModel, Description, Evidence
+from restyle.methods.compact.model import KIND, CompactModel, Description
 from restyle.methods.compact.settings import CompactSettings
 from restyle.nn.devices import choose_device
 from restyle.nn.loop import Session
@@ -65,17 +66,18 @@ def build(out: Path) -> None:
 
 @app.command()
 def sheet(folder: Path, split: Literal["dev", "test"]) -> None:
-    """Print the best rewrite of each real sentence by the model in FOLDER, as JSON Lines to grade."""
+    """Print the rewrites that are offered for each real sentence by the model in FOLDER, as JSON Lines to grade."""
     with TemporaryDirectory() as scratch:
         download([sources()[name] for name in samples.FILES], Path(scratch))
         drawn = list(enumerate(samples.draw(Path(scratch), split)))
     model = CompactModel.load(folder)
     for to in STYLES:
         own = [(number, sample) for number, sample in drawn if sample.to == to]
-        for (number, sample), choice in zip(own, model.choose([each.source for _, each in own], to), strict=True):
-            evidence = choice.evidence._asdict() if choice.evidence else dict.fromkeys(Evidence._fields, "")
-            output = apply_changes(sample.source, choice.changes)
-            print(json.dumps({"number": number, **sample._asdict(), "output": output, **evidence}))
+        offers = model.offers([each.source for _, each in own], to, enough=1)
+        for (number, sample), (rewrites, _) in zip(own, offers, strict=True):
+            rows = [(apply_changes(sample.source, changes), evidence._asdict()) for changes, evidence, _ in rewrites]
+            for output, terms in rows or [(sample.source, dict.fromkeys(Evidence._fields, ""))]:
+                print(json.dumps({"number": number, **sample._asdict(), "output": output, **terms}))
 
 
 @app.command()

@@ -1,14 +1,16 @@
 """The grades of the bundled models' rewrites, and the tables of their card.
 
-A row of `graded/SPLIT.csv` is one model's best rewrite of one sample: its `number` in that split, whether the source
-`needs` a change, whether the model `changed` it, whether the result is `keepable`, and the fields of `Evidence`.
+A row of `graded/SPLIT.csv` is one of a model's rewrites of one sample, the likeliest first: its `number` in that split,
+whether the source `needs` a change, whether the model `changed` it, whether the result is `keepable`, and the fields of
+`Evidence`.
 """
 
 import csv
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
-from restyle.methods.compact.model import Evidence
+from restyle.methods.compact.confidence import Evidence, chosen
 from restyle.methods.compact.settings import Decoding
 
 Grade = dict[str, str]
@@ -21,16 +23,21 @@ def read_grades(split: str) -> list[Grade]:
         return list(csv.DictReader(stream))
 
 
-def _is_made(row: Grade, decoding: Decoding, least: float) -> bool:
-    if row["model"] != "default" or row["changed"] == "0":
-        return row["changed"] == "1"
-    evidence = Evidence._make(float(row[name]) for name in Evidence._fields)
-    return evidence.confidence(decoding.calibration, row["to"]) >= least
+def _outcomes(rows: Sequence[Grade], decoding: Decoding, least: float) -> Iterator[tuple[bool, bool, bool]]:
+    """For each sample: whether it needs a change, whether one is made, and whether the chosen one is keepable."""
+    for _, group in groupby(rows, lambda row: row["number"]):
+        own = list(group)
+        row, made = own[0], own[0]["changed"] == "1"
+        if made and row["model"] == "default":
+            evidence = (Evidence._make(float(each[name]) for name in Evidence._fields) for each in own)
+            confidences = [each.confidence(decoding.calibration, row["to"]) for each in evidence]
+            row, made = own[chosen(confidences)], confidences[chosen(confidences)] >= least
+        yield row["needs"] == "1", made, row["keepable"] == "1"
 
 
 def shares(rows: Sequence[Grade], decoding: Decoding, least: float) -> list[str]:
     """Under each of the headings. A rewrite of a sentence that needed none counts as made."""
-    facts = [(row["needs"] == "1", _is_made(row, decoding, least), row["keepable"] == "1") for row in rows]
+    facts = list(_outcomes(rows, decoding, least))
     counted = (
         [made and keepable for needs, made, keepable in facts if needs],
         [keepable for _, made, keepable in facts if made],
