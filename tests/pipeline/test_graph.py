@@ -1,7 +1,6 @@
 import json
 import re
 from contextlib import chdir
-from pathlib import Path
 
 import pytest
 
@@ -102,7 +101,8 @@ def test_imports_point_one_way():
 def test_few_files_outside_the_methods_name_one():
     files = [*IMPORTS, *ROOT.glob("stages/*.py")]
     naming = [file for file in files if re.search(r"restyle\.methods\.\w", file.read_text())]
-    assert len([file for file in naming if "methods" not in Path(file).parts[-3:] and file.name != "moved.py"]) <= 5
+    outside = [file for file in naming if not file.is_relative_to(ROOT / "src/restyle/methods")]
+    assert len([file for file in outside if file.name != "moved.py"]) <= 5
 
 
 def test_test_text_and_judges_reach_only_transfer_and_scoring():

@@ -40,8 +40,8 @@ class Evidence(NamedTuple):
         return cls(math.log1p(-own), share, _log_odds(turned), _log_odds(needed), shortened, float(old == new))
 
     def confidence(self, calibration: Calibration, to: str) -> float:
-        terms, own = {"bias": 1.0, **self._asdict()}, calibration.styles.get(to, {})
-        total = sum(value * (calibration.weights.get(name, 0) + own.get(name, 0)) for name, value in terms.items())
+        terms, weights = {"bias": 1.0, **self._asdict()}, (calibration.weights, calibration.styles.get(to, {}))
+        total = sum(terms[name] * weight for some in weights for name, weight in some.items())
         return 0.5 + math.tanh(total / 2) / 2
 
 
