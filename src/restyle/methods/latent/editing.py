@@ -1,6 +1,7 @@
 """Moving latents down a classifier's gradient. No row's path depends on another row."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain, islice, repeat
 
 import torch
 from torch import Tensor
@@ -10,6 +11,8 @@ from restyle.methods.latent.settings import EditingSettings, FgimSettings
 
 Gradient = Callable[[Tensor], Tensor]
 """From latents [batch, size] to the gradient of each row's own loss."""
+_ASKED_AT_ONCE = 12
+"""Asking whether a latent has arrived can mean decoding it, and so many take little longer than one."""
 
 
 def gradient_of(losses: Callable[[Tensor], Tensor], latents: Tensor) -> Tensor:
@@ -56,7 +59,7 @@ def edit_latents(
     """The latents after 0, 1, 2... steps, without end.
 
     A row stays where it is from the moment that `arrived(latents, rows)`, which is asked about the numbered `rows`
-    that are still moving, is true of it.
+    that are still moving, is true of it. Where few are, one call asks about several steps of each.
     """
     moving = torch.arange(len(start), device=start.device)
 
@@ -67,10 +70,12 @@ def edit_latents(
         path = fgim_path(start, gradient, rate, settings.fgim)
     else:
         path = (adam_path if settings.optimizer == "adam" else steady_path)(start, gradient, rate)
-    latents = start
-    while True:
-        yield latents
-        if len(moving):
-            moving = moving[~arrived(latents[moving], moving)]
-        if len(moving):
-            latents = latents.index_copy(0, moving, next(path, latents)[moving])
+    latents, path = start, chain([start], path)
+    while len(moving) and (points := [point[moving] for point in islice(path, max(1, _ASKED_AT_ONCE // len(moving)))]):
+        going = torch.ones_like(moving, dtype=torch.bool)
+        answers = arrived(torch.cat(points), moving.repeat(len(points))).split(len(moving))
+        for point, there in zip(points, answers, strict=True):
+            yield (latents := latents.index_copy(0, moving[going], point[going]))
+            going &= ~there
+        moving = moving[going]
+    yield from repeat(latents)
