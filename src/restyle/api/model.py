@@ -1,7 +1,8 @@
 """`restyle.load`, and rewriting texts of any length."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar, overload
@@ -12,6 +13,7 @@ from restyle.api.keeping import Keep
 from restyle.api.kinds import open_rewriter
 from restyle.api.origin import Origin, origin_of, reopen
 from restyle.api.results import Result
+from restyle.api.workers import Workers
 from restyle.core.errors import RestyleError
 from restyle.rewriting.rewriter import Outcome, Rewriter
 
@@ -20,6 +22,8 @@ BUNDLED = Path(__file__).parent.parent / "bundled" / "yelp"
 NAMED = {"default": BUNDLED.with_name("default"), "fast": BUNDLED}
 _AT_ONCE = 5000
 """Sentences given to a model in one call, which bounds its memory."""
+_WORTH_A_WORKER = 128
+"""Texts."""
 
 
 class _Series(Protocol):
@@ -27,6 +31,7 @@ class _Series(Protocol):
 
 
 _S = TypeVar("_S", bound=_Series)
+_T = TypeVar("_T")
 Target = str | Iterable[str | None]
 """One style, or one for each text."""
 
@@ -39,21 +44,30 @@ def model_folder(path: str | PathLike[str] | None) -> Path:
     return folder if (folder / "model.json").exists() else NAMED.get(str(folder), folder)
 
 
-def load(path: str | PathLike[str] | None = None, device: str = "cpu") -> "Model":
-    """Open a model folder of any variant, or the bundled model `default` or `fast`. One that can runs on `device`."""
+def load(path: str | PathLike[str] | None = None, device: str = "cpu", workers: int = 1) -> "Model":
+    """Open a model folder of any variant, or the bundled model `default` or `fast`. One that can runs on `device`.
+
+    A long list of texts is shared among `workers` processes, which each open the model.
+    """
+    if workers < 1:
+        raise RestyleError(f"workers is {workers}, and must be 1 or more.")
     folder = model_folder(path)
-    return Model(open_rewriter(folder, device), origin_of(folder, device))
+    return Model(open_rewriter(folder, device), origin_of(folder, device), workers)
 
 
 class Model:
     """Rewrites each sentence of a text, and leaves all that lies between sentences as it is."""
 
-    def __init__(self, rewriter: Rewriter, origin: Origin | None = None) -> None:
-        self._rewriter, self._origin = rewriter, origin
+    _workers = 1
+    """It is not pickled, so that a worker starts none of its own."""
+
+    def __init__(self, rewriter: Rewriter, origin: Origin | None = None, workers: int = 1) -> None:
+        self._rewriter, self._origin, self._workers = rewriter, origin, 1 if rewriter.remote else workers
         self.styles = list(rewriter.corpus.styles)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_rewriter" or not self._origin}
+        left_out = ("_workers", "_rewriter") if self._origin else ("_workers",)
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
     @cached_property
     def _rewriter(self) -> Rewriter:
@@ -64,6 +78,11 @@ class Model:
     @property
     def has_confidence(self) -> bool:
         return self._rewriter.min_confidence is not None
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether a server does the rewriting."""
+        return self._rewriter.remote
 
     @overload
     def transfer(  # type: ignore[overload-overlap]
@@ -109,8 +128,8 @@ class Model:
         `strength` runs from 0, which changes nothing, to 1; None is the model's own choice. `keep` lists words and
         regular expressions that no edit may touch. A sentence whose rewrite has less than `min_confidence` is left.
         """
-        pairs = self._results(texts, to, strength, keep, min_confidence)
-        return shaped_like(texts, [result.output if result.edits else value for value, result in pairs])
+        values, outputs = self._shared_out(self._changed, texts, to, strength, keep, min_confidence)
+        return shaped_like(texts, [old if new is None else new for old, new in zip(values, outputs, strict=True)])
 
     def rewrite(
         self,
@@ -121,18 +140,39 @@ class Model:
         min_confidence: float | None = None,
     ) -> list[Result]:
         """As `transfer`, but always a list, with each text's status, confidence and edits. A missing text is empty."""
-        return [result for _, result in self._results(texts, to, strength, keep, min_confidence)]
+        return self._shared_out(self._results, texts, to, strength, keep, min_confidence)[1]
 
-    def _results(
-        self, given: Any, to: Target, strength: float | None, keep: Iterable[str], min_confidence: float | None
-    ) -> Iterator[tuple[Any, Result]]:
+    def _shared_out(
+        self,
+        work: Callable[..., list[_T]],
+        given: Any,
+        to: Target,
+        strength: float | None,
+        keep: Iterable[str],
+        min_confidence: float | None,
+    ) -> tuple[list[Any], list[_T]]:
+        """The values given, and what `work` makes of each."""
         values = listed_texts(given)
         targets = listed_targets(to, given, len(values), self.styles)
         texts = [value if isinstance(value, str) else "" for value in values]
+        options = strength, keep if isinstance(keep, str) else list(keep), min_confidence
+        if (shares := min(self._workers, len(texts) // _WORTH_A_WORKER)) < 2:
+            return values, work(texts, targets, *options)
+        size = min(_AT_ONCE, -(-len(texts) // shares))
+        with Workers[list[_T]](self._workers) as pool:
+            for first in range(0, len(texts), size):
+                pool.submit(partial(work, texts[first : first + size], targets[first : first + size], *options))
+            return values, list(chain.from_iterable(pool.results()))
+
+    def _results(self, texts: list[str], targets: list[str | None], *options: Any) -> list[Result]:
         readings = [
             read(text) if target else Reading(text, None, []) for text, target in zip(texts, targets, strict=True)
         ]
-        return zip(values, self.rewrite_readings(readings, targets, strength, keep, min_confidence), strict=True)
+        return list(self.rewrite_readings(readings, targets, *options))
+
+    def _changed(self, *arguments: Any) -> list[str | None]:
+        """Each output, or None where there is no edit. A worker sends these back far sooner than whole results."""
+        return [result.output if result.edits else None for result in self._results(*arguments)]
 
     def rewrite_readings(
         self,

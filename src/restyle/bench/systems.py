@@ -74,7 +74,7 @@ def size_on_disk(system: System) -> int:
 
 
 def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) -> Transfer:
-    """Only the peer is told of `threads`. The others follow OMP_NUM_THREADS."""
+    """The peer gives each of `threads` whole batches, and ours give each a worker process."""
     path = Path(system.folder)
     if system.kind == PEER_KIND:
         from restyle.bench.peer import Peer
@@ -83,5 +83,5 @@ def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) 
         return lambda texts: peer.transfer(texts, to)
     from restyle.api.model import load
 
-    model = load(path, device)  # Its outputs are text, so a GPU has finished by the time that it returns.
+    model = load(path, device, threads)  # Its outputs are text, so a GPU has finished by the time that it returns.
     return lambda texts: model.transfer(texts, to)

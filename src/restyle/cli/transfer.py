@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
+from restyle.api.workers import collect_less
 from restyle.cli.options import Encoding, PlainQuotes, Sheet
 from restyle.cli.server_options import MaxRequests, MaxTokens, Server
 from restyle.core.errors import RestyleError
@@ -51,6 +52,9 @@ def transfer(
     min_confidence: Annotated[
         float | None, Option(metavar="X", help="Leave a sentence whose rewrite has less confidence, from 0 to 1.")
     ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="Processes for a large input. By default one a core, up to 8.")
+    ] = None,
 ) -> None:
     """Rewrite text in another style.
 
@@ -64,8 +68,9 @@ def transfer(
       restyle transfer --input reviews.xlsx --column text --to-column wanted --output rewritten.xlsx
       restyle transfer --to formal --model my-model --fallback 0.7 --server http://localhost:8000/v1 < mail.txt
     """
+    collect_less()
     from restyle.api.fallback import load_fallback
-    from restyle.api.model import load
+    from restyle.api.model import Model, load
     from restyle.api.results import STUDENT, TEACHER
     from restyle.api.streaming import Tally, Targets, rewrite_stream
     from restyle.chat.connection import overriding
@@ -92,7 +97,8 @@ def transfer(
         targets = None
         if to is None and given.source and given.table:
             targets = Targets(given.source, given.table.columns[1], loaded.styles)
-        for batch in rewrite_stream(given.items, rewrite, given.is_waiting, targets):
+        workers = workers if isinstance(loaded, Model) and not loaded.is_remote else 1
+        for batch in rewrite_stream(given.items, rewrite, given.is_waiting, targets, workers):
             write(batch)
             tally.add(result for _, result in batch)
             authors.update(author for _, result in batch for author in result.answered_by or ())

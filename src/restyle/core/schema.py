@@ -18,9 +18,9 @@ Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 
 
 class Schema(BaseModel):
-    """A record that refuses unknown keys and values of the wrong type."""
+    """A record that refuses unknown keys and values of the wrong type. Its validator is built at its first use."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
 
 S = TypeVar("S", bound=BaseModel)

@@ -43,6 +43,8 @@ class Rewriter(NamedTuple):
 
     None is for a model whose rewrites have no confidence.
     """
+    remote: bool = False
+    """Whether a server does the work. Such a model stays in one process, which counts its requests."""
 
 
 def aligned(texts: list[str], outputs: list[str], corpus: CorpusInfo) -> list[Outcome]:

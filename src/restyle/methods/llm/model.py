@@ -21,7 +21,7 @@ def open_teacher(path: Path) -> Rewriter:
             tell(f"Dropped {dropped.total():,} of the large model's {len(answers):,} replies: {listed(dropped)}.")
         return list(map(outcome, sentences, answers))
 
-    return Rewriter(description.corpus, rewrite, spaced=True)
+    return Rewriter(description.corpus, rewrite, spaced=True, remote=True)
 
 
 def outcome(sentence: str, answer: str | Fault) -> Outcome:
