@@ -23,6 +23,7 @@ def _measure(
     stage: Stage, judges: Judges, trials: list[tuple[str, Trial]]
 ) -> tuple[list[Scores], list[Run], dict[str, str]]:
     """Each trial's scores and run, and the signatures of the columns of quality."""
+    judges.read_ahead([output for _, trial in trials for output in trial.outputs])
     measured, signatures = [judges.measure(*trial) for _, trial in trials], {}
     if judges.uses_hub and (scorer := corpus_scorer(stage.tokens.dev)):
         more = measure_quality(scorer, [trial for _, trial in trials])

@@ -13,8 +13,15 @@ Rows = NDArray[np.float32]
 _CHUNK = 256
 
 
-def cached_rows(cache: Path | None, model: str, texts: Sequence[str], compute: Callable[[list[str]], Rows]) -> Rows:
-    """One row of numbers for each text. `compute` sees only new texts, shortest first, and each of them once."""
+def cached_rows(
+    cache: Path | None,
+    model: str,
+    texts: Sequence[str],
+    compute: Callable[[list[str]], Rows],
+    *,
+    alphabetical: bool = False,
+) -> Rows:
+    """One row of numbers for each text. `compute` sees only new texts, each once, and by default shortest first."""
     if cache:
         cache.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(cache or ":memory:", timeout=300)) as database:
@@ -24,7 +31,9 @@ def cached_rows(cache: Path | None, model: str, texts: Sequence[str], compute: C
             found = database.execute("SELECT row FROM rows WHERE model = ? AND text = ?", (model, text)).fetchall()
             return found[0][0] if found else None
 
-        missing = sorted({text for text in texts if look_up(text) is None}, key=lambda text: (len(text), text))
+        missing = sorted(
+            {text for text in texts if look_up(text) is None}, key=lambda text: (0 if alphabetical else len(text), text)
+        )
         for start in tqdm(range(0, len(missing), _CHUNK), desc=model.partition("@")[0], leave=False, disable=None):
             chunk = missing[start : start + _CHUNK]
             rows = [

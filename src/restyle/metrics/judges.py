@@ -48,6 +48,11 @@ class Judges:
         self.fluency = FluencyJudge(pins.fluency, device, cache) if pins.fluency else None
         self.uses_hub = pins.uses_hub
 
+    def read_ahead(self, texts: Sequence[str]) -> None:
+        """Cache the slowest judge's answers for all the systems at once, which is quicker than for one at a time."""
+        if self.fluency and self.fluency.cache and texts:
+            self.fluency.losses([self.tokenizer.detokenize(text) for text in dict.fromkeys(texts)])
+
     def score(self, outputs: Sequence[str], examples: Sequence[Example]) -> Scores:
         """Every column, for one output an example."""
         return self.measure(outputs, examples)[0]

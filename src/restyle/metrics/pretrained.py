@@ -15,6 +15,7 @@ from torch.nn import functional
 from restyle.core.errors import RestyleError
 from restyle.metrics.cache import Rows, cached_rows
 from restyle.metrics.pins import locate
+from restyle.metrics.prefixes import shared_losses
 from restyle.metrics.settings import OutsideClassifier, PretrainedModel
 from restyle.nn.batching import map_by_length
 from restyle.store.atomic import read_json
@@ -22,7 +23,8 @@ from restyle.store.atomic import read_json
 FLUENCY_MARGIN = 0.75
 """Nats a token by which an output may be less likely than its source, and still count as fluent."""
 _MAX_TOKENS = 512
-_CODE = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:12]
+_SOURCES = Path(__file__), Path(__file__).with_name("prefixes.py")
+_CODE = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
 """Part of each cached answer's key, so that no answer outlives the code that gave it."""
 
 
@@ -31,8 +33,8 @@ class _Judge:
         self.model, self.device, self.cache = model, device, cache
         self.name = f"{model.model}@{model.revision}"
 
-    def _rows(self, texts: Sequence[str], compute: Callable[[list[str]], Rows]) -> Rows:
-        return cached_rows(self.cache, f"{self.name}@{_CODE}", texts, compute)
+    def _rows(self, texts: Sequence[str], compute: Callable[[list[str]], Rows], *, alphabetical: bool = False) -> Rows:
+        return cached_rows(self.cache, f"{self.name}@{_CODE}", texts, compute, alphabetical=alphabetical)
 
     def _load(self, auto_class: str) -> tuple[Any, Any]:
         import transformers  # Takes seconds, which a full cache saves.
@@ -105,8 +107,12 @@ class FluencyJudge(_Judge):
 
     def fluent(self, outputs: Sequence[str], sources: Sequence[str]) -> NDArray[np.bool_]:
         """Whether each output's mean token loss is within the margin of its source's. An empty output is not fluent."""
-        output_losses, source_losses = np.split(self._rows([*outputs, *sources], self._losses)[:, 0], 2)
+        output_losses, source_losses = np.split(self.losses([*outputs, *sources]), 2)
         return np.asarray((output_losses <= source_losses + FLUENCY_MARGIN) & _filled(outputs))
+
+    def losses(self, texts: Sequence[str]) -> Rows:
+        """Each text's mean token loss."""
+        return self._rows(texts, self._losses, alphabetical=True)[:, 0]
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
@@ -122,8 +128,10 @@ class FluencyJudge(_Judge):
             losses = functional.cross_entropy(logits.flatten(0, 1), tokens[:, 1:].flatten(), reduction="none")
             return losses.view(len(tokens), -1).mean(1, keepdim=True)
 
-        # The start token lets the first word be scored too.
-        return self._unpadded([[start, *(row or [start])] for row in encoded], mean_losses)
+        rows = [[start, *(row or [start])] for row in encoded]  # The start token lets the first word be scored too.
+        if network.config.model_type == "gpt2":  # Some other kinds take a token's position from its place in the row.
+            return np.array(shared_losses(network, list(map(tuple, rows))), np.float32)[:, None]
+        return self._unpadded(rows, mean_losses)
 
 
 def _filled(texts: Sequence[str]) -> NDArray[np.bool_]:
