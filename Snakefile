@@ -16,6 +16,7 @@ from restyle.core.errors import exit_on_error
 from restyle.core.schema import parse
 from restyle.pipeline.gpus import SLOTS, visible_gpus
 from restyle.pipeline.plan import Options, Plan, cluster_request, make_plan, stale_stages
+from restyle.pipeline.progress import keep_telling
 from restyle.store.atomic import read_json, write_json
 
 PLAN = Path(".snakemake/plan.json")
@@ -72,11 +73,14 @@ def rule_of(stage):
 
 
 onstart:
+    due = {job.rule.name for job in workflow.dag.needrun_jobs()}
+    steps = {stage: step for stage, step in plan.steps.items() if rule_of(stage) in due}
     # Before any job, and not after the downloads. On a cluster, only a compute node could tell.
-    on_gpu = {rule_of(stage) for stage, step in plan.steps.items() if step.needs.gpu != "none"}
-    if plan.needs_gpu and not options.cluster and any(job.rule.name in on_gpu for job in workflow.dag.needrun_jobs()):
+    if plan.needs_gpu and not options.cluster and any(step.needs.gpu != "none" for step in steps.values()):
         if subprocess.run("PYTHONPATH=src python -m restyle preflight device", shell=True).returncode:
             sys.exit(1)
+    if steps and not options.cluster:
+        keep_telling(steps, lambda stage: Path(stamp(stage)).exists())
 
 
 rule all:
