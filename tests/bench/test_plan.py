@@ -4,8 +4,10 @@ from statistics import fmean
 import pytest
 
 from restyle.bench.plan import make_plan
+from restyle.bench.systems import with_one_length
 from restyle.bench.workload import LENGTHS, evenly
 from restyle.core.errors import RestyleError
+from restyle.methods.nar.model import NarModel
 from restyle.text.sentences import sentence_spans
 from support import ROOT
 
@@ -47,6 +49,20 @@ def test_without_a_project_it_is_the_bundled_model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plan = make_plan()
     assert (plan.corpus, [system.name for system in plan.systems]) == ("bundled", ["edit"])
+
+
+def test_nar_is_also_timed_with_one_length_and_its_own_folder_stays(tmp_path):
+    plan = make_plan([FORMATS / "v1/nar"], only=["nar-b0"], text=ROOT / "LICENSE")
+    assert with_one_length(plan.nar, tmp_path / "copy").name == "nar-b0"
+    radii = [
+        NarModel.load(folder).settings.decoding.length_radius for folder in (tmp_path / "copy", FORMATS / "v1/nar")
+    ]
+    assert radii[0] == 0 < radii[1]
+    assert make_plan([FORMATS / "v1/nar"], only=["nar"], text=ROOT / "LICENSE").nar is None
+
+
+def test_the_default_model_is_found_by_its_name():
+    assert [system[:2] for system in make_plan(["default"], to="positive").systems] == [("default", "compact")]
 
 
 def test_the_peer_can_be_picked_without_its_ar_model():

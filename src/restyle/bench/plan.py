@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from restyle.api.model import BUNDLED
-from restyle.bench.systems import PEERS, System, built_models, corpus_of, is_autoregressive, name_systems
+from restyle.api.model import BUNDLED, model_folder
+from restyle.bench.systems import ONE_LENGTH, PEERS, System, built_models, corpus_of, is_autoregressive, name_systems
 from restyle.bench.workload import Workload, from_corpus, from_file, from_grammar
 from restyle.core.errors import RestyleError, style_index
 
@@ -18,6 +18,8 @@ class Plan(NamedTuple):
     """The `ar` model that the peers are made from."""
     to: str
     workload: Workload
+    nar: System | None = None
+    """The model to time with one length as well."""
 
 
 def make_plan(
@@ -29,11 +31,12 @@ def make_plan(
     to: str | None = None,
 ) -> Plan:
     """Without `folders`, the active profile's models, or else the bundled one. `only` picks systems by name."""
-    folders = folders or built_models(corpus)
+    folders = list(map(model_folder, folders)) or built_models(corpus)
     systems = name_systems(folders) or [System("edit", "edit", str(BUNDLED))]
     peer_source = next(filter(is_autoregressive, systems), None)
     peers = list(PEERS) if peer_source else []
-    known = [*(system.name for system in systems), *peers]
+    nar = next((system for system in systems if system.name == system.kind == "nar"), None)
+    known = [*(system.name for system in systems), *peers, *[ONE_LENGTH] * bool(nar)]
     if unknown := [name for name in only if name not in known]:
         raise RestyleError(f"Unknown system '{unknown[0]}'. Choose from: {', '.join(known)}.")
 
@@ -53,4 +56,5 @@ def make_plan(
         peer_source,
         to,
         workload,
+        nar if ONE_LENGTH in (only or known) else None,
     )

@@ -10,7 +10,7 @@ from typing import Any
 from restyle.bench.hardware import describe_hardware
 from restyle.bench.plan import Plan
 from restyle.bench.processes import MissingLibraryError, run_job, seconds_to_first_output
-from restyle.bench.systems import CUDA_KINDS, PEER_KIND, REMOTE_KIND, System, size_on_disk
+from restyle.bench.systems import CUDA_KINDS, PEER_KIND, REMOTE_KIND, System, size_on_disk, with_one_length
 from restyle.bench.timing import summary
 from restyle.chat.connection import PREFIX, Connection
 from restyle.core.errors import RestyleError
@@ -70,6 +70,8 @@ class _Run:
     def gather(self, scratch: Path, *, cpu: bool) -> None:
         """Make the peers in `scratch` or, without the CPU, set aside what needs it."""
         plan = self.plan
+        if plan.nar:
+            self.systems.append(with_one_length(plan.nar, scratch / "one-length"))
         remote = [system for system in self.systems if system.kind == REMOTE_KIND]
         if remote and not Connection.from_environment().server:
             self.skipped |= {system.name: f"needs a server, and {PREFIX}SERVER names none" for system in remote}

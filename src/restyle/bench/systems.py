@@ -1,6 +1,7 @@
 """Which models to measure, and opening each as one function from texts to texts."""
 
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,13 +11,14 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import parse
 from restyle.methods import METHODS, method_named
-from restyle.store.atomic import read_json
+from restyle.store.atomic import read_json, write_json
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import model_kind, reading
 
 PEER_KIND, REMOTE_KIND = "ctranslate2", "llm"
 PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32"}
 """Each peer's precision."""
+ONE_LENGTH = "nar-b0"
 CUDA_KINDS = tuple(name for name in METHODS if method_named(name).on_gpu)
 
 Transfer = Callable[[list[str]], list[str]]
@@ -54,7 +56,7 @@ def name_systems(folders: Sequence[Path]) -> list[System]:
     systems = []
     for name, folder in zip(names, folders, strict=True):
         method_of(folder)  # It refuses a model that does not rewrite text.
-        name = name if [*names, *PEERS].count(name) == 1 else str(folder.resolve())
+        name = name if [*names, *PEERS, ONE_LENGTH].count(name) == 1 else str(folder.resolve())
         systems.append(System(name, model_kind(folder), str(folder)))
     return systems
 
@@ -67,6 +69,16 @@ def corpus_of(system: System) -> CorpusInfo:
 def is_autoregressive(system: System) -> bool:
     with reading(Path(system.folder), KeyError):
         return system.kind == "nar" and read_json(Path(system.folder, "model.json"))["settings"]["autoregressive"]
+
+
+def with_one_length(system: System, folder: Path) -> System:
+    """A copy of a NAR model that writes only the source's length, which is B = 0 in Ma and Li's terms."""
+    shutil.copytree(system.folder, folder)
+    with reading(Path(system.folder), KeyError):
+        description = read_json(folder / "model.json")
+        description["settings"]["decoding"]["length_radius"] = 0
+    write_json(folder / "model.json", description)
+    return System(ONE_LENGTH, system.kind, str(folder))
 
 
 def size_on_disk(system: System) -> int:

@@ -11,7 +11,9 @@ from restyle.core.terminal import tell
 
 
 def bench(
-    models: Annotated[list[Path] | None, Argument(metavar="[DIR]...", help="Model folders to measure.")] = None,
+    models: Annotated[
+        list[Path] | None, Argument(metavar="[DIR]...", help="Model folders to measure, or default.")
+    ] = None,
     corpus: Annotated[
         str | None, Option(metavar="NAME", help="A corpus of the active profile. With folders, it names the report.")
     ] = None,
