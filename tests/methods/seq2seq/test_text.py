@@ -34,15 +34,15 @@ class Judged:
         return Verdicts(np.stack([1 - good, good], 1), natural)
 
 
-def model_of(source, before, offers, clauses=(), lowercase=False):
-    """`offers` has each candidate's log-probability, and then the critic's two answers."""
+def model_of(source, before, offers, clauses=(), lowercase=False, widest=0):
+    """`offers` has each candidate's log-probability, and then the critic's two answers. A beam finds the first ones."""
 
     class Offering:
         def candidates(self, texts, to, beam):
-            return [{text: offer[0] for text, offer in offers.items()} for _ in texts]
+            return [{text: offer[0] for text, offer in list(offers.items())[:beam]} for _ in texts]
 
     corpus = CorpusInfo(styles=["bad", "good"], tokenizer=Tokenizer(number="_num_"), training_text="none")
-    decoding = DecodingSettings(beam=5, likelihood=1, strength=0.7)
+    decoding = DecodingSettings(beam=5, likelihood=1, strength=0.7, widest=widest)
     critic = Judged(dict(clauses) | {source: before} | {text: offer[1:] for text, offer in offers.items()})
     inner = Seq2SeqModel(Description(corpus=corpus, lowercase=lowercase, decoding=decoding), Offering(), critic)
     return Model(Rewriter(corpus, inner.rewrite, has_strength=True, spaced=not lowercase))
@@ -57,6 +57,17 @@ def test_an_accent_is_read_the_same_however_it_was_saved_and_comes_back_as_it_wa
     model = model_of("Bad café.", (0, 1), {"Good café.": (0, 1, 1)})
     assert model.rewrite("Bad cafe\u0301.", "good")[0].edits == [(0, 3, "Bad", "Good")]
     assert readable("cafe\u0301", Tokenizer(), lowercase=False) == "café"
+
+
+@pytest.mark.parametrize(("widest", "early", "expected"), [(0, 0.4, "fine"), (8, 0.4, "good"), (8, 0.6, "fine")])
+def test_a_wider_beam_is_tried_only_where_the_best_is_likely_wrong(widest, early, expected):
+    offers = {"fine" + "!" * count: (-0.1, early - count / 100, 1) for count in range(5)} | {"good": (-0.2, 1, 1)}
+    assert model_of("bad", (0, 1), offers, widest=widest).transfer("bad", "good") == expected
+
+
+def test_a_capital_alone_is_no_rewrite_of_lower_case_text():
+    model = model_of("bad soup", (0, 1), {"Bad soup": (0, 1, 1), "good soup": (-1, 0.8, 1)}, lowercase=True)
+    assert model.transfer("Bad soup", "good") == "Good soup"
 
 
 def test_a_change_is_of_whole_words():
