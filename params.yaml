@@ -31,19 +31,23 @@ variants:
     method: seq2seq
     teacher: edit
     corpora:
-      yelp-small:  # The better of the two ways in docs/pretrained.md.
+      yelp-small:
         base: {frozen: 0.0}
         critic: {base: {frozen: 0.0}, train: {steps: 500, batch_size: 32, learning_rate: 0.00006, warmup_steps: 30}}
-        pairs: {refilled: 0}
+        pairs: {sentences: 6000, refilled: 0}
         train: {steps: 200, batch_size: 32, learning_rate: 0.0001, warmup_steps: 30}
-        back_translation: 2000
-        decoding: {enough: 1.0, rounds: 1}
+        back_translation: 1500
+        decoding: {likelihood: 1.0, enough: 0.9, widest: 16}
   pretrained-supervised:
     method: seq2seq
-    pairs: {people: [cebab, kaushik], people_pairs: 1600, refilled: 0}
+    pairs: {people: [cebab, kaushik], refilled: 0}
     corpora:
-      yelp-small: {critic: {train: {steps: 200, warmup_steps: 15}}, train: {steps: 100, warmup_steps: 15}}
-      amazon-small: {critic: {from_people: true}}
+      yelp-small:
+        critic: {base: {frozen: 0.0}, train: {steps: 500, batch_size: 32, learning_rate: 0.00006, warmup_steps: 30}}
+        pairs: {people_pairs: 7000}
+        train: {steps: 300, warmup_steps: 30}
+        decoding: {likelihood: 1.0, enough: 0.9, widest: 16}
+      amazon-small: {critic: {from_people: true, train: {steps: 300}}, train: {steps: 120, warmup_steps: 15}}
       paradetox: {pairs: {people: [corpus]}, critic: {train: {steps: 80, warmup_steps: 15}}, train: {steps: 120, warmup_steps: 15}}
   llm: {method: llm}
   compact: {method: compact, teacher: edit}

@@ -58,5 +58,5 @@ class Seq2SeqSettings(Schema):
     """The most passes over the pairs, whatever `train.steps` allows."""
     train: TrainSettings
     back_translation: NonNegativeInt
-    """Where it learns from a model's pairs: how many sentences the student rewrites, to learn from the best of them."""
+    """How many training sentences it rewrites after its first round, to learn from the best of them."""
     decoding: DecodingSettings

@@ -78,12 +78,8 @@ def _fine_tune(
 
 def first_round(run: Run) -> None:
     settings, pairs = run.settings(Seq2SeqSettings), load_pairs(run.path(FIRST_PAIRS))
-    share = 0.65 if _has_second_round(run) else 1
+    share = 0.65 if settings.back_translation else 1
     run.save_curve(run.name, _fine_tune(run, settings, pairs, run.path(FIRST_ROUND), run.name, share))
-
-
-def _has_second_round(run: Run) -> bool:
-    return run.settings(Seq2SeqSettings).back_translation > 0 and learns_from_a_model(run)
 
 
 def finish(run: Run) -> None:
@@ -93,7 +89,7 @@ def finish(run: Run) -> None:
     with create_model_folder(run.model, KIND, description) as draft, TemporaryDirectory() as scratch:
         shutil.copytree(run.path(CRITIC), draft / "critic")
         export(weights, draft / "generator")
-        own = _back_translate(run, description, draft) if _has_second_round(run) else []
+        own = _back_translate(run, description, draft) if settings.back_translation else []
         if own:
             base = settings.base.model_copy(update={"model": str(weights), "revision": None})
             again = settings.model_copy(update={"base": base, "epochs": 1})
