@@ -12,6 +12,7 @@ from restyle.corpora.paradetox import FILE, LLAMA_FILE
 from restyle.corpora.rated import RATED_SETS
 from restyle.corpora.reviews import Reviews
 from restyle.corpora.settings import ParadetoxData
+from restyle.methods.compact.bundling import samples
 from restyle.quality.fitting.fault_examples import SENTENCES
 from restyle.store.atomic import write_lines
 
@@ -84,4 +85,4 @@ def test_a_wrong_checksum_leaves_no_output(tmp_path, monkeypatch):
 def test_the_corpora_use_exactly_the_catalogued_files():
     used = {file for name in ("yelp", "yelp-small", "amazon", "amazon-small") for file in Reviews(name).files()}
     rated = {name for ratings in RATED_SETS.values() for name in ratings.files()}
-    assert used | rated | {FILE, LLAMA_FILE, *SENTENCES} == set(sources())
+    assert used | rated | {FILE, LLAMA_FILE, *SENTENCES, *samples.FILES} == set(sources())
