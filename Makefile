@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 WRONG_PYTHON := error: The pipeline needs Python 3.11 or 3.12, since kenlm does not build on 3.13. Try: make PYTHON=python3.12
 
-.PHONY: all test install
+.PHONY: all test lint pytest install
 
 # `make PROFILE=cpu` switches params.yaml to that profile first.
 all: install
@@ -11,10 +11,14 @@ all: install
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
 	@folder=reports/$$($(BIN)/restyle profile) && cat $$folder/summary.md && printf '\nThe report: %s\n' "$$folder/report.html"
 
-test: install
+test: lint pytest
+
+lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+pytest: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 12
 
 install: .venv/installed

@@ -20,6 +20,8 @@ from restyle.pipeline.progress import keep_telling
 from restyle.store.atomic import read_json, write_json
 
 PLAN = Path(".snakemake/plan.json")
+# DVC starts anew for each stage, and spends half of that time looking for garbage.
+DVC = "python -c 'import gc, sys; gc.disable(); from dvc.cli import main; sys.exit(main())'"
 
 
 def stamp(stage):
@@ -108,4 +110,4 @@ for stage, step in plan.steps.items():
         # Further cores go to worker processes, each with one thread.
         shell:
             "OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT={threads} {params.launcher} "
-            "dvc --wait-for-lock repro --single-item {params.stage:q} 2>&1 | tee {log:q}"
+            "{DVC} --wait-for-lock repro --single-item {params.stage:q} 2>&1 | tee {log:q}"

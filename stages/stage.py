@@ -103,7 +103,9 @@ class Stage(Run):
 
 if __name__ == "__main__":
     with exit_on_error(), naming_network_failures():
+        gc.disable()  # What the imports make is never garbage, and going through it takes a stage about a second.
         step = resolve_name(sys.argv[1])
-        gc.freeze()  # What the imports made is never garbage, and going through it again takes a stage half a second.
+        gc.freeze()
+        gc.enable()
         own = {key.removeprefix("--"): value for key, value in zip(sys.argv[2::2], sys.argv[3::2], strict=True)}
         Stage(Params.load(), own).execute(step)

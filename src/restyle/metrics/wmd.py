@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import ot
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
@@ -31,6 +30,8 @@ class WordVectors:
 
         An unknown word is unrelated to every word but itself, and so is an empty sentence.
         """
+        import ot  # It loads torch and scikit-learn, which training the vectors does not need.
+
         if not first or not second:
             return UNRELATED if first or second else 0.0
         left, right = (self._directions[[self.vocabulary.index(word) for word in words]] for words in (first, second))
