@@ -7,6 +7,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import overlay, read_yaml
 from restyle.methods.latent.model import LatentEditor, LatentModel
+from restyle.methods.latent.remembering import remembering
 from restyle.methods.latent.settings import LatentSettings
 from restyle.methods.latent.training import train_latent
 from restyle.methods.latent.tuning import choose, measure_points
@@ -114,3 +115,13 @@ def test_the_training_code_imports_without_the_pipelines_libraries():
     blocked = "import sys; sys.modules.update(dict.fromkeys(['faiss', 'dvc', 'kenlm', 'sentence_transformers']))"
     script = f"{blocked}; from restyle.methods.latent.training import train_latent; print(train_latent.__name__)"
     assert run(sys.executable, "-c", script).stdout == "train_latent\n"
+
+
+def test_a_remembering_editor_gives_the_same_rewrites_and_decodes_a_latent_once(toy, toy_model, monkeypatch):
+    examples, ways = toy.dev_examples[:30], [(0.1, 2), (0.1, 9), (0.3, 9)]
+    editor = remembering(toy_model.editor)
+    assert editor.rewrite_at(examples, ways) == (expected := toy_model.editor.rewrite_at(examples, ways))
+
+    for name in ("encode", "decode"):
+        monkeypatch.setattr(editor.autoencoder.network, name, None)
+    assert editor.rewrite_at(examples, ways) == expected

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from restyle.methods.latent.model import LatentModel
+from restyle.methods.latent.remembering import remembering
 from restyle.methods.latent.robustness import count_cases
 from restyle.metrics.columns import overlap_scores, percent
 from restyle.metrics.fasttext_models import FastTextJudge
@@ -23,7 +24,7 @@ Judges = dict[str, Classifier | FastTextJudge]
 
 def trade_off(model: LatentModel, examples: list[Example], judges: Judges) -> Iterator[Row]:
     """A row for each point of the model's curve."""
-    outputs = model.rewrite_along_curve(examples)
+    outputs = LatentModel(remembering(model.editor), model.tuning).rewrite_along_curve(examples)
     for strength, point, lines in zip(model.tuning.strengths(), model.tuning.curve, outputs, strict=True):
         overlap = overlap_scores(lines, examples)
         texts, targets = list(map(model.corpus.tokenizer.normalize, lines)), [example.to for example in examples]

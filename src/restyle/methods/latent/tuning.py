@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from itertools import product
 
 from restyle.methods.latent.model import LatentEditor, Point, Tuning
+from restyle.methods.latent.remembering import remembering
 from restyle.nn.selection import DevSelection, selection_score
 
 
 def measure_points(editor: LatentEditor, selection: DevSelection) -> list[Point]:
     """No edit, and then every rate with every limit on the steps, at every confidence."""
-    editing, points = editor.settings.editing, list[Point]()
+    editor, editing, points = remembering(editor), editor.settings.editing, list[Point]()
     for confidence in [editing.confidence, *(editing.other_confidences if editing.stop != "never" else [])]:
         ways = [*([] if points else [(0.0, 0)]), *product(editing.rates, editing.steps)]
         for (rate, steps), outputs in editor.with_confidence(confidence).rewrite_at(selection.examples, ways).items():
