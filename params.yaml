@@ -55,6 +55,27 @@ variants:
   latent-c: {method: latent, autoencoder: {contrastive: true}}
   latent-s: {method: latent, classifier: {kind: siamese}}
   latent-c-s: {method: latent, autoencoder: {contrastive: true}, classifier: {kind: siamese}}
+  # The same four with the paper's dropout and editing rule, and none of the additions in docs/latent.md.
+  latent-paper:
+    method: latent
+    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
+    classifier: {noise: 0.0}
+    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
+  latent-c-paper:
+    method: latent
+    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
+    classifier: {noise: 0.0}
+    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
+  latent-s-paper:
+    method: latent
+    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
+    classifier: {kind: siamese, noise: 0.0}
+    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
+  latent-c-s-paper:
+    method: latent
+    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
+    classifier: {kind: siamese, noise: 0.0}
+    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
 
 # Ma and Li's models. A corpus's `nar` overrides these, and a variant's switches override both.
 nar:
@@ -291,7 +312,7 @@ corpora:
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
     edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
     latent:
-      autoencoder: {train: {steps: 3500}}
+      autoencoder: {contrast: {batch_size: 32}, train: {steps: 3500, batch_size: 64}}
       editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
       selection: {accuracy: 80}
     seq2seq: {}
@@ -300,7 +321,7 @@ corpora:
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
-    nar: {reconstruction_steps: 1000, train: {steps: 2000}}
+    nar: {reconstruction_steps: 1000, train: {steps: 2000, batch_size: 64, learning_rate: 0.002}}
     search:
       evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
       weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}

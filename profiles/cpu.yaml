@@ -1,13 +1,13 @@
 # Real results on a laptop, from less text and far fewer steps than the papers used.
 grid:
   corpora:
-    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained, pretrained-supervised]
+    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, latent-paper, latent-c-paper, latent-s-paper, latent-c-s-paper, edit-search, edit, pretrained, pretrained-supervised]
     amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained, pretrained-supervised]
     paradetox: [ar, nar, nar-kd, edit-search, edit, pretrained, pretrained-supervised]
   seeds: [1]
   needs_gpu: false
 variants:
-  ar: {reconstruction_steps: 2000, train: {steps: 3800}, selection: {accuracy: 93}}
+  ar: {reconstruction_steps: 1300, train: {steps: 2400}, selection: {accuracy: 93}}
   nar-id: {style_weight: 0.7}
   nar-cl-id: {style_weight: 0.7}
   pretrained: {method: seq2seq, teacher: edit}
@@ -17,8 +17,8 @@ nar:
   network: {width: 128, hidden: 128, tie_output: true}
   noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
   decoding: {length_cost: 0.05}
-  reconstruction_steps: 1800
-  train: {steps: 2800, batch_size: 64, learning_rate: 0.002, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
+  reconstruction_steps: 1200
+  train: {steps: 2000, batch_size: 40, learning_rate: 0.0025, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
   selection: {accuracy: 89, sentences: 1000}
 edit:
   lessons: {sentences: 40000}
@@ -49,9 +49,9 @@ latent:
     network: {width: 128, hidden: 256, encoder_layers: 2, decoder_layers: 2, encoder_dropout: 0.02, decoder_dropout: 0.0, latent_size: 256, centre: true, position_gates: 32, tie_output: true}
     label_smoothing: 0.0
     noise: 0.7
-    contrast: {batch_size: 32}
+    contrast: {batch_size: 24}
     dev_sentences: 1000
-    train: {steps: 5500, batch_size: 64, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
+    train: {steps: 4000, batch_size: 48, learning_rate: 0.003, warmup_steps: 200, decay: linear, evaluate_every: 1000}
   classifier:
     sentences: 30000
     noise: 0.8
