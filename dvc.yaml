@@ -3,7 +3,7 @@
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, redecode: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
 stages:
   fetch:
     foreach: ${jobs.corpora}
@@ -395,9 +395,9 @@ stages:
     do:
       cmd: sh stages/run.sh reporting:tabulate ${item}
       deps: ['data/${profile}/_scores',
-        src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/pipeline, src/restyle/report,
-        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py,
-        stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/metrics, src/restyle/nn,
+        src/restyle/pipeline, src/restyle/report, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
+        src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
       params: [params.yaml: null]    # All of it, so that no edit escapes validation.
       outs: ['reports/${profile}/results.csv', 'reports/${profile}/results.md', 'reports/${profile}/summary.md', 'reports/${profile}/agreement/README.md']
       metrics: ['reports/${profile}/metrics.json']
@@ -407,9 +407,9 @@ stages:
     do:
       cmd: sh stages/run.sh reporting:corpus_report ${item}
       deps: ['${item.dir}', 'data/${profile}/_scores/${item.corpus}', reports/ratings, reports/bench,
-        src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/pipeline, src/restyle/report,
-        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py,
-        stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/metrics, src/restyle/nn,
+        src/restyle/pipeline, src/restyle/report, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
+        src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
       params: [params.yaml: null]
       outs: ['reports/${profile}/corpora/${item.corpus}']
 
@@ -418,9 +418,9 @@ stages:
     do:
       cmd: sh stages/run.sh reporting:page ${item}
       deps: ['reports/${profile}/corpora', 'reports/${profile}/agreement',
-        src/restyle/core, src/restyle/corpora, src/restyle/metrics, src/restyle/pipeline, src/restyle/report,
-        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/reporting.py,
-        stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/metrics, src/restyle/nn,
+        src/restyle/pipeline, src/restyle/report, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
+        src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
       params: [params.yaml: null]
       outs: ['reports/${profile}/report.html']
 
@@ -456,3 +456,13 @@ stages:
       params: [compact, 'variants.${item.variant}', 'corpora.${item.corpus}.compact', runtime.device, runtime.deterministic, runtime.cuda_graphs]
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
       plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+
+  redecode:
+    foreach: ${jobs.redecode}
+    do:
+      cmd: sh stages/run.sh restyle.methods.redecode.steps:redecode ${item}
+      deps: ['${item.dir}/models/${item.weights}-s${item.seed}', '${item.dir}/code/${item.weights}-s${item.seed}',
+        src/restyle/core, src/restyle/methods/nar, src/restyle/methods/redecode, src/restyle/nn, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+      params: [redecode, 'variants.${item.variant}', 'corpora.${item.corpus}.redecode']
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']

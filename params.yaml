@@ -7,6 +7,7 @@ grid:
     demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
   seeds: [1]
   needs_gpu: false  # true stops where `runtime.device: auto` would fall back to the CPU
+  agreement: true  # whether to check the columns against people's ratings, where the grid has a corpus for that
 
 runtime:
   device: auto  # auto, cpu or cuda
@@ -25,6 +26,16 @@ variants:
   nar-kd-id: {method: nar, distillation: true, iterative: true}
   nar-cl-id: {method: nar, contrastive: true, iterative: true, style_weight: 0.7}
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
+  # The same weights, decoded as in the paper, which has no length cost, and with one length.
+  nar-nocost: {method: redecode, weights: nar, length_cost: 0.0}
+  nar-kd-nocost: {method: redecode, weights: nar-kd, length_cost: 0.0}
+  nar-cl-nocost: {method: redecode, weights: nar-cl, length_cost: 0.0}
+  nar-id-nocost: {method: redecode, weights: nar-id, length_cost: 0.0}
+  nar-kd-cl-nocost: {method: redecode, weights: nar-kd-cl, length_cost: 0.0}
+  nar-kd-id-nocost: {method: redecode, weights: nar-kd-id, length_cost: 0.0}
+  nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
+  nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
+  nar-b0: {method: redecode, weights: nar, length_radius: 0}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained:
@@ -97,6 +108,9 @@ nar:
 
 # Decode the test sources with other values than `nar.decoding`, without retraining. null keeps the model's own.
 inference: {length_radius: null, length_score: null, length_cost: null, iterations: null}
+
+# A variant of this method is a row of its own: the `weights` of a nar variant, with any of the keys of `inference`.
+redecode: {weights: nar}
 
 distill:
   teacher: ar  # for each variant with distillation that names no teacher of its own
@@ -259,6 +273,7 @@ corpora:
     seq2seq: {}
     llm: {}
     compact: {}
+    redecode: {}
   yelp:
     data: {source: yelp}
     outside:
@@ -272,6 +287,7 @@ corpora:
     seq2seq: {}
     llm: {}
     compact: {}
+    redecode: {}
   yelp-small:
     data: {source: yelp-small}
     outside:
@@ -285,6 +301,21 @@ corpora:
     seq2seq: {}
     llm: {}
     compact: {}
+    redecode: {}
+  yelp-quick:
+    data: {source: yelp-small, test_step: 2, released: [Ma and Li, Fan et al., Lai et al.]}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {selection: {sentences: 400}}
+    search: {}
+    edit: {lessons: {sentences: 15000}, tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}, train: {steps: 2500, evaluate_every: 2500}}
+    latent: {autoencoder: {train: {steps: 2500}}, selection: {sentences: 400}}
+    seq2seq: {}
+    llm: {}
+    compact: {}
+    redecode: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -300,6 +331,7 @@ corpora:
     seq2seq: {}
     llm: {}
     compact: {}
+    redecode: {}
   amazon-small:
     data: {source: amazon-small}
     outside:
@@ -318,6 +350,7 @@ corpora:
     seq2seq: {}
     llm: {}
     compact: {}
+    redecode: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
     outside: null
@@ -331,6 +364,7 @@ corpora:
     seq2seq: {lowercase: true}  # Only its neutral side has capitals.
     llm: {}
     compact: {}
+    redecode: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null
@@ -341,6 +375,7 @@ corpora:
     seq2seq: {}
     llm: {}
     compact: {}
+    redecode: {}
 
 # Written by `restyle sync` from the grid. Do not edit.
 jobs:
@@ -383,6 +418,7 @@ jobs:
     demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1, pairs: data/demo/demo/taught/edit-s1.jsonl}
   llm: {}
   train_compact: {}
+  redecode: {}
   transfer:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}

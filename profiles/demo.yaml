@@ -4,6 +4,7 @@ grid:
     demo: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained]
   seeds: [1]
   needs_gpu: false
+  agreement: true
 variants:
   ar: {reconstruction_steps: 300, train: {steps: 600}, selection: {accuracy: 90}}
   nar-id: {style_weight: 0.7}

@@ -6,6 +6,7 @@ grid:
     gyafc: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, edit-search, edit, pretrained]
   seeds: [1, 2, 3]
   needs_gpu: true
+  agreement: true
 variants:
   ar: {reconstruction_steps: 0, train: {steps: 100000}, selection: {accuracy: 90}}
   nar-id: {style_weight: 0.1}

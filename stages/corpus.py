@@ -2,9 +2,9 @@
 
 from restyle.corpora.catalogue import fetch_corpus, read_corpus
 from restyle.corpora.download import download, sources
-from restyle.corpora.prepare import held_out, prepare
+from restyle.corpora.prepare import held_out, prepare, thinned
 from restyle.corpora.rated import RATED_SETS
-from restyle.corpora.settings import DataSettings
+from restyle.corpora.settings import DataSettings, ReviewData
 from restyle.store.atomic import whole_folder, write_json, write_lines
 from stage import Stage
 
@@ -20,8 +20,11 @@ def fetch_ratings(stage: Stage) -> None:
 
 def preprocess(stage: Stage) -> None:
     """Filter out leaks, and set the test half apart."""
-    raw = read_corpus(stage.params.section(DataSettings, f"corpora.{stage.corpus}.data").root, stage.folder / "raw")
-    corpus, benchmark, counts = prepare(raw)
+    settings = stage.params.section(DataSettings, f"corpora.{stage.corpus}.data").root
+    corpus, benchmark, counts = prepare(raw := read_corpus(settings, stage.folder / "raw"))
+    if isinstance(settings, ReviewData):
+        benchmark = thinned(benchmark, settings)
+        counts["test"] = len(benchmark.examples)
     corpus.save(stage.folder / "text")
     benchmark.save(stage.folder / "test")
     write_lines(stage.folder / "held-out.txt", sorted(held_out(raw.dev + raw.test, raw.info)))

@@ -4,9 +4,9 @@ import pytest
 
 from restyle.core.errors import RestyleError
 from restyle.corpora.demo import generate_demo
-from restyle.corpora.prepare import prepare
+from restyle.corpora.prepare import prepare, thinned
 from restyle.corpora.raw import RawCorpus, normalize_held_out
-from restyle.corpora.settings import DemoData
+from restyle.corpora.settings import DemoData, ReviewData
 from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
 from restyle.store.pairs import Pair
 from restyle.text.tokens import Tokenizer, fingerprint
@@ -87,3 +87,13 @@ def test_paradetox_styles_do_not_differ_in_case_or_spacing(real):
         assert not any(
             line != line.lower() or line.endswith(("a.", "e.", "s!")) for line in lines if "." not in line[:-1]
         )
+
+
+def test_a_thinner_test_set_keeps_each_output_with_its_source():
+    examples = [Example(str(number), "a", "b") for number in range(5)]
+    whole = Benchmark(examples, {"one": list("01234"), "two": list("abcde")})
+    assert thinned(whole, ReviewData(source="yelp")) == whole
+    half = thinned(whole, ReviewData(source="yelp", test_step=2, released=["one"]))
+    assert half.released == {"one": [example.source for example in half.examples]} == {"one": list("024")}
+    with pytest.raises(RestyleError, match=r"names 'three'\. Choose from: one, two"):
+        thinned(whole, ReviewData(source="yelp", released=["three"]))

@@ -10,7 +10,7 @@ from restyle.core.schema import overlay, read_yaml
 from restyle.methods.nar.settings import NarSettings
 from restyle.pipeline.cautions import cautions
 from restyle.pipeline.jobs import check, expand
-from restyle.pipeline.profiles import sync
+from restyle.pipeline.profiles import read_profile, sync
 from restyle.pipeline.schema import validate
 from support import DEMO, PARAMS, ROOT, edit, run
 
@@ -93,9 +93,9 @@ def test_the_last_releases_file_runs_as_it_is_and_check_says_where_it_would_trai
     assert second.endswith("set variants.ar.corpora.paradetox.train.steps.")
 
 
-@pytest.mark.parametrize("profile", ["demo", "cpu", "paper"])
+@pytest.mark.parametrize("profile", ["demo", "cpu", "paper", "quick"])
 def test_no_profile_trains_with_a_judge_or_otherwise_than_it_did(profile):
-    assert list(cautions(validate(overlay(PARAMS, read_yaml(ROOT / f"profiles/{profile}.yaml"))))) == []
+    assert list(cautions(validate(overlay(PARAMS, read_profile(ROOT, profile))))) == []
 
 
 @pytest.mark.parametrize(
@@ -183,10 +183,23 @@ def test_a_profile_leaves_nothing_of_the_one_before_and_keeps_comments(project):
         assert re.findall("#.*", text) == re.findall("#.*", next(iter(texts.values())))
 
 
+def test_a_profile_extends_another_and_replaces_its_grid(project):
+    cpu, quick = (sync(project, profile) for profile in ("cpu", "quick"))
+    assert (list(quick.grid.corpora), quick.nar) == (["yelp-quick"], cpu.nar)
+    assert quick.judges.textcnn.train.steps < cpu.judges.textcnn.train.steps
+    assert cpu.jobs["agreement"]
+    assert not quick.jobs["agreement"]
+    assert sync(project, "cpu").model_dump() == cpu.model_dump()
+    for base in ("quick", "none"):
+        (project / "profiles/mine.yaml").write_text(f"extends: {base}")
+        with pytest.raises(RestyleError, match=f"extends '{base}'"):
+            sync(project, "mine")
+
+
 def test_a_refused_profile_changes_nothing(project):
     edit(project / "params.yaml", "folder: null", "folder: nowhere")
     before = (project / "params.yaml").read_text()
-    assert "Choose from: cpu, demo, paper" in run("restyle", "profile", "gpu", cwd=project, status=1).stderr
+    assert "Choose from: cpu, demo, paper, quick" in run("restyle", "profile", "gpu", cwd=project, status=1).stderr
     assert "GYAFC is given out" in run("restyle", "profile", "paper", cwd=project, status=1).stderr
     assert (project / "params.yaml").read_text() == before
 

@@ -24,6 +24,7 @@ from support import DEMO, ROOT, commit, run
 
 HOSTILE = "=1+1 </script><img src=x onerror=document.title='run'> a|b \\input{x} 50% & $x_1$ *[l](http://x.invalid)*"
 ACCURACY = {"ar": 0.9, "nar": 0.4, "nar-id": 0.1, "latent": 0.6, "latent-s": 0.7, "edit": 0.9, "edit-search": 0.99}
+ACCURACY["nar-kd"] = 0.5
 SEEDS = [1, 2]
 SIGNATURES = {"acc": "x", "style": "v1|heads:0|a-reader@0", "meaning": "v1|heads:0|a-reader@0+a-matcher@1|to:x"}
 
@@ -87,7 +88,7 @@ def write_corpus(data, name, variants, released):
 def write_plot_data(folder):
     models = [f"{variant}-s{seed}" for variant, seed in product([*ACCURACY, "autoencoder-latent"], SEEDS)]
     points = pd.DataFrame({"strength": [0, 1], "acc": [0, 90], "bleu": 80, "self_bleu": [100, 50], "human_bleu": 20})
-    attacks = pd.DataFrame({"steps": [1, 2], "suc": [90, None], "label_change": [10, 80]})
+    attacks = pd.DataFrame({"steps": [1, 2], "suc": [90, None], "label_change": [10, 80], "text_change": [20, 100]})
     curve = pd.DataFrame({"step": [1, 2], "loss": [2, 1], "dev_score": 1, "dev_acc": [10, 90], "dev_self_bleu": 60})
     files = {f"curves/{model}": curve for model in models}
     files |= {f"sweeps/edit-s{seed}": points for seed in SEEDS}

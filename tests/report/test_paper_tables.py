@@ -22,7 +22,7 @@ def test_every_table_comes_in_three_formats_and_names_its_training(folder):
     for name in TABLES:
         for suffix in ("md", "tex", "csv"):
             assert "=made" in (folder / f"tables/{name}.{suffix}").read_text(), (name, suffix)
-    assert "Steps: 600 for ar, nar, nar-id; 500 for edit." in (folder / "tables/ma-li.md").read_text()
+    assert "Steps: 600 for ar, nar, nar-id, nar-kd; 500 for edit." in (folder / "tables/ma-li.md").read_text()
 
 
 def test_a_corpus_without_models_or_references_gets_what_it_can(reported):
@@ -43,7 +43,7 @@ def test_ma_and_lis_table_agrees_with_results_csv(reported, folder):
     ours = table.loc[list(names), ["ACC", "ACC sd", "BLEU", "PPL"]].to_numpy()
     theirs = results.loc[list(names.values()), ["acc", "acc_sd", "bleu", "ppl_gru"]].to_numpy()
     assert ours == pytest.approx(theirs, abs=0.056, nan_ok=True)
-    assert table["DI"].dropna().tolist() == ["O(T)", "O(T)", "O(1)", "O(K)", "O(1)"]
+    assert table["DI"].dropna().tolist() == ["O(T)", "O(T)", "O(1)", "O(K)", "O(1)", "O(1)"]
     assert ((table["BLEU low"] <= table["BLEU"]) & (table["BLEU"] <= table["BLEU high"])).all()
 
 

@@ -115,7 +115,7 @@ def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, fol
     ("file", "old", "new", "message"),
     [
         ("data/text", "text", "other", "out of date: train@cpu-yelp-small"),
-        ("profiles/cpu.yaml", "steps: 2800", "steps: 1", "Commit first.*profiles/cpu.yaml"),
+        ("profiles/cpu.yaml", "steps: 2400", "steps: 1", "Commit first.*profiles/cpu.yaml"),
         ("params.yaml", "append_words: 2", "append_words: 3", "Commit params.yaml first.*yardsticks"),
         ("params.yaml", "corpus: yelp-small", "corpus: yelp-small", "no corpus 'yelp'. Choose from: yelp-small"),
     ],

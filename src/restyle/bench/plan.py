@@ -36,6 +36,8 @@ def make_plan(
     peer_source = next(filter(is_autoregressive, systems), None)
     peers = list(PEERS) if peer_source else []
     nar = next((system for system in systems if system.name == system.kind == "nar"), None)
+    if any(system.name == ONE_LENGTH for system in systems):
+        nar = None
     known = [*(system.name for system in systems), *peers, *[ONE_LENGTH] * bool(nar)]
     if unknown := [name for name in only if name not in known]:
         raise RestyleError(f"Unknown system '{unknown[0]}'. Choose from: {', '.join(known)}.")

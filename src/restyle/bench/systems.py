@@ -1,7 +1,6 @@
 """Which models to measure, and opening each as one function from texts to texts."""
 
 import re
-import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import parse
 from restyle.methods import METHODS, method_named
-from restyle.store.atomic import read_json, write_json
+from restyle.store.atomic import read_json
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import model_kind, reading
 
@@ -56,7 +55,7 @@ def name_systems(folders: Sequence[Path]) -> list[System]:
     systems = []
     for name, folder in zip(names, folders, strict=True):
         method_of(folder)  # It refuses a model that does not rewrite text.
-        name = name if [*names, *PEERS, ONE_LENGTH].count(name) == 1 else str(folder.resolve())
+        name = name if [*names, *PEERS].count(name) == 1 else str(folder.resolve())
         systems.append(System(name, model_kind(folder), str(folder)))
     return systems
 
@@ -73,11 +72,10 @@ def is_autoregressive(system: System) -> bool:
 
 def with_one_length(system: System, folder: Path) -> System:
     """A copy of a NAR model that writes only the source's length, which is B = 0 in Ma and Li's terms."""
-    shutil.copytree(system.folder, folder)
-    with reading(Path(system.folder), KeyError):
-        description = read_json(folder / "model.json")
-        description["settings"]["decoding"]["length_radius"] = 0
-    write_json(folder / "model.json", description)
+    from restyle.methods.nar.settings import InferenceSettings
+    from restyle.methods.redecode.steps import copy_with_decoding
+
+    copy_with_decoding(Path(system.folder), folder, InferenceSettings(length_radius=0))
     return System(ONE_LENGTH, system.kind, str(folder))
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from restyle.core.errors import RestyleError
 from restyle.corpora.raw import RawCorpus
+from restyle.corpora.settings import ReviewData
 from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
 from restyle.store.pairs import Pair
 from restyle.text.tokens import fingerprint
@@ -51,6 +52,15 @@ def prepare(raw: RawCorpus, *, needs_test: bool = True) -> Prepared:
     as_typed = Corpus(raw.info, typed_train, {style: _dev_text(typed_examples, style) for style in dev}, typed_examples)
     corpus = replace(corpus, typed=None if as_typed == corpus else as_typed, pairs=pairs)
     return Prepared(corpus, Benchmark(raw.test, raw.released, None if typed_test == raw.test else typed_test), counts)
+
+
+def thinned(benchmark: Benchmark, settings: ReviewData) -> Benchmark:
+    """The test sentences and the released systems that the settings keep. Call it after the filter for leaks."""
+    names, step = list(benchmark.released) if settings.released is None else settings.released, settings.test_step
+    if unknown := [name for name in names if name not in benchmark.released]:
+        raise RestyleError(f"data.released names '{unknown[0]}'. Choose from: {', '.join(benchmark.released)}.")
+    released = {name: benchmark.released[name][::step] for name in names}
+    return Benchmark(benchmark.examples[::step], released, benchmark.typed and benchmark.typed[::step])
 
 
 def held_out(examples: list[Example], info: CorpusInfo) -> set[str]:

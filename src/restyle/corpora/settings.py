@@ -18,6 +18,10 @@ class DemoData(Schema):
 
 class ReviewData(Schema):
     source: Literal["yelp", "yelp-small", "amazon", "amazon-small"]
+    test_step: PositiveInt = 1
+    """2 keeps every second test sentence, which halves the time of scoring. The rest stay out of training too."""
+    released: list[str] | None = None
+    """The other authors' systems to score. None is all of them."""
 
 
 class ParadetoxData(Schema):

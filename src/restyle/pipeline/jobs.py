@@ -41,7 +41,7 @@ def expand(settings: PipelineSettings) -> Jobs:
         values = {k: v for k, v in values_of(job, place).items() if k in place or (job.step.jobs, k) in varying}
         parts = [name, values.get("variant"), f"s{values['seed']}" if "seed" in values else None]
         jobs[job.step.jobs].setdefault("-".join(filter(None, parts)), {}).update(values)
-    for rated, corpus in _rated_sets(settings).items():
+    for rated, corpus in _rated_sets(settings).items() if settings.grid.agreement else ():
         jobs["agreement"][f"{profile}-{rated}"] = {"corpus": corpus, "dir": f"data/{profile}/{corpus}", "rated": rated}
     jobs["tabulate"][profile] = {"corpora": " ".join(settings.active_corpora())}
     return jobs

@@ -8,7 +8,7 @@ from typing import Any
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
-from restyle.core.schema import read_yaml
+from restyle.core.schema import overlay, read_yaml
 from restyle.corpora.gyafc import locate_gyafc
 from restyle.corpora.settings import FilesData, GyafcData
 from restyle.methods import METHODS
@@ -57,11 +57,18 @@ def sync(
 
 
 def read_profile(root: Path, profile: str) -> dict[str, Any]:
-    """The values of `root/profiles/PROFILE.yaml`."""
+    """The values of `root/profiles/PROFILE.yaml`, laid over those of the profile that it `extends`."""
     known = sorted(file.stem for file in (root / "profiles").glob("*.yaml"))
     if profile not in known:
         raise RestyleError(f"Unknown profile '{profile}'. Choose from: {', '.join(known)}.")
-    return read_yaml(root / "profiles" / f"{profile}.yaml") or {}
+    own = read_yaml(root / "profiles" / f"{profile}.yaml") or {}
+    if (base := own.pop("extends", None)) is None:
+        return own
+    if base not in known or "extends" in (values := read_yaml(root / "profiles" / f"{base}.yaml")):
+        raise RestyleError(f"profiles/{profile}.yaml extends '{base}'. Name a profile that extends no other.")
+    if "corpora" in own.get("grid", {}):
+        values.get("grid", {}).pop("corpora", None)
+    return overlay(values, own)
 
 
 def _chosen_grid(grid: Grid, corpora: Sequence[str], variants: Sequence[str], seeds: Sequence[int]) -> dict[str, Any]:

@@ -41,6 +41,8 @@ class Grid(Schema):
     """The variants to train on each corpus."""
     needs_gpu: bool = False
     """Stop where `runtime.device: auto` would fall back to the CPU."""
+    agreement: bool = True
+    """Check the columns against people's ratings, where the grid has a corpus for that."""
 
 
 class CorpusEntry(_CorpusSections):

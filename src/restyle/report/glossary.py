@@ -76,6 +76,7 @@ _PRETRAINED_JUDGES = {
 
 _METHODS = {
     "nar": "Ma and Li's model",
+    "redecode": "Ma and Li's model, with another variant's weights",
     "latent": "Fan et al.'s model",
     "search": "the search for edits",
     "edit": "the edit model",
@@ -100,6 +101,11 @@ _VARIANTS = {
     "compact": "A pretrained language model, cut down and then fine-tuned to write the whole sentence again.",
     "pretrained": "A pretrained language model, fine-tuned to write the whole sentence again.",
     "llm": "A large language model, prompted through a server.",
+}
+_ENDINGS = {
+    "-nocost": "It chooses its length as in the paper, with no cost for leaving the source's.",
+    "-b0": "It writes only the source's length.",
+    "-paper": "It has the paper's dropout and editing rule, and none of our additions.",
 }
 _SYSTEMS = {
     "copy": "The source, unchanged.",
@@ -171,6 +177,9 @@ def explain_system(about: About, system: str, origin: str) -> str:
         return f"{_SYSTEMS.get(system, 'A model of the paper.')} The figures are the paper's, and not measured here."
     if variant := about.variants.get(system):
         method = _METHODS.get(variant.method, f"the method {variant.method}")
+        for end, meaning in _ENDINGS.items():
+            if system.endswith(end) and (base := system.removesuffix(end)) in _VARIANTS:
+                return f"{_VARIANTS[base]} {meaning}"
         return _VARIANTS.get(system, f"A variant of {method}. Its settings are under variants in params.yaml.")
     return _SYSTEMS.get(system, "Another author's outputs, scored here." if origin == "released" else "")
 

@@ -32,10 +32,10 @@ class Number:
 
     def __str__(self) -> str:
         text = with_spread(self.value, self.sd, self.places)
-        if self.signed and float(text):
-            text = f"{self.value:+.{self.places}f}"
-        elif self.signed:
+        if self.signed and not round(self.value, self.places):
             text = text.lstrip("-")
+        elif self.signed and self.value > 0:
+            text = f"+{text}"
         text += self.mark
         if self.shows == "interval":
             text += f" {self.interval()}"

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 
 from restyle.core.errors import RestyleError
 from restyle.core.schema import Schema, overlay, read_yaml
+from restyle.pipeline.profiles import read_profile
 from restyle.report.attachments import Hardware
 from restyle.report.findings import Findings
 from restyle.report.layout import Number, Row, Table
@@ -86,14 +87,13 @@ def vouch(root: Path, corpus: str, hardware: Hardware) -> Provenance:
 
 
 def _require_committed_params(root: Path, params: dict[str, Any]) -> None:
-    """params.yaml may differ from the commit's only by `restyle profile`."""
+    """params.yaml may differ from the commit's only by `restyle profile`, and by the grid, which is published."""
     committed = YAML(typ="safe", pure=True).load(_output(root, "git", "show", "HEAD:./params.yaml"))
     if params == committed:
         return
-    profile = read_yaml(root / "profiles" / f"{params['profile']}.yaml")
-    expected = overlay(committed, profile, {"profile": params["profile"]}) | {"jobs": params["jobs"]}
-    if "corpora" in profile.get("grid", {}):
-        expected["grid"]["corpora"] = profile["grid"]["corpora"]
+    profile = read_profile(root, params["profile"])
+    expected = overlay(committed, profile, {"profile": params["profile"]})
+    expected |= {key: params[key] for key in ("grid", "jobs")}
     if differing := [key for key in params | expected if params.get(key) != expected.get(key)]:
         raise RestyleError(f"Commit params.yaml first: it differs from the commit's profile in {_some(differing)}.")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from restyle.report import paper_tables, score_tables
+from restyle.report import claim_tables, paper_tables, score_tables
 from restyle.report.figures import figures
 from restyle.report.findings import Findings, Sentence
 from restyle.report.formats import as_csv, as_latex, as_markdown
@@ -26,10 +26,12 @@ TABLES: dict[str, Callable[[Findings], Table | None]] = {
     "against-released": score_tables.against_released,
     "speed": score_tables.speed,
     "ma-li": paper_tables.ma_li,
+    "ma-li-claims": claim_tables.ma_li_claims,
     "ma-li-examples": paper_tables.ma_li_examples,
     "fan-automatic": paper_tables.fan_automatic,
     "fan-human": paper_tables.fan_human,
     "fan-ablation": paper_tables.fan_ablation,
+    "fan-claims": claim_tables.fan_claims,
     "fan-examples": paper_tables.fan_examples,
     "corpus": paper_tables.corpus_statistics,
 }

@@ -10,10 +10,13 @@ from restyle.metrics.bootstrap import RESAMPLES as RESAMPLES
 from restyle.metrics.bootstrap import Samples, SeededSamples, paired_p, with_seeds
 from restyle.metrics.bootstrap import resample as resample
 from restyle.metrics.columns import LOWER_IS_BETTER, QUALITY
+from restyle.report.claims import MA_LI
 
 LEVEL = 0.1
 """Of Ma and Li's †."""
 BASELINE = "nar"
+CLAIM = "claim"
+"""What a test is `against` where its `system` names a comparison of several variants, and its `rival` their setting."""
 BETTER = {
     **dict.fromkeys(("acc", "acc_fasttext", "acc_outside", "bleu", "human_bleu", "self_bleu"), 1),
     **dict.fromkeys(("similarity", "fluent", "joint", *QUALITY), 1),
@@ -35,19 +38,31 @@ def intervals(samples: Samples) -> pd.DataFrame:
 
 
 def paired_tests(samples: Samples, trained: Sequence[str], released: Sequence[str]) -> pd.DataFrame:
-    """Each trained system against `nar`, and against the released system that is best in that column."""
+    """Each trained system against `nar` and against the best released system in that column, and Ma and Li's claims."""
     rows, by_seed = [], samples.by_seed if isinstance(samples, SeededSamples) else {}
     several = any(len(scores) > 1 for columns in by_seed.values() for scores in columns.values())
+
+    def test(pairs: Sequence[tuple[str, str]], column: str) -> list[float]:
+        differences = np.mean([samples[ours][column] - samples[theirs][column] for ours, theirs in pairs], axis=0)
+        figures = [differences[0], *_test(differences)]
+        if not several:
+            return figures
+        sides = (np.mean([by_seed[name][column] for name in side], axis=0) for side in zip(*pairs, strict=True))
+        return figures + _test(with_seeds(differences, *sides))
+
     for system in trained:
         for column in filter(samples[system].__contains__, BETTER):
             rivals = {"baseline": BASELINE} if BASELINE in trained and system != BASELINE else {}
             if merit := {name: BETTER[column] * samples[name][column][0] for name in released}:
                 rivals["released"] = max(merit, key=merit.__getitem__)
             for against, rival in rivals.items():
-                differences = samples[system][column] - samples[rival][column]
-                rows.append([system, column, against, rival, differences[0], *_test(differences)])
-                if several:
-                    rows[-1] += _test(with_seeds(differences, by_seed[system][column], by_seed[rival][column]))
+                rows.append([system, column, against, rival, *test([(system, rival)], column)])
+    for name, setting, pairs in MA_LI:
+        systems = {system for pair in pairs for system in pair}
+        # Merged runs can give some variants more seeds than others, and then their means cannot be paired.
+        if systems <= set(trained) and not (several and len({len(by_seed[each]["acc"]) for each in systems}) > 1):
+            columns = filter(samples[pairs[0][0]].__contains__, BETTER)
+            rows += [[name, column, CLAIM, setting, *test(pairs, column)] for column in columns]
     names = ["system", "column", "against", "rival", "difference", *OVER_SEEDS]
     return pd.DataFrame(rows, columns=[*names, *OVER_SEEDS.values()] if several else names)
 

@@ -1,0 +1,1 @@
+"""One of Ma and Li's trained models, decoded in another way."""

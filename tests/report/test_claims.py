@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from restyle.metrics.statistics import mean_rows
+from restyle.report.claim_tables import along, fan_claims, ma_li_claims
+from restyle.report.claims import FAN, MA_LI
+from restyle.report.resampling import paired_tests, resample
+from support import PARAMS
+
+SWITCHES = {"distillation": "distillation", "contrastive learning": "contrastive", "iterative decoding": "iterative"}
+
+
+def claims(scores):
+    samples = resample(
+        {name: [{"acc": mean_rows([each] * 9)} for each in own] for name, own in scores.items()}, ["x"] * 9
+    )
+    return paired_tests(samples, list(scores), []).query("against == 'claim'").set_index(["system", "rival"])
+
+
+def test_every_comparison_is_of_variants_that_exist_and_differ_in_its_switch():
+    variants = PARAMS["variants"]
+    assert {name for claim in [*MA_LI, *FAN] for pair in claim.pairs for name in pair} <= variants.keys()
+    for name, _, pairs in (claim for claim in MA_LI if claim.name in SWITCHES):
+        assert len(set(pairs)) == 4
+        for pair in pairs:
+            ours, theirs = (variants[variants[each].get("weights", each)] for each in pair)
+            assert [key for key in SWITCHES.values() if ours.get(key) != theirs.get(key)] == [SWITCHES[name]]
+            assert ours[SWITCHES[name]]
+
+
+def test_a_switch_is_tested_by_its_mean_gain_in_each_seed():
+    generator = np.random.default_rng(0)
+    [pairs] = [claim.pairs for claim in MA_LI if claim[:2] == ("distillation", "as trained")]
+    scores = {name: generator.normal(50 + 2 * ("kd" in name), 2, 3) for pair in pairs for name in pair}
+    gains = np.mean([scores[ours] - scores[theirs] for ours, theirs in pairs], axis=0)
+    test = claims(scores).loc["distillation", "as trained"]
+    assert test["difference"] == pytest.approx(gains.mean(), abs=1e-4)
+    assert test["p_seeds"] == pytest.approx(stats.ttest_1samp(gains, 0).pvalue, abs=0.02)
+    assert "distillation" not in claims(scores | {"nar": scores["nar"][:1]}).index
+
+
+def test_the_table_marks_a_claim_by_the_test_over_seeds(findings):
+    [row] = ma_li_claims(findings).rows
+    accuracy, scores = row.cells[2], findings.measured()["acc"]
+    assert accuracy.value == pytest.approx(scores["nar-kd"] - scores["ar"], abs=1e-4)
+    sure, unsure = (replace(findings, tests=findings.tests.assign(p=0.0, p_seeds=p)) for p in (0.01, 0.5))
+    assert [ma_li_claims(each).rows[0].cells[2].mark for each in (sure, unsure)] == ["▽", ""]
+
+
+def test_a_curve_is_read_where_it_first_reaches_a_level_and_never_extended():
+    curve = pd.DataFrame({"system": "a", "seed": 1, "x": [10, 60, 80, 65, 85], "y": [100, 50, 30, 25, 10]})
+    found = along(curve, "x", "y", (5, 10, 70, 90)).loc["a", 1]
+    assert found.tolist() == pytest.approx([np.nan, 100, 40, np.nan], nan_ok=True)
+
+
+def test_a_gain_at_equal_accuracy_is_paired_by_seed(findings):
+    names = {"latent": 0, "latent-c": -4, "latent-s": 2, "latent-c-s": -2}
+    rows = pd.DataFrame(
+        (name, seed, accuracy, 100 - accuracy + 10 * seed + gain)
+        for name, gain in names.items()
+        for seed in (1, 2)
+        for accuracy in (0, 85)
+    ).set_axis(["system", "seed", "acc_fasttext", "self_bleu"], axis=1)
+    about = findings.about.model_copy(update={"variants": dict.fromkeys(names, findings.about.variants["latent"])})
+    attacks = rows.set_axis(["system", "seed", "text_change", "suc"], axis=1)
+    table = fan_claims(replace(findings, about=about, sweeps=rows, robustness=attacks))
+    shown = {row.label: [cell and str(cell) for cell in row.cells[:3]] for row in table.rows}
+    assert shown["latent"] == ["45.0 ± 7.1", "35.0 ± 7.1", None]
+    assert [shown[f"gain from {name}, as trained"][0] for name in "CS"] == ["−4.0 ± 0.0", "+2.0 ± 0.0"]
