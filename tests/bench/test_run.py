@@ -46,8 +46,20 @@ def test_the_base_install_times_an_edit_model_and_skips_the_rest(report):
         assert row["throughput"]["batch"] in (16, 40) and row["throughput"]["sentences_per_second"] > 0
     assert [entry["task"] for entry in report["scaling"]] == ["preprocessing", "transfer"]
     skipped = {entry["system"]: entry["reason"] for entry in report["skipped"]}
-    assert skipped.keys() == {"ar", "ar-ctranslate2", "ar-ctranslate2-float32"}
+    assert skipped.keys() == {"ar", "ar-ctranslate2", "ar-ctranslate2-float32", "ar-ctranslate2-text"}
     assert skipped["ar"] == "needs torch, which is not installed"
+
+
+def test_a_large_file_is_rewritten_with_each_number_of_workers(report):
+    found = [(row["system"], row["workers"], row["same_output"]) for row in report["large_file"]]
+    assert found == [("edit", 1, True), ("edit", 2, True)]
+
+
+def test_each_network_by_hand_is_timed_beside_its_exports(report):
+    report["copies"] = rows = run_job("copies", {"nar": str(FORMATS / "v1/nar"), "seconds": 0})["rows"]
+    assert {(row["network"], row["batch"]) for row in rows} == {("nar", 1), ("edit", 1), ("nar", 24), ("edit", 24)}
+    assert all(list(row["ms"]) == ["by hand", "in torch", "exported"] for row in rows)
+    assert "exported |" in format_report(report)
 
 
 def test_each_timing_process_is_given_its_threads(base_install):

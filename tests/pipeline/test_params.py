@@ -187,9 +187,9 @@ def test_a_profile_extends_another_and_replaces_its_grid(project):
     cpu, quick = (sync(project, profile) for profile in ("cpu", "quick"))
     assert (list(quick.grid.corpora), quick.nar) == (["yelp-quick"], cpu.nar)
     assert quick.judges.textcnn.train.steps < cpu.judges.textcnn.train.steps
-    assert cpu.jobs["agreement"]
-    assert not quick.jobs["agreement"]
-    assert sync(project, "cpu").model_dump() == cpu.model_dump()
+    assert expand(cpu)["agreement"]
+    assert not expand(quick)["agreement"]
+    assert sync(project, "cpu").model_dump(exclude={"jobs"}) == cpu.model_dump(exclude={"jobs"})
     for base in ("quick", "none"):
         (project / "profiles/mine.yaml").write_text(f"extends: {base}")
         with pytest.raises(RestyleError, match=f"extends '{base}'"):

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from restyle.bench.systems import PEERS, System, corpus_of, open_system
+from restyle.bench.systems import EXPORTS, PEERS, System, corpus_of, open_system
 from restyle.core.errors import RestyleError
 
 Result = dict[str, Any]
@@ -21,15 +21,16 @@ def gpu() -> Result:
 
 
 def peers(source: str, folders: dict[str, str], texts: list[str], to: str) -> Result:
-    """Convert the `ar` model, and give the % of `texts` for which each peer writes the same."""
+    """Convert the `ar` or `nar` model, and give the % of `texts` for which each conversion writes the same."""
     from restyle.bench.conversion import convert
-    from restyle.bench.peer import Peer
+    from restyle.bench.converted import open_engine
+    from restyle.bench.exporting import export_nar
     from restyle.methods.nar.model import NarModel
 
     expected, agreement = NarModel.load(Path(source)).transfer(texts, to), {}
     for name, folder in folders.items():
-        convert(Path(source), Path(folder), PEERS[name])
-        outputs = zip(Peer(Path(folder)).transfer(texts, to), expected, strict=True)
+        (convert if name in PEERS else export_nar)(Path(source), Path(folder), (PEERS | EXPORTS)[name])
+        outputs = zip(open_engine(Path(folder)).transfer(texts, to), expected, strict=True)
         agreement[name] = round(100 * sum(found == wanted for found, wanted in outputs) / len(texts), 1)
     return {"agreement": agreement}
 
@@ -73,8 +74,14 @@ def scale(systems: dict[str, list[str]], described_by: list[str], texts: list[st
     return {task: scaling(run, texts, seconds / len(tasks)) for task, run in tasks.items()}
 
 
+def copies(nar: str, seconds: float) -> Result:
+    from restyle.bench.copies import time_copies
+
+    return {"rows": time_copies(Path(nar), seconds)}
+
+
 _JOBS: dict[str, Callable[..., Result]] = {
-    job.__name__: job for job in (gpu, peers, first_output, memory, speed, scale)
+    job.__name__: job for job in (gpu, peers, first_output, memory, speed, scale, copies)
 }
 
 

@@ -5,7 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.api.model import BUNDLED, model_folder
-from restyle.bench.systems import ONE_LENGTH, PEERS, System, built_models, corpus_of, is_autoregressive, name_systems
+from restyle.bench.systems import (
+    EXPORTS,
+    ONE_LENGTH,
+    PEERS,
+    System,
+    built_models,
+    corpus_of,
+    is_autoregressive,
+    name_systems,
+)
 from restyle.bench.workload import Workload, from_corpus, from_file, from_grammar
 from restyle.core.errors import RestyleError, style_index
 
@@ -20,6 +29,8 @@ class Plan(NamedTuple):
     workload: Workload
     nar: System | None = None
     """The model to time with one length as well."""
+    exports: Sequence[str] = ()
+    export_source: System | None = None
 
 
 def make_plan(
@@ -36,9 +47,9 @@ def make_plan(
     peer_source = next(filter(is_autoregressive, systems), None)
     peers = list(PEERS) if peer_source else []
     nar = next((system for system in systems if system.name == system.kind == "nar"), None)
-    if any(system.name == ONE_LENGTH for system in systems):
-        nar = None
-    known = [*(system.name for system in systems), *peers, *[ONE_LENGTH] * bool(nar)]
+    names, exports = [system.name for system in systems], list(EXPORTS) if nar else []
+    derived = [ONE_LENGTH] if nar and ONE_LENGTH not in names else []
+    known = [*names, *peers, *exports, *derived]
     if unknown := [name for name in only if name not in known]:
         raise RestyleError(f"Unknown system '{unknown[0]}'. Choose from: {', '.join(known)}.")
 
@@ -58,5 +69,7 @@ def make_plan(
         peer_source,
         to,
         workload,
-        nar if ONE_LENGTH in (only or known) else None,
+        nar if derived and ONE_LENGTH in (only or known) else None,
+        [export for export in exports if export in (only or known)],
+        nar,
     )

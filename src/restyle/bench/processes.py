@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from time import perf_counter
 from typing import Any
 
-from restyle.bench.systems import PEER_KIND, System
+from restyle.bench.systems import CONVERTED_KIND, PEER_KIND, System
 from restyle.core.errors import RestyleError
 
 _JOBS = "restyle.bench.jobs"
@@ -30,7 +30,7 @@ def run_job(job: str, arguments: dict[str, Any], threads: int = 1) -> dict[str, 
 
 def seconds_to_first_output(system: System, device: str, text: str, to: str) -> float:
     """From starting `restyle transfer` or, for what that cannot run, a script that rewrites one sentence."""
-    if device == "cpu" and system.kind != PEER_KIND:
+    if device == "cpu" and system.kind not in (PEER_KIND, CONVERTED_KIND):
         return _run(["restyle", "transfer", f"--model={system.folder}", f"--to={to}"], f"{text}\n", 1)[0]
     return _run([_JOBS, "first_output"], json.dumps({"system": system, "device": device, "text": text, "to": to}), 1)[0]
 

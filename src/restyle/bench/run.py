@@ -8,9 +8,10 @@ from time import monotonic
 from typing import Any
 
 from restyle.bench.hardware import describe_hardware
+from restyle.bench.large_file import time_large_file
 from restyle.bench.plan import Plan
 from restyle.bench.processes import MissingLibraryError, run_job, seconds_to_first_output
-from restyle.bench.systems import CUDA_KINDS, PEER_KIND, REMOTE_KIND, System, size_on_disk, with_one_length
+from restyle.bench.systems import CUDA_KINDS, NOT_OURS, REMOTE_KIND, System, conversion, size_on_disk, with_one_length
 from restyle.bench.timing import summary
 from restyle.chat.connection import PREFIX, Connection
 from restyle.core.errors import RestyleError
@@ -18,7 +19,7 @@ from restyle.core.terminal import tell
 
 FORMAT = 1
 _MEMORY_SENTENCES, _COLD_STARTS = 128, 5
-_COLD_SHARE, _SCALING_SHARE, _LEAST_TIMING_SHARE = 0.1, 0.1, 0.4
+_COLD_SHARE, _SCALING_SHARE, _COPIES_SHARE, _FILE_SHARE, _LEAST_TIMING_SHARE = 0.1, 0.1, 0.02, 0.15, 0.4
 """Of the whole run. Where starting processes takes most of it, the run ends late rather than time next to nothing."""
 
 
@@ -38,11 +39,13 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
         for where in dict(settings):
             run.start_cold(where, seconds * _COLD_SHARE / len(dict(settings)))
         scaling = run.scale(seconds * _SCALING_SHARE) if run.ready.get("cpu") else []
+        copies = run.copies(seconds * _COPIES_SHARE)
         rows, settings = [], [setting for setting in settings if run.ready[setting[0]]]
         for done, (where, count) in enumerate(settings):
-            left = (start + seconds - monotonic()) / (len(settings) - done)
+            left = (start + seconds * (1 - _FILE_SHARE) - monotonic()) / (len(settings) - done)
             share = max(left, seconds * _LEAST_TIMING_SHARE / len(settings))
             rows += run.time(where, count, share, lengths=where == "cuda" or count == min(threads))
+        large_file = run.large_file(rows, seconds * _FILE_SHARE, Path(scratch))
     if not rows:
         reasons = "; ".join(f"{name} {reason}" for name, reason in run.skipped.items())
         raise RestyleError(f"Nothing could be measured: {reasons}.")
@@ -55,6 +58,8 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
         "seconds": round(monotonic() - start, 1),
         "systems": rows,
         "scaling": scaling,
+        "large_file": large_file,
+        "copies": copies,
         "skipped": [{"system": name, "reason": reason} for name, reason in run.skipped.items()],
     }
 
@@ -77,17 +82,23 @@ class _Run:
             self.skipped |= {system.name: f"needs a server, and {PREFIX}SERVER names none" for system in remote}
             self.systems = [system for system in self.systems if system not in remote]
         if not cpu:
-            names = [system.name for system in self.systems if system.kind not in CUDA_KINDS] + plan.peers
-            self.skipped |= dict.fromkeys(names, "is measured only on a CPU")
-        elif plan.peer_source and plan.peers:
-            tell("Converting the ar model to CTranslate2.")
-            folders = {name: str(scratch / name) for name in plan.peers}
-            job = {"source": plan.peer_source.folder, "folders": folders, "texts": plan.workload.singles, "to": plan.to}
-            try:
-                self.agreement = run_job("peers", job)["agreement"]
-            except MissingLibraryError as error:
-                self.skipped |= dict.fromkeys(plan.peers, str(error))
-            self.systems += [System(name, PEER_KIND, folders[name]) for name in self.agreement]
+            names = [system.name for system in self.systems if system.kind not in CUDA_KINDS]
+            self.skipped |= dict.fromkeys([*names, *plan.peers, *plan.exports], "is measured only on a CPU")
+        else:
+            self._convert(plan.peer_source, plan.peers, scratch)
+            self._convert(plan.export_source, plan.exports, scratch)
+
+    def _convert(self, source: System | None, names: Sequence[str], scratch: Path) -> None:
+        if not source or not names:
+            return
+        tell(f"Converting the {source.name} model.")
+        folders = {name: str(scratch / name) for name in names}
+        job = {"source": source.folder, "folders": folders, "texts": self.plan.workload.singles, "to": self.plan.to}
+        try:
+            self.agreement |= run_job("peers", job)["agreement"]
+            self.systems += [conversion(*each) for each in folders.items()]
+        except MissingLibraryError as error:
+            self.skipped |= dict.fromkeys(names, str(error))
 
     def start_cold(self, device: str, seconds: float) -> None:
         """Memory, size and the time to a first output. Measuring memory first also brings the files into the cache."""
@@ -115,7 +126,7 @@ class _Run:
     def scale(self, seconds: float) -> list[dict[str, Any]]:
         """Transfer is by an edit model where there is one, since its speed hides least of the code around it."""
         tell("Measuring ten times the input against once.")
-        ours = [system for system in self.ready["cpu"] if system.kind not in (PEER_KIND, REMOTE_KIND)]
+        ours = [system for system in self.ready["cpu"] if system.kind not in NOT_OURS]
         tasks = {
             "search teacher" if system.kind == "edit-search" else "transfer": system
             for system in sorted(ours, key=lambda system: system.kind == "edit")
@@ -125,6 +136,26 @@ class _Run:
             {"task": task, "system": tasks[task].name if task in tasks else None, **result}
             for task, result in run_job("scale", {**job, "to": self.plan.to, "seconds": seconds}).items()
         ]
+
+    def copies(self, seconds: float) -> list[dict[str, Any]]:
+        """Only in a run that times `nar`, and so has torch."""
+        for system in self.ready.get("cpu", {}):
+            if system.name == system.kind == "nar":
+                tell("Timing the networks that are written twice.")
+                with suppress(MissingLibraryError):
+                    return list(run_job("copies", {"nar": system.folder, "seconds": seconds})["rows"])
+        return []
+
+    def large_file(self, timings: list[dict[str, Any]], seconds: float, scratch: Path) -> list[dict[str, Any]]:
+        """By our fastest model, for which reading, sharing out and writing weigh most."""
+        ours = {system.name: system for system in self.systems if system.kind not in NOT_OURS}
+        rows = [row for row in timings if row["device"] == "cpu" and row["system"] in ours]
+        if len(workers := sorted({row["threads"] for row in rows})) < 2:
+            return []
+        tell("Rewriting a large file.")
+        rate, name = max((row["throughput"]["sentences_per_second"], row["system"]) for row in rows)
+        lines = max(1, round(rate * seconds / len(workers)))
+        return time_large_file(ours[name], self.plan.workload.bulk, lines, self.plan.to, workers, scratch)
 
     def time(self, device: str, threads: int, seconds: float, *, lengths: bool) -> list[dict[str, Any]]:
         tell(f"Timing on {device}, with {threads} thread{'s' * (threads > 1)}.")

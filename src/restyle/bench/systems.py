@@ -15,8 +15,13 @@ from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import model_kind, reading
 
 PEER_KIND, REMOTE_KIND = "ctranslate2", "llm"
-PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32"}
-"""Each peer's precision."""
+CONVERTED_KIND = "converted"
+"""A system in another engine that, unlike a bare peer, splits sentences and restores case as ours do."""
+NOT_OURS = (PEER_KIND, CONVERTED_KIND, REMOTE_KIND)
+EQUAL_PEER = "ar-ctranslate2-text"
+PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32", EQUAL_PEER: "int8"}
+EXPORTS = {"nar-onnx": "int8", "nar-onnx-float32": "float32"}
+"""The conversions of `ar` and of `nar`, each with its precision."""
 ONE_LENGTH = "nar-b0"
 CUDA_KINDS = tuple(name for name in METHODS if method_named(name).on_gpu)
 
@@ -55,7 +60,7 @@ def name_systems(folders: Sequence[Path]) -> list[System]:
     systems = []
     for name, folder in zip(names, folders, strict=True):
         method_of(folder)  # It refuses a model that does not rewrite text.
-        name = name if [*names, *PEERS].count(name) == 1 else str(folder.resolve())
+        name = name if [*names, *PEERS, *EXPORTS].count(name) == 1 else str(folder.resolve())
         systems.append(System(name, model_kind(folder), str(folder)))
     return systems
 
@@ -79,12 +84,16 @@ def with_one_length(system: System, folder: Path) -> System:
     return System(ONE_LENGTH, system.kind, str(folder))
 
 
+def conversion(name: str, folder: str) -> System:
+    return System(name, CONVERTED_KIND if name in (EQUAL_PEER, *EXPORTS) else PEER_KIND, folder)
+
+
 def size_on_disk(system: System) -> int:
     return sum(file.stat().st_size for file in Path(system.folder).rglob("*") if file.is_file())
 
 
 def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) -> Transfer:
-    """The peer gives each of `threads` whole batches, and ours give each a worker process."""
+    """A bare peer gives each of `threads` whole batches, and the others give each a worker process."""
     path = Path(system.folder)
     if system.kind == PEER_KIND:
         from restyle.bench.peer import Peer
@@ -92,6 +101,8 @@ def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) 
         peer = Peer(path, threads)
         return lambda texts: peer.transfer(texts, to)
     from restyle.api.model import load
+    from restyle.bench.converted import ConvertedModel
 
-    model = load(path, device, threads)  # Its outputs are text, so a GPU has finished by the time that it returns.
+    model = ConvertedModel(path, threads) if system.kind == CONVERTED_KIND else load(path, device, threads)
+    # Its outputs are text, so a GPU has finished by the time that it returns.
     return lambda texts: model.transfer(texts, to)

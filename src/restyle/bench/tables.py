@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from restyle.bench.systems import PEERS
+from restyle.bench.systems import EQUAL_PEER, PEERS
 from restyle.core.terminal import printable
 
 Row = dict[str, Any]
-_BASELINES = ("ar", next(iter(PEERS)))
+_BASELINES = ("ar", next(iter(PEERS)), EQUAL_PEER)
 
 
 def format_report(report: dict[str, Any]) -> str:
@@ -35,8 +35,12 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
             yield from (f"### {where}: a new process", _footprint(rows))
     if report["scaling"]:
         yield from ("### Ten times the input", _scaling(report["scaling"]))
+    if report.get("large_file"):
+        yield from ("### restyle transfer on a large file", _large_file(report["large_file"]))
+    if report.get("copies"):
+        yield from ("### ms for a network that is written twice", _copies(report["copies"]))
     agreement = {row["system"]: row["agreement"] for row in report["systems"] if "agreement" in row}
-    notes = [f"{name} writes what its ar model writes for {share}% of sentences." for name, share in agreement.items()]
+    notes = [f"{name} writes what its original writes for {share}% of sentences." for name, share in agreement.items()]
     remote = dict.fromkeys(row["system"] for row in report["systems"] if row.get("remote"))
     notes += [f"{name} runs on its server. The threads, memory and size are its client's." for name in remote]
     notes += [f"Skipped: {entry['system']} {entry['reason']}." for entry in report["skipped"]]
@@ -104,6 +108,30 @@ def _scaling(rows: list[Row]) -> str:
             ]
             for row in rows
         ],
+    )
+
+
+def _large_file(rows: list[Row]) -> str:
+    return markdown_table(
+        ["System", "Lines", "Workers", "Seconds", "Speed-up", "Same output"],
+        [
+            [
+                row["system"],
+                f"{row['lines']:,}",
+                str(row["workers"]),
+                _number(row["seconds"]),
+                f"{rows[0]['seconds'] / row['seconds']:.2f}",
+                "yes" if row["same_output"] else "NO",
+            ]
+            for row in rows
+        ],
+    )
+
+
+def _copies(rows: list[Row]) -> str:
+    return markdown_table(
+        ["Network", "Batch", *rows[0]["ms"]],
+        [[row["network"], str(row["batch"]), *map(_spread, row["ms"].values())] for row in rows],
     )
 
 

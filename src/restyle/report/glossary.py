@@ -129,6 +129,9 @@ _SYSTEMS = {
     "ContiSpace": "Revision in a continuous space, by Liu et al. (2020).",
     "GBT": "Gradient-guided editing of a sentence's vector, by Wang et al. (2019).",
     "ar-ctranslate2": "The network of ar, run by CTranslate2 to compare speeds.",
+    "ar-ctranslate2-text": "The network of ar, run by CTranslate2, with the handling of text that our models have.",
+    "nar-onnx": "The network of nar, exported to ONNX Runtime with 8-bit weights to compare speeds.",
+    "nar-onnx-float32": "The network of nar, exported to ONNX Runtime with 32-bit weights to compare speeds.",
     "ar-ctranslate2-float32": "The network of ar, run by CTranslate2 with 32-bit weights to compare speeds.",
 }
 LARGE_MODELS = ("ChatGPT", "Llama 3")

@@ -13,15 +13,18 @@ from restyle.nn.layers import Memory, lengths_of, within
 from restyle.text.vocabulary import END, MASK, PAD, UNK
 
 
-def _forbid_specials(logits: Tensor, source: Encoded) -> None:
-    """In logits [batch, length, vocabulary]. UNK stands for a source word, so it needs one to stand for."""
-    logits[..., PAD] = logits[..., MASK] = -torch.inf
-    logits[..., UNK].masked_fill_((source.tokens != UNK).all(1, keepdim=True), -torch.inf)
+def _bans(logits: Tensor, source: Encoded, *, end: bool) -> Tensor:
+    """[batch, 1, vocabulary] to add to logits. UNK stands for a source word, so it needs one to stand for."""
+    words = torch.arange(logits.shape[-1], device=logits.device)
+    banned = (words == PAD) | (words == MASK) | ((words == UNK) & (source.tokens != UNK).all(1)[:, None, None])
+    if end:
+        banned = banned | (words == END)
+    return torch.zeros_like(banned, dtype=logits.dtype).masked_fill(banned, -torch.inf)
 
 
 def best_indices(logits: Tensor) -> Tensor:
     """The argmax of the last dimension. On a CPU, numpy's vectorised one is several times faster than torch's."""
-    if logits.device.type == "cpu":
+    if logits.device.type == "cpu" and not torch.jit.is_tracing():
         return torch.from_numpy(logits.numpy().argmax(-1))
     return logits.argmax(-1)
 
@@ -38,9 +41,7 @@ def decode_autoregressive(
     for step, position in enumerate(network.positions(source.tokens.shape[1] + extra_tokens)):
         states = network.decode_step(source, style, output[-1] if output else None, position, cache)
         logits = network.logits(states, style)
-        _forbid_specials(logits[:, None], source)
-        if step == 0:
-            logits[:, END] = -torch.inf
+        logits += _bans(logits, source, end=step == 0)[:, 0]
         tokens = logits.float().softmax(-1).multinomial(1)[:, 0] if sample else best_indices(logits)
         output.append(tokens.masked_fill(last == step, END).masked_fill(finished, PAD))
         finished |= output[-1] == END
@@ -59,10 +60,7 @@ def parallel_tokens(logits: Tensor, source: Encoded, lengths: Tensor) -> Tensor:
 @torch.no_grad()
 def likeliest_words(logits: Tensor, source: Encoded) -> Tensor:
     """From [batch, length, vocabulary] to [batch, length], with no END, padding or mask."""
-    logits = logits.clone()
-    _forbid_specials(logits, source)
-    logits[..., END] = -torch.inf
-    return best_indices(logits)
+    return best_indices(logits + _bans(logits, source, end=True))
 
 
 def close_rows(tokens: Tensor, lengths: Tensor) -> Tensor:
@@ -108,7 +106,7 @@ def decode_length_candidates(
 ) -> Tensor:
     """Appendix C.3: decode all 2B+1 lengths as one batch, and keep each source's likeliest."""
     radius = settings.length_radius
-    rows, candidates = len(source.tokens), 2 * radius + 1
+    rows, candidates = source.tokens.shape[0], 2 * radius + 1
     offsets = torch.arange(-radius, radius + 1, device=source.tokens.device).repeat(rows)
     source = source.repeat(candidates)
     lengths, longest = shifted_lengths(source, offsets), max(2, source.tokens.shape[1] + radius)

@@ -161,5 +161,5 @@ class StyleTransformer(nn.Module):
         return sinusoids(length, self.width, self.output_bias.device).to(self.output_bias.dtype)
 
     def _after_style(self, style: int, tokens: Tensor) -> Tensor:
-        first = self.style_embedding.weight[style].expand(len(tokens), 1, -1)
+        first = self.style_embedding.weight[style].expand(tokens.shape[0], 1, -1)
         return torch.cat([first, self.embedding(tokens)], dim=1) * self.width**0.5
