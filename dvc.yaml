@@ -460,9 +460,9 @@ stages:
   redecode:
     foreach: ${jobs.redecode}
     do:
-      cmd: sh stages/run.sh restyle.methods.redecode.steps:redecode ${item}
+      cmd: sh stages/run.sh restyle.methods.nar.redecoding:redecode ${item}
       deps: ['${item.dir}/models/${item.weights}-s${item.seed}', '${item.dir}/code/${item.weights}-s${item.seed}',
-        src/restyle/core, src/restyle/methods/nar, src/restyle/methods/redecode, src/restyle/nn, src/restyle/rewriting,
-        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/methods/nar, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [redecode, 'variants.${item.variant}', 'corpora.${item.corpus}.redecode']
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']

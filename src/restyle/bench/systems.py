@@ -77,8 +77,8 @@ def is_autoregressive(system: System) -> bool:
 
 def with_one_length(system: System, folder: Path) -> System:
     """A copy of a NAR model that writes only the source's length, which is B = 0 in Ma and Li's terms."""
+    from restyle.methods.nar.redecoding import copy_with_decoding
     from restyle.methods.nar.settings import InferenceSettings
-    from restyle.methods.redecode.steps import copy_with_decoding
 
     copy_with_decoding(Path(system.folder), folder, InferenceSettings(length_radius=0))
     return System(ONE_LENGTH, system.kind, str(folder))

@@ -14,7 +14,7 @@ METHODS = {
     "seq2seq": "restyle.methods.seq2seq.method:SEQ2SEQ",
     "llm": "restyle.methods.llm.method:LLM",
     "compact": "restyle.methods.compact.method:COMPACT",
-    "redecode": "restyle.methods.redecode.method:REDECODE",
+    "redecode": "restyle.methods.nar.method:REDECODE",
 }
 """By the name of the method's section in params.yaml, which is also the `kind` of its model folders."""
 _OTHER_KINDS = {"edit-search": "search"}

@@ -1,4 +1,4 @@
-"""Ma and Li's method. A variant with distillation waits for its teacher."""
+"""Ma and Li's method. A variant with distillation waits for its teacher, and `redecode` for another's weights."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
-from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings
+from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings, RedecodeSettings
 from restyle.rewriting.rewriter import Rewriter, aligned
 from restyle.steps.method import Job, Method, Order, Plot, Step
 from restyle.steps.shared import GUIDE, SELECTOR
@@ -33,6 +33,11 @@ DISTILL = Step(
 TRAIN_KD = replace(
     TRAIN, name="train_kd", reads=[*TRAIN.reads, "{pairs}"], group="nar_kd", defaults={"pairs": DISTILL.writes[0]}
 )
+REDECODING = Step(
+    "redecode",
+    "restyle.methods.nar.redecoding:redecode",
+    reads=["{dir}/models/{weights}-s{seed}", "{dir}/code/{weights}-s{seed}"],
+)
 
 
 def plan(order: Order) -> Iterator[Job]:
@@ -43,6 +48,13 @@ def plan(order: Order) -> Iterator[Job]:
     jobs, pairs = order.pairs(teacher := order.params.value("distill.teacher"))
     yield from jobs or [*order.jobs_of(teacher), Job(DISTILL, {"seed": order.seed})]
     yield order.job(TRAIN_KD, **pairs)
+
+
+def plan_redecoding(order: Order) -> Iterator[Job]:
+    params, weights = order.params, order.settings.weights
+    params.require_known("nar variant", weights, params.variants_of("nar"), f"variants.{order.variant}.weights")
+    yield from order.jobs_of(weights)
+    yield order.job(REDECODING, weights=weights)
 
 
 def check(params: Params) -> None:
@@ -85,3 +97,4 @@ def load(path: Path, device: str) -> Rewriter:
 
 _SECTIONS: dict[str, Any] = {"inference": InferenceSettings, "distill": DistillSettings}
 NAR = Method(NarSettings, [TRAIN, DISTILL, TRAIN_KD], load, plan, check, _SECTIONS, describe, on_gpu=True)
+REDECODE = Method(RedecodeSettings, [REDECODING], load, plan_redecoding, on_gpu=True)

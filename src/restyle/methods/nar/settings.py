@@ -42,6 +42,11 @@ class InferenceSettings(Schema):
     iterations: PositiveInt | None = None
 
 
+class RedecodeSettings(InferenceSettings):
+    weights: str
+    """The variant that trains them."""
+
+
 class ContrastSettings(Schema):
     """Eq. 6. As printed, it has `score` sum and `anchor_weight` 1."""
 

@@ -3,8 +3,7 @@
 import shutil
 from pathlib import Path
 
-from restyle.methods.nar.settings import InferenceSettings
-from restyle.methods.redecode.method import RedecodeSettings
+from restyle.methods.nar.settings import InferenceSettings, RedecodeSettings
 from restyle.steps.run import Run
 from restyle.store.atomic import read_json, whole_folder, write_json
 from restyle.store.model_folder import reading

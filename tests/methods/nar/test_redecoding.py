@@ -6,7 +6,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.core.schema import overlay
 from restyle.methods.nar.model import NarModel
-from restyle.methods.redecode.steps import redecode
+from restyle.methods.nar.redecoding import redecode
 from restyle.pipeline.jobs import expand
 from restyle.pipeline.schema import validate
 from restyle.steps.run import Run

@@ -1,1 +1,0 @@
-"""One of Ma and Li's trained models, decoded in another way."""
