@@ -56,6 +56,19 @@ def test_a_slow_first_call_is_not_counted_and_a_spent_budget_still_gives_a_sprea
     assert (found["throughput"]["sentences_per_second"], found["throughput"]["samples"]) == (1, 3)
 
 
+def test_workers_that_open_a_system_again_at_each_turn_are_not_timed_doing_it(clock):
+    opened = []
+
+    def cost(size):
+        name, last = clock.calls[-1][0], opened[-1:]
+        opened.extend([name] * (size >= 256))
+        return size * 1e-3 if size < 256 else size * 5e-4 + 5 * (last != [name])
+
+    systems = {name: clock.system(name, cost) for name in "ab"}
+    for found in timing.time_systems(systems, WORKLOAD, 10, lengths=False, workers=True).values():
+        assert found["throughput"]["sentences_per_second"] == 2000
+
+
 def test_the_summary_of_one_to_101():
     assert timing.summary(range(1, 102)) == {"median": 51, "q1": 26, "q3": 76, "p95": 96, "samples": 101}
 

@@ -60,7 +60,7 @@ def speed(
     from restyle.bench.workload import Workload
 
     opened = {system[0]: open_system(System(*system), to, device, threads) for system in systems}
-    return {"systems": time_systems(opened, Workload(*workload), seconds, lengths=lengths)}
+    return {"systems": time_systems(opened, Workload(*workload), seconds, lengths=lengths, workers=threads > 1)}
 
 
 def scale(systems: dict[str, list[str]], described_by: list[str], texts: list[str], to: str, seconds: float) -> Result:

@@ -19,7 +19,7 @@ from restyle.core.terminal import tell
 
 FORMAT = 1
 _MEMORY_SENTENCES, _COLD_STARTS = 128, 5
-_COLD_SHARE, _SCALING_SHARE, _COPIES_SHARE, _FILE_SHARE, _LEAST_TIMING_SHARE = 0.1, 0.1, 0.02, 0.15, 0.4
+_COLD_SHARE, _SCALING_SHARE, _COPIES_SHARE, _FILE_SHARE, _LEAST_TIMING_SHARE = 0.1, 0.1, 0.02, 0.25, 0.4
 """Of the whole run. Where starting processes takes most of it, the run ends late rather than time next to nothing."""
 
 

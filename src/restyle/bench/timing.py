@@ -13,6 +13,8 @@ from restyle.bench.workload import Workload
 
 BATCHES = (16, 64, 256, 1024, 4096)
 _ROUNDS = 5
+_SHARED_BATCH = 256
+"""The least that a model shares among two worker processes."""
 _SINGLES_SHARE, _SEARCH_SHARE, _BATCH_SHARE, _LENGTHS_SHARE = 0.25, 0.15, 0.4, 0.2
 """Of a system's time."""
 
@@ -39,11 +41,15 @@ class Case:
     calls: int
     seconds: float
     least: int = 1
+    workers: bool = False
+    """Whether worker processes may take part. They take turns at every system, so each must first open this one."""
     times: list[float] = field(default_factory=list)
 
     def advance(self, part: float = 1.0) -> None:
         """Call until that part of the whole is done."""
         spent = sum(self.times)
+        for _ in range(2 if self.workers and self.batch >= _SHARED_BATCH else 0):
+            self.transfer(list(islice(self.sentences, _SHARED_BATCH)))
         while len(self.times) < part * self.calls and (
             len(self.times) < part * self.least or spent + self.times[-1] / 2 < part * self.seconds
         ):
@@ -58,7 +64,7 @@ class Case:
 
 
 def time_systems(
-    systems: Mapping[str, Transfer], workload: Workload, seconds: float, *, lengths: bool
+    systems: Mapping[str, Transfer], workload: Workload, seconds: float, *, lengths: bool, workers: bool = False
 ) -> dict[str, dict[str, Any]]:
     """Each system's latency, its throughput at its best batch and, with `lengths`, its latency by sentence length."""
     by_length = workload.by_length if lengths else {}
@@ -68,11 +74,13 @@ def time_systems(
     for name, transfer in systems.items():
         bulk = cycle(workload.bulk)
         Case(transfer, bulk, 1, 20, each / 50, 3).advance()  # The warm-up.
-        tried[name] = _try_batches(transfer, bulk, len(workload.bulk), each)
+        tried[name] = _try_batches(transfer, bulk, len(workload.bulk), each, workers)
         best = max(tried[name], key=tried[name].__getitem__)
         cases[name] = {
             "singles": Case(transfer, iter(workload.singles), 1, len(workload.singles), each * _SINGLES_SHARE, 10),
-            "batch": Case(transfer, bulk, best, max(3, len(workload.bulk) // 2 // best), each * _BATCH_SHARE, 3),
+            "batch": Case(
+                transfer, bulk, best, max(3, len(workload.bulk) // 2 // best), each * _BATCH_SHARE, 3, workers
+            ),
         }
         for length, texts in by_length.items():
             cases[name][length] = Case(transfer, iter(texts), 1, len(texts), each * _LENGTHS_SHARE / len(by_length))
@@ -90,13 +98,15 @@ def time_systems(
     }
 
 
-def _try_batches(transfer: Transfer, sentences: Iterator[str], largest: int, seconds: float) -> dict[int, float]:
+def _try_batches(
+    transfer: Transfer, sentences: Iterator[str], largest: int, seconds: float, workers: bool
+) -> dict[int, float]:
     """Sentences a second at each size, up to the largest that there is time to measure three times afterwards."""
     rates: dict[int, float] = {}
     for batch in sorted({min(batch, largest) for batch in BATCHES}):
         if rates and 3 * batch / rates[max(rates)] > seconds * _BATCH_SHARE:
             break
-        trial = Case(transfer, sentences, batch, 3, seconds * _SEARCH_SHARE / 2)
+        trial = Case(transfer, sentences, batch, 3, seconds * _SEARCH_SHARE / 2, workers=workers)
         trial.advance()
         rates[batch] = round(batch / min(trial.times), 2)  # The first call at a new size also pays for its memory.
     return rates
