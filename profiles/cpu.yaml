@@ -39,6 +39,7 @@ nar:
   reconstruction_steps: 1200
   train: {steps: 2000, batch_size: 40, learning_rate: 0.0025, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}
   selection: {accuracy: 89, sentences: 1000}
+redecode: {weights: nar}
 edit:
   lessons: {sentences: 40000}
   network: {embedding_size: 64, width: 128, hidden: 128}

@@ -8,6 +8,7 @@ from typing import Any
 
 MOVED: dict[str, list[str]] = {
     "restyle.api.alignment": ["restyle.rewriting.alignment"],
+    **{f"restyle.bench.{name}": [f"restyle.methods.nar.{name}"] for name in ("conversion", "peer")},
     "restyle.methods.edit.edits": ["restyle.rewriting.edits"],
     "restyle.methods.edit.units": ["restyle.rewriting.units"],
     **{f"restyle.training.{name}": ["restyle.training.job"] for name in ("edit", "latent", "methods")},

@@ -3,8 +3,8 @@ from statistics import fmean
 
 import pytest
 
+from restyle.bench.converted import with_one_length
 from restyle.bench.plan import make_plan
-from restyle.bench.systems import with_one_length
 from restyle.bench.workload import LENGTHS, evenly
 from restyle.core.errors import RestyleError
 from restyle.methods.nar.model import NarModel

@@ -66,6 +66,7 @@ def test_sync_keeps_a_users_own_stage_and_changes_nothing_that_is_in_step(projec
 def test_a_methods_code_is_a_dependency_of_its_own_stages_alone():
     folders = {
         "nar": "nar",
+        "redecode": "nar",
         "latent": "latent",
         "edit": "edit",
         "search": "edit",

@@ -14,11 +14,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from restyle.bench.exported import open_graph
-from restyle.bench.exporting import Decoding, trace
 from restyle.bench.timing import summary
 from restyle.methods.edit.settings import TaggerSettings
 from restyle.methods.edit.tagger import Tagger, export
+from restyle.methods.nar.exported import open_graph
+from restyle.methods.nar.exporting import Decoding, trace
 from restyle.methods.nar.lean import LeanNetwork
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.rewriting import rewrite_in_parallel

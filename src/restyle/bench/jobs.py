@@ -22,9 +22,9 @@ def gpu() -> Result:
 
 def peers(source: str, folders: dict[str, str], texts: list[str], to: str) -> Result:
     """Convert the `ar` or `nar` model, and give the % of `texts` for which each conversion writes the same."""
-    from restyle.bench.conversion import convert
     from restyle.bench.converted import open_engine
-    from restyle.bench.exporting import export_nar
+    from restyle.methods.nar.conversion import convert
+    from restyle.methods.nar.exporting import export_nar
     from restyle.methods.nar.model import NarModel
 
     expected, agreement = NarModel.load(Path(source)).transfer(texts, to), {}

@@ -7,11 +7,12 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any
 
+from restyle.bench.converted import with_one_length
 from restyle.bench.hardware import describe_hardware
 from restyle.bench.large_file import time_large_file
 from restyle.bench.plan import Plan
 from restyle.bench.processes import MissingLibraryError, run_job, seconds_to_first_output
-from restyle.bench.systems import CUDA_KINDS, NOT_OURS, REMOTE_KIND, System, conversion, size_on_disk, with_one_length
+from restyle.bench.systems import CUDA_KINDS, NOT_OURS, REMOTE_KIND, System, conversion, size_on_disk
 from restyle.bench.timing import summary
 from restyle.chat.connection import PREFIX, Connection
 from restyle.core.errors import RestyleError

@@ -75,15 +75,6 @@ def is_autoregressive(system: System) -> bool:
         return system.kind == "nar" and read_json(Path(system.folder, "model.json"))["settings"]["autoregressive"]
 
 
-def with_one_length(system: System, folder: Path) -> System:
-    """A copy of a NAR model that writes only the source's length, which is B = 0 in Ma and Li's terms."""
-    from restyle.methods.nar.redecoding import copy_with_decoding
-    from restyle.methods.nar.settings import InferenceSettings
-
-    copy_with_decoding(Path(system.folder), folder, InferenceSettings(length_radius=0))
-    return System(ONE_LENGTH, system.kind, str(folder))
-
-
 def conversion(name: str, folder: str) -> System:
     return System(name, CONVERTED_KIND if name in (EQUAL_PEER, *EXPORTS) else PEER_KIND, folder)
 
@@ -94,15 +85,13 @@ def size_on_disk(system: System) -> int:
 
 def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) -> Transfer:
     """A bare peer gives each of `threads` whole batches, and the others give each a worker process."""
+    from restyle.api.model import load
+    from restyle.bench.converted import ConvertedModel, open_engine
+
     path = Path(system.folder)
     if system.kind == PEER_KIND:
-        from restyle.bench.peer import Peer
-
-        peer = Peer(path, threads)
+        peer = open_engine(path, threads)
         return lambda texts: peer.transfer(texts, to)
-    from restyle.api.model import load
-    from restyle.bench.converted import ConvertedModel
-
     model = ConvertedModel(path, threads) if system.kind == CONVERTED_KIND else load(path, device, threads)
     # Its outputs are text, so a GPU has finished by the time that it returns.
     return lambda texts: model.transfer(texts, to)

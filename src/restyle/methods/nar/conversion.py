@@ -7,10 +7,9 @@ import torch
 from ctranslate2.specs import TransformerSpec
 from torch import nn
 
-from restyle.bench.peer import POSITIONS, PeerDescription
-from restyle.bench.systems import PEER_KIND
 from restyle.core.errors import RestyleError
 from restyle.methods.nar.model import NarModel
+from restyle.methods.nar.peer import PEER_KIND, POSITIONS, PeerDescription
 from restyle.nn.layers import Attention
 from restyle.store.model_folder import create_model_folder
 from restyle.text.vocabulary import MASK, PAD, SPECIALS

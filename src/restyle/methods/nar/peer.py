@@ -5,13 +5,13 @@ from pathlib import Path
 
 import ctranslate2
 
-from restyle.bench.systems import PEER_KIND
 from restyle.core.errors import style_index
 from restyle.core.schema import Schema
 from restyle.methods.nar.spelling import spell
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import open_model_folder
 
+PEER_KIND = "ctranslate2"
 POSITIONS = 512
 _BATCH_TOKENS = 1024
 

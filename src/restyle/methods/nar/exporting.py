@@ -8,9 +8,9 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
 
-from restyle.bench.exported import EXPORT_KIND, ExportDescription
 from restyle.core.errors import RestyleError
 from restyle.methods.nar.decoding import decode_length_candidates
+from restyle.methods.nar.exported import EXPORT_KIND, ExportDescription
 from restyle.methods.nar.model import NarModel
 from restyle.store.model_folder import create_model_folder
 from restyle.text.vocabulary import END, PAD, UNK

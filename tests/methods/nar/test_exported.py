@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import restyle
 from restyle.bench.converted import ConvertedModel
-from restyle.bench.exported import ExportedNar
-from restyle.bench.exporting import export_nar
 from restyle.core.errors import RestyleError
+from restyle.methods.nar.exported import ExportedNar
+from restyle.methods.nar.exporting import export_nar
 from restyle.methods.nar.model import NarModel
 from restyle.text.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from support import ROOT, nar_settings, three_style_corpus
