@@ -89,7 +89,7 @@ def test_the_last_releases_file_runs_as_it_is_and_check_says_where_it_would_trai
     assert "train_kd@demo-demo-nar-kd-s1" in run("dvc", "stage", "list", cwd=project).stdout
     sync(project, "cpu")
     first, second = run("restyle", "check", cwd=project).stderr.splitlines()
-    assert "ar on paradetox trains with its own reconstruction_steps, 2000. Earlier releases took 1000" in first
+    assert "ar on paradetox trains with its own reconstruction_steps, 1300. Earlier releases took 1000" in first
     assert second.endswith("set variants.ar.corpora.paradetox.train.steps.")
 
 
