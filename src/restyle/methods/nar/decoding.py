@@ -38,10 +38,11 @@ def decode_autoregressive(
     finished = torch.zeros_like(last, dtype=torch.bool)
     cache: dict[int, Memory] = {}
     output: list[Tensor] = []
+    first_bans, later_bans = (_bans(network.output_bias, source, end=end)[:, 0] for end in (True, False))
     for step, position in enumerate(network.positions(source.tokens.shape[1] + extra_tokens)):
         states = network.decode_step(source, style, output[-1] if output else None, position, cache)
         logits = network.logits(states, style)
-        logits += _bans(logits, source, end=step == 0)[:, 0]
+        logits += later_bans if step else first_bans
         tokens = logits.float().softmax(-1).multinomial(1)[:, 0] if sample else best_indices(logits)
         output.append(tokens.masked_fill(last == step, END).masked_fill(finished, PAD))
         finished |= output[-1] == END
