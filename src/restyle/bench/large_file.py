@@ -1,7 +1,6 @@
 """`restyle transfer` on one large file, with each number of worker processes."""
 
 import hashlib
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from restyle.bench.processes import environment
 from restyle.bench.systems import System
 from restyle.core.errors import RestyleError
 from restyle.store.atomic import write_lines
@@ -24,7 +24,7 @@ def time_large_file(
     for count in workers:
         options = [f"--model={system.folder}", f"--to={to}", f"--input={source}", f"--workers={count}"]
         command, start = [sys.executable, "-P", "-m", "restyle", "transfer", *options], perf_counter()
-        result = subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": str(count)}, capture_output=True)
+        result = subprocess.run(command, env=environment(count), capture_output=True)
         seconds = round(perf_counter() - start, 2)
         if result.returncode:
             raise RestyleError(f"restyle transfer failed on a large file: {result.stderr.decode(errors='replace')}")

@@ -35,17 +35,21 @@ def seconds_to_first_output(system: System, device: str, text: str, to: str) -> 
     return _run([_JOBS, "first_output"], json.dumps({"system": system, "device": device, "text": text, "to": to}), 1)[0]
 
 
+def environment(threads: int) -> dict[str, str]:
+    """The variables of a measuring process."""
+    limits = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
+    return os.environ | limits | {"RESTYLE_LLM_FRESH": "1"}  # Or a large model's row would time its cache.
+
+
 def _run(module: list[str], given: str, threads: int) -> tuple[float, bytes]:
     """The seconds until the first line of output, and that line."""
-    variables = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
-    variables["RESTYLE_LLM_FRESH"] = "1"  # Or a large model's row would time its cache.
     with TemporaryFile() as source, TemporaryFile() as errors:
         source.write(given.encode())
         source.seek(0)
         start = perf_counter()
         with subprocess.Popen(
             [sys.executable, "-P", "-m", *module],
-            env=os.environ | variables,
+            env=environment(threads),
             stdin=source,
             stdout=subprocess.PIPE,
             stderr=errors,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from restyle.bench.systems import EQUAL_PEER, PEERS
-from restyle.core.terminal import printable
+from restyle.report.escaping import for_markdown
 
 Row = dict[str, Any]
 _BASELINES = ("ar", next(iter(PEERS)), EQUAL_PEER)
@@ -17,7 +17,7 @@ def format_report(report: dict[str, Any]) -> str:
 def _blocks(report: dict[str, Any]) -> Iterator[str]:
     hardware, text = report["hardware"], report["text"]
     versions = ", ".join(f"{name} {version}" for name, version in hardware["versions"].items())
-    yield _text(
+    yield for_markdown(
         f"{report['corpus']}, to {report['to']}, on {text['sentences']:,} sentences of {text['origin']}. "
         f"{hardware['cpu']}, {hardware['cores']} cores, {hardware['gpu'] or 'no GPU measured'}; {versions}. "
         "Figures are medians, with quartiles in brackets. A batch with + is the largest that was tried."
@@ -45,7 +45,7 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
     notes += [f"{name} runs on its server. The threads, memory and size are its client's." for name in remote]
     notes += [f"Skipped: {entry['system']} {entry['reason']}." for entry in report["skipped"]]
     if notes:
-        yield "\n".join(f"- {_text(note)}" for note in notes)
+        yield "\n".join(f"- {for_markdown(note)}" for note in notes)
 
 
 def _speed(rows: list[Row]) -> str:
@@ -144,13 +144,8 @@ def _spread(found: Row, key: str = "median") -> str:
     return _number(found[key]) + (f" ({_number(found['q1'])}–{_number(found['q3'])})" if found["samples"] > 1 else "")
 
 
-def _text(text: str) -> str:
-    """Names come from users' folders."""
-    return "".join(f"\\{letter}" if letter in "\\|*_`<[" else letter for letter in printable(text))
-
-
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    cells = [list(map(_text, row)) for row in (header, *rows)]
+    cells = [list(map(for_markdown, row)) for row in (header, *rows)]
     first, *widths = (max(3, *map(len, column)) for column in zip(*cells, strict=True))
     cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
     return "\n".join(f"| {' | '.join([name.ljust(first), *map(str.rjust, rest, widths)])} |" for name, *rest in cells)
