@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 from restyle.metrics.statistics import mean_rows
-from restyle.report.claim_tables import along, fan_claims, ma_li_claims
+from restyle.report.claim_tables import along, fan_claims, fan_tests, ma_li_claims
 from restyle.report.claims import FAN, MA_LI
-from restyle.report.resampling import paired_tests, resample
+from restyle.report.resampling import BETTER, paired_tests, resample
 from support import PARAMS
 
 SWITCHES = {"distillation": "distillation", "contrastive learning": "contrastive", "iterative decoding": "iterative"}
@@ -49,6 +49,16 @@ def test_the_table_marks_a_claim_by_the_test_over_seeds(findings):
     assert accuracy.value == pytest.approx(scores["nar-kd"] - scores["ar"], abs=1e-4)
     sure, unsure = (replace(findings, tests=findings.tests.assign(p=0.0, p_seeds=p)) for p in (0.01, 0.5))
     assert [ma_li_claims(each).rows[0].cells[2].mark for each in (sure, unsure)] == ["▽", ""]
+
+
+def test_fans_switches_are_tested_over_the_seeds_too(findings):
+    luck = {"latent": [0, 0, 0], "latent-c": [-9, 1, -1], "latent-s": [2, 2.1, 1.9], "latent-c-s": [-7, 3, 1]}
+    scores = {name: [{"acc": mean_rows([50 + gain] * 9)} for gain in own] for name, own in luck.items()}
+    tests = paired_tests(resample(scores, ["x"] * 9), list(scores), [])
+    tests = pd.concat(tests.assign(column=column) for column in ["acc", *findings.filled(*BETTER.keys() - {"acc"})])
+    shown = {row.label: str(row.cells[2]) for row in fan_tests(replace(findings, tests=tests)).rows}
+    assert (tests["p"] < 0.01).all()
+    assert shown == {"C": "−3.0", "S": "+2.0†", "C and S": "−1.0"}
 
 
 def test_a_curve_is_read_where_it_first_reaches_a_level_and_never_extended():

@@ -19,7 +19,7 @@ def read(folder, name):
 
 
 def test_every_table_comes_in_three_formats_and_names_its_training(folder):
-    for name in TABLES:
+    for name in TABLES.keys() - {"fan-tests"}:  # The made-up run has no contrastive auto-encoder.
         for suffix in ("md", "tex", "csv"):
             assert "=made" in (folder / f"tables/{name}.{suffix}").read_text(), (name, suffix)
     assert "Steps: 600 for ar, nar, nar-id, nar-kd; 500 for edit." in (folder / "tables/ma-li.md").read_text()
@@ -53,6 +53,15 @@ def test_a_dagger_needs_a_gain_and_a_double_one_needs_the_raters_too(folder):
     assert (table.loc[rows, "ACC p"] < 0.1).all()
     assert table.loc[rows, "ACC mark"].tolist() == table.loc[rows, "PPL mark"].tolist() == ["†", "", "†"]
     assert table.loc[rows, "TA mark"].tolist() == ["‡", "", ""]
+
+
+def test_a_dagger_needs_the_seeds_to_agree(findings):
+    sure, unsure = (replace(findings, tests=findings.tests.assign(p=0.0, p_seeds=p)) for p in (0.01, 0.5))
+    marks = [
+        {getattr(cell, "mark", "") for cell in ma_li(replace(each, ratings=None)).rows[1].cells}
+        for each in (sure, unsure)
+    ]
+    assert marks == [{"", "†"}, {""}]
 
 
 def test_ratings_say_that_they_are_made_up_and_leave_no_trace_when_absent(folder, findings):

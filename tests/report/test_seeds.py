@@ -13,6 +13,7 @@ from restyle.report import publishing
 from restyle.report.attachments import Hardware
 from restyle.report.findings import Findings
 from restyle.report.provenance import Provenance
+from restyle.report.score_tables import results
 from restyle.report.seeds import Seeds, tables_over_seeds
 from restyle.store.atomic import read_json, write_json
 from support import edit
@@ -79,6 +80,7 @@ def test_only_some_variants_need_have_more_seeds(reported, tmp_path):
     test = merged.tests.set_index(["system", "column", "against"]).loc["ar", "acc", "baseline"]
     assert table.rows[0].cells[table.header.index("acc ↑") - 1].p == test["p_seeds"] > test["p"]
     assert merged.measured().loc[["ar", "nar"], "seeds"].tolist() == [2, 1]
+    assert "2 seeds; nar has only 1; " in results(merged).notes()
     with pytest.raises(RestyleError, match="has edit, and this run does not"):
         publishing.publish(second, "yelp-small", HARDWARE, others=[saved(first)])
 

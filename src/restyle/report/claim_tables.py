@@ -1,41 +1,56 @@
 """The tables that the verdicts on the papers' claims rest on. None is a table with nothing to show."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from restyle.report.claims import FAN, MA_LI
+from restyle.report.claims import FAN, MA_LI, Comparison
 from restyle.report.findings import Findings
 from restyle.report.layout import Cell, Number, Row, Table, arrow
-from restyle.report.resampling import BETTER, CLAIM, LEVEL, OVER_SEEDS
+from restyle.report.resampling import BETTER, CLAIM, LEVEL, over_seeds, resampled
 
 _MA_LI_COLUMNS = ("overall", "acc", "bleu", "ppl_gru", "omitted", "repeated")
+_FAN_COLUMNS = ("overall", "acc_fasttext", "self_bleu", "human_bleu", "ppl_ngram")
 _ACCURACIES, _CHANGED = (70, 80, 90), (20, 40)
 
 
 def ma_li_claims(findings: Findings) -> Table | None:
-    tests = findings.tests[findings.tests["against"] == CLAIM].set_index(["system", "rival", "column"])
-    seeded = OVER_SEEDS["p"] in tests
-    columns = findings.filled(*_MA_LI_COLUMNS)
+    remark = "A switch's row is the mean difference over the four pairs of variants that differ in it."
+    return _tested(findings, "Ma and Li's claims", MA_LI, "decoding", _MA_LI_COLUMNS, remark)
+
+
+def fan_tests(findings: Findings) -> Table | None:
+    remark = (
+        "Each model edits as far as was chosen on dev, so their accuracies differ. The row of C, or of S, is the mean "
+        "difference over the two pairs of variants that differ in it."
+    )
+    return _tested(findings, "The gains from Fan et al.'s switches", FAN, "setting", _FAN_COLUMNS, remark)
+
+
+def _tested(
+    findings: Findings, title: str, claims: Sequence[Comparison], settings: str, wanted: Sequence[str], remark: str
+) -> Table | None:
+    """Each claim's paired test. `settings` heads the column that says in which setting it was made."""
+    tests = over_seeds(findings.tests[findings.tests["against"] == CLAIM]).set_index(["system", "rival", "column"])
+    columns = findings.filled(*wanted)
 
     def cell(name: str, setting: str, column: str) -> Number:
-        test = tests.loc[name, setting, column]
-        low, high, p = test[list(OVER_SEEDS.values() if seeded else OVER_SEEDS)]
-        mark = "" if p >= LEVEL else "†" if BETTER[column] * test["difference"] > 0 else "▽"
-        return Number(test["difference"], 1, None, low, high, p, mark, signed=True)
+        difference, low, high, p = tests.loc[name, setting, column][["difference", "low", "high", "p"]]
+        mark = "" if p >= LEVEL else "†" if BETTER[column] * difference > 0 else "▽"
+        return Number(difference, 1, None, low, high, p, mark, signed=True)
 
     rows = [
         Row(name, "", [setting, *(cell(name, setting, column) for column in columns)])
-        for name, setting, _ in MA_LI
+        for name, setting, _ in claims
         if (name, setting, "acc") in tests.index
     ]
-    remarks = [
-        "A switch's row is the mean difference over the four pairs of variants that differ in it.",
-        f"†: better, and ▽: worse, with p < {LEVEL} in a two-sided paired test over "
-        f"{f'{len(findings.about.seeds)} seeds and ' * seeded}the test sentences, uncorrected for the number of tests.",
-    ]
-    header = ["comparison", "decoding", *(arrow(column, column) for column in columns)]
-    title = f"Ma and Li's claims on {findings.about.corpus}"
-    return Table(title, header, rows, findings, remarks) if rows else None
+    marks = (
+        f"†: better, and ▽: worse, with p < {LEVEL} in a two-sided paired test over {resampled(tests)}, "
+        "uncorrected for the number of tests."
+    )
+    header = ["comparison", settings, *(arrow(column, column) for column in columns)]
+    return Table(f"{title} on {findings.about.corpus}", header, rows, findings, [remark, marks]) if rows else None
 
 
 def along(rows: pd.DataFrame, x: str, y: str, levels: tuple[int, ...]) -> pd.DataFrame:
@@ -75,7 +90,7 @@ def fan_claims(findings: Findings) -> Table | None:
             rows.append(Row(f"gain from {name}, {setting}", "", cells(gains, signed=True)))
     remarks = [
         "Each figure is read off a model's curve on test, and is blank where some seed's curve does not pass there.",
-        "Accuracy is by fastText. A gain is the mean over the two pairs of variants that differ in that switch.",
+        "Accuracy is by fastText. The gain from C, or from S, is the mean over the two pairs that differ in it.",
     ]
     header = [
         "system",

@@ -41,5 +41,9 @@ MA_LI = _in_each(
 )
 FAN = _in_each(
     {"no additions": "-paper", "as trained": ""},
-    {"C": _switched("latent", "c", "c s c-s"), "S": _switched("latent", "s", "c s c-s")},
+    {
+        "C": _switched("latent", "c", "c s c-s"),
+        "S": _switched("latent", "s", "c s c-s"),
+        "C and S": [("latent-c-s", "latent")],
+    },
 )

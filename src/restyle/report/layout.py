@@ -103,7 +103,9 @@ class Table:
         if any(isinstance(cell, Number) and cell.sd is not None for row in self.rows for cell in row.cells):
             notes.append(SPREAD_NOTE)
         if variants:
-            notes.append(f"Profile {about.profile}, {len(about.seeds)} seed{'s' * (len(about.seeds) > 1)}.")
+            seeds, counts = len(about.seeds), self.findings.measured()["seeds"]
+            fewer = "".join(f"; {name} has only {counts[name]:.0f}" for name in variants if counts[name] < seeds)
+            notes.append(f"Profile {about.profile}, {seeds} seed{'s' * (seeds > 1)}{fewer}.")
         return " ".join(notes + origins)
 
 

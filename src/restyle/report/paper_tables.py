@@ -8,7 +8,7 @@ from restyle.report.attachments import Aspect, Ratings
 from restyle.report.findings import Findings, Sentence
 from restyle.report.layout import Cell, Cells, Number, Row, Table, arrow
 from restyle.report.quoted import original_rows
-from restyle.report.resampling import BASELINE, BETTER, LEVEL
+from restyle.report.resampling import BASELINE, BETTER, LEVEL, over_seeds, resampled
 
 _MA_LI_NAMES = {
     "ar": "BaseAR",
@@ -38,7 +38,7 @@ def ma_li(findings: Findings) -> Table | None:
     """Tables 1 and 2. Each automatic column has its human one beside it, where there are ratings."""
     if not findings.trained("nar"):
         return None
-    cells, ratings = Cells(findings), findings.ratings
+    cells, ratings = Cells(replace(findings, tests=over_seeds(findings.tests))), findings.ratings
 
     def paired(automatic: Iterable[Cell], human: Iterable[Cell] = (None,) * 3) -> list[Cell]:
         return [cell for pair in zip(automatic, human, strict=True) for cell in pair[: 2 if ratings else 1]]
@@ -67,7 +67,8 @@ def ma_li(findings: Findings) -> Table | None:
     names = paired([arrow(name, column) for column, name in _MA_LI_COLUMNS.items()], ["TA ↑", "CP ↑", "LF ↑"])
     remarks = ["DI: decoding iterations."]
     if BASELINE in variants:
-        remarks.append(f"†: better than {BASELINE} with p < {LEVEL}, by the automatic score only.")
+        over = resampled(findings.tests)
+        remarks.append(f"†: better than {BASELINE} with p < {LEVEL} over {over}, by the automatic score only.")
     if ratings:
         remarks.append("TA, CP and LF rate style, content and fluency. ‡: by the ratings too, which is the paper's †.")
     title = f"Ma and Li's Table {2 if findings.about.source == 'gyafc' else 1}, on {findings.about.corpus}"

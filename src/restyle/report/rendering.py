@@ -32,6 +32,7 @@ TABLES: dict[str, Callable[[Findings], Table | None]] = {
     "fan-human": paper_tables.fan_human,
     "fan-ablation": paper_tables.fan_ablation,
     "fan-claims": claim_tables.fan_claims,
+    "fan-tests": claim_tables.fan_tests,
     "fan-examples": paper_tables.fan_examples,
     "corpus": paper_tables.corpus_statistics,
 }

@@ -10,7 +10,7 @@ from restyle.metrics.bootstrap import RESAMPLES as RESAMPLES
 from restyle.metrics.bootstrap import Samples, SeededSamples, paired_p, with_seeds
 from restyle.metrics.bootstrap import resample as resample
 from restyle.metrics.columns import LOWER_IS_BETTER, QUALITY
-from restyle.report.claims import MA_LI
+from restyle.report.claims import FAN, MA_LI
 
 LEVEL = 0.1
 """Of Ma and Li's †."""
@@ -38,7 +38,7 @@ def intervals(samples: Samples) -> pd.DataFrame:
 
 
 def paired_tests(samples: Samples, trained: Sequence[str], released: Sequence[str]) -> pd.DataFrame:
-    """Each trained system against `nar` and against the best released system in that column, and Ma and Li's claims."""
+    """Each trained system against `nar` and against the best released system in that column, and the papers' claims."""
     rows, by_seed = [], samples.by_seed if isinstance(samples, SeededSamples) else {}
     several = any(len(scores) > 1 for columns in by_seed.values() for scores in columns.values())
 
@@ -57,7 +57,7 @@ def paired_tests(samples: Samples, trained: Sequence[str], released: Sequence[st
                 rivals["released"] = max(merit, key=merit.__getitem__)
             for against, rival in rivals.items():
                 rows.append([system, column, against, rival, *test([(system, rival)], column)])
-    for name, setting, pairs in MA_LI:
+    for name, setting, pairs in (*MA_LI, *FAN):
         systems = {system for pair in pairs for system in pair}
         # Merged runs can give some variants more seeds than others, and then their means cannot be paired.
         if systems <= set(trained) and not (several and len({len(by_seed[each]["acc"]) for each in systems}) > 1):
@@ -65,6 +65,16 @@ def paired_tests(samples: Samples, trained: Sequence[str], released: Sequence[st
             rows += [[name, column, CLAIM, setting, *test(pairs, column)] for column in columns]
     names = ["system", "column", "against", "rival", "difference", *OVER_SEEDS]
     return pd.DataFrame(rows, columns=[*names, *OVER_SEEDS.values()] if several else names)
+
+
+def over_seeds(tests: pd.DataFrame) -> pd.DataFrame:
+    """The tests, with the figures that take in the seeds in place of the usual ones, if there are several seeds."""
+    return tests.assign(**{old: tests[new] for old, new in OVER_SEEDS.items() if new in tests})
+
+
+def resampled(tests: pd.DataFrame) -> str:
+    """What the tests of `over_seeds` take in, for a table's notes."""
+    return f"{'the seeds and ' * (OVER_SEEDS['p'] in tests)}the test sentences"
 
 
 def _test(differences: NDArray[np.float64]) -> list[float]:

@@ -21,7 +21,7 @@ from restyle.metrics.statistics import Statistics
 from restyle.report.findings import Findings
 from restyle.report.layout import Table
 from restyle.report.provenance import Provenance
-from restyle.report.resampling import LEVEL, OVER_SEEDS, intervals, paired_tests, resample
+from restyle.report.resampling import LEVEL, OVER_SEEDS, intervals, over_seeds, paired_tests, resample
 from restyle.report.score_tables import against_nar, against_released
 from restyle.report.sentences import statistics_by_system
 from restyle.report.table import csv_text, exact_table, read_results
@@ -169,9 +169,7 @@ def tables_over_seeds(findings: Findings) -> dict[str, Table]:
     """The tables of differences again, with the tests that take in the seeds. One seed gives none."""
     if OVER_SEEDS["p"] not in findings.tests:
         return {}
-    seeded = replace(
-        findings, tests=findings.tests.assign(**{old: findings.tests[new] for old, new in OVER_SEEDS.items()})
-    )
+    seeded = replace(findings, tests=over_seeds(findings.tests))
     remarks = [
         f"p is from a two-sided paired test over both the seeds and {findings.about.resamples:,} resamples of the test "
         f"sentences, uncorrected for the number of tests. †: better, and ▽: worse, with p < {LEVEL}, by the automatic "
