@@ -8,7 +8,7 @@ import pandas as pd
 from restyle.report.claims import FAN, MA_LI, Comparison
 from restyle.report.findings import Findings
 from restyle.report.layout import Cell, Number, Row, Table, arrow
-from restyle.report.resampling import BETTER, CLAIM, LEVEL, over_seeds, resampled
+from restyle.report.resampling import CLAIM, LEVEL, mark, over_seeds, resampled
 
 _MA_LI_COLUMNS = ("overall", "acc", "bleu", "ppl_gru", "omitted", "repeated")
 _FAN_COLUMNS = ("overall", "acc_fasttext", "self_bleu", "human_bleu", "ppl_ngram")
@@ -37,8 +37,7 @@ def _tested(
 
     def cell(name: str, setting: str, column: str) -> Number:
         difference, low, high, p = tests.loc[name, setting, column][["difference", "low", "high", "p"]]
-        mark = "" if p >= LEVEL else "†" if BETTER[column] * difference > 0 else "▽"
-        return Number(difference, 1, None, low, high, p, mark, signed=True)
+        return Number(difference, 1, None, low, high, p, mark(column, difference, p), signed=True)
 
     rows = [
         Row(name, "", [setting, *(cell(name, setting, column) for column in columns)])

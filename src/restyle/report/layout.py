@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from restyle.report.findings import Findings
-from restyle.report.resampling import BETTER, LEVEL
+from restyle.report.resampling import BETTER, mark
 from restyle.report.table import SPREAD_NOTE, decimals, with_spread
 from restyle.report.variants import training_note
 
@@ -128,13 +128,12 @@ class Cells:
         spread = None if pd.isna(spread) else spread
         return Number(row[column], decimals(column), spread, interval.get("low"), interval.get("high"))
 
-    def difference(self, system: str, column: str, against: str) -> Number | None:
-        """With † where the system is significantly the better."""
+    def difference(self, system: str, column: str, against: str, worse: str = "") -> Number | None:
+        """With † where the system is significantly the better, and `worse` where it is significantly the worse."""
         if not (test := self._tests.get((system, column, against))):
             return None
-        mark = "†" if test["p"] < LEVEL and BETTER[column] * test["difference"] > 0 else ""
-        low, high = test["low"], test["high"]
-        return Number(test["difference"], decimals(column), None, low, high, test["p"], mark, signed=True, shows="p")
+        gap, low, high, p = test["difference"], test["low"], test["high"], test["p"]
+        return Number(gap, decimals(column), None, low, high, p, mark(column, gap, p, worse), signed=True, shows="p")
 
     def rival(self, column: str) -> str | None:
         """The best released system."""

@@ -67,6 +67,11 @@ def paired_tests(samples: Samples, trained: Sequence[str], released: Sequence[st
     return pd.DataFrame(rows, columns=[*names, *OVER_SEEDS.values()] if several else names)
 
 
+def mark(column: str, difference: float, p: float, worse: str = "▽") -> str:
+    """† for a significant gain, and `worse` for a significant loss."""
+    return ("†" if BETTER[column] * difference > 0 else worse) if p < LEVEL else ""
+
+
 def over_seeds(tests: pd.DataFrame) -> pd.DataFrame:
     """The tests, with the figures that take in the seeds in place of the usual ones, if there are several seeds."""
     return tests.assign(**{old: tests[new] for old, new in OVER_SEEDS.items() if new in tests})

@@ -101,12 +101,8 @@ def against_released(findings: Findings) -> Table | None:
 
 def _differences(findings: Findings, against: str, rival: str, names: dict[str, str]) -> Table | None:
     cells = Cells(findings)
-
-    def marked(gap: Number | None) -> Number | None:
-        return replace(gap, mark=_WORSE) if gap and not gap.mark and gap.p is not None and gap.p < LEVEL else gap
-
     rows = [
-        Row(system, "trained", [marked(cells.difference(system, column, against)) for column in names], system)
+        Row(system, "trained", [cells.difference(system, column, against, _WORSE) for column in names], system)
         for system in findings.systems("trained")
     ]
     if not (rows := [row for row in rows if any(row.cells)]):
