@@ -14,7 +14,7 @@ stages:
         src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/steps, src/restyle/store,
         src/restyle/text, stages/corpus.py, stages/run.sh, stages/stage.py]
       params: ['corpora.${item.corpus}.data']
-      outs: ['${item.dir}/raw']
+      outs: ['${item.dir}/raw': {push: false}]
 
   fetch_models:
     foreach: ${jobs.corpora}
@@ -35,7 +35,7 @@ stages:
         src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/steps, src/restyle/store,
         src/restyle/text, stages/corpus.py, stages/run.sh, stages/stage.py]
       params: ['corpora.${item.corpus}.data']
-      outs: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/held-out.txt', '${item.dir}/counts.json']
+      outs: ['${item.dir}/text': {push: false}, '${item.dir}/test': {push: false}, '${item.dir}/held-out.txt': {push: false}, '${item.dir}/counts.json']
 
   guide:
     foreach: ${jobs.corpora}
@@ -103,7 +103,7 @@ stages:
         src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [judges.ngram]
-      outs: ['${item.dir}/judges/ngram.arpa']
+      outs: ['${item.dir}/judges/ngram.arpa': {push: false}]
 
   judge_vectors:
     foreach: ${jobs.corpora}
@@ -121,9 +121,10 @@ stages:
       cmd: sh stages/run.sh restyle.teaching.teachers:teach ${item}
       meta: {gpu: shared}
       deps: ['${item.dir}/text', '${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}',
-        src/restyle/api, src/restyle/core, src/restyle/nn, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
-        src/restyle/teaching, src/restyle/text, stages/run.sh, stages/stage.py]
-      outs: ['${item.dir}/taught/${item.variant}-s${item.seed}.jsonl']
+        src/restyle/api, src/restyle/core, src/restyle/documents, src/restyle/guard, src/restyle/nn,
+        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/teaching, src/restyle/text,
+        stages/run.sh, stages/stage.py]
+      outs: ['${item.dir}/taught/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   read_pairs:
     foreach: ${jobs.read_pairs}
@@ -132,7 +133,7 @@ stages:
       deps: ['${item.dir}/text', '${item.dir}/held-out.txt', '${item.dir}/guide', '${item.file}',
         src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/teaching, src/restyle/text, stages/run.sh, stages/stage.py]
-      outs: ['${item.dir}/taught/${item.variant}.jsonl']
+      outs: ['${item.dir}/taught/${item.variant}.jsonl': {push: false}]
 
   train:
     foreach: ${jobs.nar}
@@ -152,10 +153,11 @@ stages:
       cmd: sh stages/run.sh restyle.teaching.teachers:distill ${item}
       meta: {gpu: shared}
       deps: ['${item.dir}/text', '${item.dir}/models/${distill.teacher}-s${item.seed}', '${item.dir}/code/${distill.teacher}-s${item.seed}',
-        src/restyle/api, src/restyle/core, src/restyle/methods/nar, src/restyle/nn, src/restyle/rewriting,
-        src/restyle/steps, src/restyle/store, src/restyle/teaching, src/restyle/text, stages/run.sh, stages/stage.py]
+        src/restyle/api, src/restyle/core, src/restyle/documents, src/restyle/guard, src/restyle/methods/nar,
+        src/restyle/nn, src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/teaching,
+        src/restyle/text, stages/run.sh, stages/stage.py]
       params: [distill]
-      outs: ['${item.dir}/distilled/s${item.seed}']
+      outs: ['${item.dir}/distilled/s${item.seed}': {push: false}]
 
   train_kd:
     foreach: ${jobs.nar_kd}
@@ -177,7 +179,7 @@ stages:
         src/restyle/core, src/restyle/methods/edit, src/restyle/ngram, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [search, 'variants.${item.variant}', 'corpora.${item.corpus}.search']
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}': {push: false}, '${item.dir}/code/${item.variant}-s${item.seed}': {push: false}]
 
   lessons:
     foreach: ${jobs.edit}
@@ -188,7 +190,7 @@ stages:
         src/restyle/core, src/restyle/methods/edit, src/restyle/ngram, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [edit.lessons, 'variants.${item.variant}', 'corpora.${item.corpus}.edit']
-      outs: ['${item.dir}/lessons/${item.variant}-s${item.seed}']
+      outs: ['${item.dir}/lessons/${item.variant}-s${item.seed}': {push: false}]
 
   train_edit:
     foreach: ${jobs.edit}
@@ -230,7 +232,7 @@ stages:
         src/restyle/core, src/restyle/methods/latent, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
         src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [latent.retrieval.embedding]
-      outs: ['${item.dir}/embeddings']
+      outs: ['${item.dir}/embeddings': {push: false}]
 
   retrieve:
     foreach: ${jobs.retrieval}
@@ -240,7 +242,7 @@ stages:
         src/restyle/core, src/restyle/methods/latent, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
         src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [latent.retrieval.pairs]
-      outs: ['${item.dir}/pairs']
+      outs: ['${item.dir}/pairs': {push: false}]
       metrics: ['${item.dir}/retrieval.json']
 
   autoencoder:
@@ -311,7 +313,7 @@ stages:
         src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [seq2seq.pairs, seq2seq.critic.base, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
-      outs: ['${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl']
+      outs: ['${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   fine_tune:
     foreach: ${jobs.seq2seq}
@@ -334,7 +336,7 @@ stages:
         src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [seq2seq, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl', '${item.dir}/code/${item.variant}-s${item.seed}']
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl': {push: false}, '${item.dir}/code/${item.variant}-s${item.seed}']
 
   transfer:
     foreach: ${jobs.transfer}
@@ -342,10 +344,10 @@ stages:
       cmd: sh stages/run.sh transfer:transfer ${item}
       meta: {gpu: shared}
       deps: ['${item.dir}/test', '${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}',
-        src/restyle/api, src/restyle/core, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
-        src/restyle/text, stages/run.sh, stages/stage.py, stages/transfer.py]
+        src/restyle/api, src/restyle/core, src/restyle/documents, src/restyle/guard, src/restyle/rewriting,
+        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py, stages/transfer.py]
       params: [inference]
-      outs: ['${item.dir}/outputs/${item.variant}-s${item.seed}.txt', '${item.dir}/outputs/${item.variant}-s${item.seed}.json', '${item.dir}/outputs/typed/${item.variant}-s${item.seed}.txt']
+      outs: ['${item.dir}/outputs/${item.variant}-s${item.seed}.txt': {push: false}, '${item.dir}/outputs/${item.variant}-s${item.seed}.json', '${item.dir}/outputs/typed/${item.variant}-s${item.seed}.txt': {push: false}]
 
   evaluate_baselines:
     foreach: ${jobs.corpora}
@@ -356,7 +358,7 @@ stages:
         src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/quality,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
       params: [yardsticks]
-      outs: ['data/${profile}/_scores/${item.corpus}/baselines.json', 'data/${profile}/_scores/${item.corpus}/baselines.jsonl']
+      outs: ['data/${profile}/_scores/${item.corpus}/baselines.json', 'data/${profile}/_scores/${item.corpus}/baselines.jsonl': {push: false}]
 
   evaluate:
     foreach: ${jobs.evaluate}
@@ -367,7 +369,7 @@ stages:
         src/restyle/core, src/restyle/metrics, src/restyle/ngram, src/restyle/nn, src/restyle/quality,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/scoring.py, stages/stage.py]
       params: [grid.seeds, 'grid.corpora.${item.corpus}']
-      outs: ['data/${profile}/_scores/${item.corpus}/trained.json', 'data/${profile}/_scores/${item.corpus}/trained.jsonl']
+      outs: ['data/${profile}/_scores/${item.corpus}/trained.json', 'data/${profile}/_scores/${item.corpus}/trained.jsonl': {push: false}]
 
   fetch_ratings:
     foreach: ${jobs.agreement}
@@ -377,7 +379,7 @@ stages:
       deps: [
         src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/steps, src/restyle/store,
         src/restyle/text, stages/corpus.py, stages/run.sh, stages/stage.py]
-      outs: ['data/${profile}/_ratings/${item.rated}']
+      outs: ['data/${profile}/_ratings/${item.rated}': {push: false}]
 
   agreement:
     foreach: ${jobs.agreement}
@@ -396,8 +398,8 @@ stages:
       cmd: sh stages/run.sh reporting:tabulate ${item}
       deps: ['data/${profile}/_scores',
         src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/metrics, src/restyle/nn,
-        src/restyle/pipeline, src/restyle/report, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
-        src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
+        src/restyle/pipeline, src/restyle/ratings, src/restyle/report, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
       params: [params.yaml: null]    # All of it, so that no edit escapes validation.
       outs: ['reports/${profile}/results.csv', 'reports/${profile}/results.md', 'reports/${profile}/summary.md', 'reports/${profile}/agreement/README.md']
       metrics: ['reports/${profile}/metrics.json']
@@ -408,10 +410,10 @@ stages:
       cmd: sh stages/run.sh reporting:corpus_report ${item}
       deps: ['${item.dir}', 'data/${profile}/_scores/${item.corpus}', reports/ratings, reports/bench,
         src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/metrics, src/restyle/nn,
-        src/restyle/pipeline, src/restyle/report, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
-        src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
+        src/restyle/pipeline, src/restyle/ratings, src/restyle/report, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
       params: [params.yaml: null]
-      outs: ['reports/${profile}/corpora/${item.corpus}']
+      outs: ['reports/${profile}/corpora/${item.corpus}': {push: false}]
 
   report:
     foreach: ${jobs.tabulate}
@@ -419,18 +421,19 @@ stages:
       cmd: sh stages/run.sh reporting:page ${item}
       deps: ['reports/${profile}/corpora', 'reports/${profile}/agreement',
         src/restyle/core, src/restyle/corpora, src/restyle/files, src/restyle/metrics, src/restyle/nn,
-        src/restyle/pipeline, src/restyle/report, src/restyle/rewriting, src/restyle/steps, src/restyle/store,
-        src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
+        src/restyle/pipeline, src/restyle/ratings, src/restyle/report, src/restyle/rewriting, src/restyle/steps,
+        src/restyle/store, src/restyle/text, stages/reporting.py, stages/run.sh, stages/stage.py]
       params: [params.yaml: null]
-      outs: ['reports/${profile}/report.html']
+      outs: ['reports/${profile}/report.html': {push: false}]
 
   describe_llm:
     foreach: ${jobs.llm}
     do:
       cmd: sh stages/run.sh restyle.methods.llm.steps:describe ${item}
       deps: ['${item.dir}/text',
-        src/restyle/chat, src/restyle/core, src/restyle/methods/llm, src/restyle/nn, src/restyle/rewriting,
-        src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+        src/restyle/chat, src/restyle/core, src/restyle/documents, src/restyle/guard, src/restyle/methods/llm,
+        src/restyle/nn, src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh,
+        stages/stage.py]
       params: [llm, 'variants.${item.variant}', 'corpora.${item.corpus}.llm']
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
 
@@ -443,7 +446,7 @@ stages:
         src/restyle/core, src/restyle/corpora, src/restyle/methods/seq2seq, src/restyle/nn, src/restyle/rewriting,
         src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
-      outs: ['${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl']
+      outs: ['${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   train_compact:
     foreach: ${jobs.train_compact}
@@ -451,8 +454,8 @@ stages:
       cmd: sh stages/run.sh restyle.methods.compact.steps:train_compact ${item}
       meta: {gpu: whole, mem_mb: 4000}
       deps: ['${item.dir}/text', '${item.pairs}',
-        src/restyle/core, src/restyle/methods/compact, src/restyle/nn, src/restyle/rewriting, src/restyle/steps,
-        src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
+        src/restyle/core, src/restyle/documents, src/restyle/guard, src/restyle/methods/compact, src/restyle/nn,
+        src/restyle/rewriting, src/restyle/steps, src/restyle/store, src/restyle/text, stages/run.sh, stages/stage.py]
       params: [compact, 'variants.${item.variant}', 'corpora.${item.corpus}.compact', runtime.device, runtime.deterministic, runtime.cuda_graphs]
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
       plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]

@@ -14,6 +14,7 @@ from restyle.report import agreement
 from restyle.report.attachments import Ratings, Speed, read_attachment
 from restyle.report.comparisons import compare_all
 from restyle.report.findings import About, Findings
+from restyle.report.freshness import current_ratings, current_speed
 from restyle.report.page import write_page
 from restyle.report.provenance import recipe
 from restyle.report.rendering import write_corpus
@@ -75,7 +76,9 @@ def corpus_report(stage: Stage) -> None:
         for name, rows in _plots(stage, variant, described.method, seed):
             frames[name].append(rows)
 
-    found = sentences(runs, examples)
+    # GYAFC's terms forbid passing it on, and a report is made to be passed on.
+    found = [] if results.source == "gyafc" else sentences(runs, examples)
+    models = {name: [stage.folder / "models" / f"{name}-s{seed}" for seed in seeds] for name in results.variants}
     findings = Findings(
         about=About(
             corpus=corpus,
@@ -93,8 +96,8 @@ def corpus_report(stage: Stage) -> None:
         intervals=intervals(samples),
         tests=paired_tests(samples, list(results.trained), list(results.released)),
         examples=draw_examples(found),
-        ratings=read_attachment(Ratings, RATINGS / f"{corpus}.json", corpus, profile),
-        speed=read_attachment(Speed, BENCH / f"{corpus}.json", corpus, profile),
+        ratings=current_ratings(read_attachment(Ratings, RATINGS / f"{corpus}.json", corpus, profile), stage.folder),
+        speed=current_speed(read_attachment(Speed, BENCH / f"{corpus}.json", corpus, profile), models),
         # Variants that share a network each bring its curve.
         **{name: pd.concat(parts).drop_duplicates() for name, parts in frames.items()},
     )

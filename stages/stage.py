@@ -62,7 +62,8 @@ class Stage(Run):
         def value(name: re.Match[str]) -> str:
             return str(self.values[name[2]] if name[1] else self.params.section_or_empty(name[2]) or name[0])
 
-        return [Path(re.sub(r"\$\{(item\.)?([\w.]+)\}", value, path)) for path in self._definition.get(key, [])]
+        paths = (entry if isinstance(entry, str) else next(iter(entry)) for entry in self._definition.get(key, []))
+        return [Path(re.sub(r"\$\{(item\.)?([\w.]+)\}", value, path)) for path in paths]
 
     def _digest(self, values: Any, inputs: list[Path]) -> str:
         """Of those, and of the stage's code."""

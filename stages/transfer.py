@@ -1,4 +1,4 @@
-"""Rewriting the test sources, as a user of the model would."""
+"""Rewriting the test sources, without the guard of facts, which would hide faults that the scores should count."""
 
 from statistics import fmean
 
@@ -14,7 +14,7 @@ def transfer(stage: Stage) -> None:
     if rewriter.configure:
         rewriter.configure(stage.params.value("inference"))
     test = Benchmark.load(stage.folder / "test")
-    typed = rewrite_examples(test.typed or test.examples, Model(rewriter).transfer)
+    typed = rewrite_examples(test.typed or test.examples, Model(rewriter, guarded=False).transfer)
     outputs = list(map(rewriter.corpus.tokenizer.normalize, typed))
     write_lines(stage.path("{dir}/outputs/typed/{name}.txt"), typed)
     write_lines(stage.path("{dir}/outputs/{name}.txt"), outputs)

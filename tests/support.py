@@ -11,6 +11,7 @@ import torch
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from restyle.api.model import Model
 from restyle.core.schema import overlay, read_yaml
 from restyle.corpora.gyafc import FILES
 from restyle.methods.latent.settings import LatentSettings
@@ -18,6 +19,8 @@ from restyle.methods.nar.network import StyleTransformer
 from restyle.methods.nar.settings import NarSettings
 from restyle.nn.settings import ClassifierSettings, TrainSettings
 from restyle.pipeline.profiles import sync
+from restyle.rewriting.comparing import changes_between
+from restyle.rewriting.rewriter import Outcome, Rewriter
 from restyle.store.corpus import Corpus, CorpusInfo, Example
 from restyle.text.tokens import Tokenizer
 from restyle.text.vocabulary import END
@@ -149,3 +152,13 @@ def make_brief(project, grid, **changes):
     YAML().dump(values, project / "params.yaml")
     sync(project)
     return project
+
+
+def model_writing(write, styles=("formal", "informal"), **options):
+    """A model that turns each sentence into `write(sentence)`, and leaves it where that is None."""
+
+    def rewrite(sentences, *_):
+        return [Outcome(changes_between(text, write(text) or text)) for text in sentences]
+
+    corpus = CorpusInfo(styles=list(styles), tokenizer=Tokenizer(), training_text="none")
+    return Model(Rewriter(corpus, rewrite, spaced=True), **options)

@@ -5,15 +5,19 @@
 >>> scores = restyle.score(outputs, ["The waiter was rude."], to="positive")
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from restyle import moved as moved
 from restyle.core.errors import RestyleError
 
 if TYPE_CHECKING:
     from restyle.api.model import load
     from restyle.scoring.systems import compare, score
+
+# Each library reads its switch once, as it is imported, and any of them may come in by way of another.
+for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "DVC_NO_ANALYTICS"):
+    os.environ.setdefault(_switch, "1")
 
 __all__ = ["RestyleError", "compare", "load", "score"]
 _MODULES = {"load": "api.model", "score": "scoring.systems", "compare": "scoring.systems"}

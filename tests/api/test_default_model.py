@@ -3,12 +3,16 @@
 import json
 import shutil
 import sys
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from ctranslate2 import StorageView
 
 import restyle
-from restyle.api.model import BUNDLED
+from restyle.api.model import BUNDLED, NAMED
 from restyle.core.errors import RestyleError
+from restyle.methods.compact.engine import Engine, spell
 from restyle.metrics.typed_reviews import pass_rates, typed_cases
 from support import ROOT, run
 
@@ -27,10 +31,11 @@ def test_all_bundled_files_fit_in_50_megabytes():
     assert sum(file.stat().st_size for file in BUNDLED.parent.rglob("*") if file.is_file()) <= 50_000_000
 
 
-def test_one_command_lists_the_five_styles_each_with_a_rewrite_and_needs_no_torch():
+def test_one_command_lists_the_five_styles_each_with_a_rewrite_that_works_as_shown_and_needs_no_torch(model):
     lines = run(sys.executable, "-c", WITHOUT_TORCH, "styles", HF_HUB_OFFLINE="1").stdout.splitlines()
     assert lines[::3] == ["negative", "positive", "formal", "informal", "neutral"]
-    assert all(source[4:] not in output for source, output in zip(lines[1::3], lines[2::3], strict=True))
+    for style, source, output in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
+        assert source[4:] != model.transfer(source[4:], style) == output[4:].partition("  (")[0]
 
 
 @pytest.mark.parametrize(
@@ -128,6 +133,27 @@ def test_a_forked_process_can_use_a_model_that_is_open_already():
         "    print(pool.apply_async(work, ['The food was awful.']).get(120) == work('The food was awful.'))"
     )
     assert run(sys.executable, "-c", program).stdout == "True\n"
+
+
+def test_a_gpu_without_cublas_12_gives_way_to_the_cpu(monkeypatch, capsys):
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    monkeypatch.setattr("restyle.rewriting.ctranslate._CUBLAS", "libabsent.so.12")
+    assert restyle.load(device="cuda").transfer("The food was awful.", "positive") != "The food was awful."
+    assert "cannot be loaded, so this model runs on the CPU" in capsys.readouterr().err
+
+
+def test_logits_that_cuda_has_padded_give_the_same_labels():
+    engine = Engine(NAMED["default"])
+    texts, real = spell(engine.tokenizer, ["The food was awful."]), engine._translator()
+    expected = engine.labels(texts, "positive", 8)
+
+    def padded(*arguments, **options):
+        for result in real.translate_batch(*arguments, **options):
+            logits = np.pad(np.asarray(result.logits[0][0]).ravel(), (0, 9), constant_values=99)
+            yield SimpleNamespace(logits=[[StorageView.from_array(logits)]])
+
+    engine._translator = lambda: SimpleNamespace(translate_batch=padded)
+    assert engine.labels(texts, "positive", 8) == pytest.approx(expected)
 
 
 def test_a_missing_gpu_is_named_and_is_not_taken_for_damage(capsys):

@@ -28,6 +28,7 @@ def swap_model(old, new, characters=False):
     return Model(Rewriter(corpus, lambda texts, *_: list(map(outcome, texts)), has_strength=True))
 
 
+LEFT = {"reason": "the model found no rewrite", "refused": None}
 MODEL = swap_model("rude", "kind")
 
 
@@ -38,16 +39,18 @@ def test_a_list_gives_a_list_and_a_string_a_string():
 
 
 def test_a_result_reports_each_sentence_and_each_edit_by_offsets_into_the_source():
-    changed, in_style, neither, blank = MODEL.rewrite(["🍜 Hello.  So rude.", "Hi. So kind.", "12", " "], "bad")
+    changed, in_style, neither, blank = MODEL.rewrite(["🍜 Hello.  So rude.", "Be kind. So kind.", "12", " "], "bad")
     assert json.loads(json.dumps(changed.as_dict())) == {
         "source": "🍜 Hello.  So rude.",
         "output": "🍜 Hello.  So kind.",
-        "status": "changed",
+        "status": "partly changed",
         "confidence": 0.75,
+        "reason": "the model found no rewrite",
+        "refused": None,
         "edits": [{"start": 13, "end": 17, "old": "rude", "new": "kind"}],
         "sentences": [
-            {"start": 0, "end": 8, "status": "not transferred", "confidence": 0.75},
-            {"start": 10, "end": 18, "status": "changed", "confidence": 0.75},
+            {"start": 0, "end": 8, "status": "not transferred", "confidence": 0.75, **LEFT},
+            {"start": 10, "end": 18, "status": "changed", "confidence": 0.75, "reason": None, "refused": None},
         ],
     }
     assert [result.status for result in (in_style, neither, blank)] == ["already in style", "not transferred", "empty"]
@@ -85,9 +88,9 @@ def test_a_pattern_that_would_hang_is_refused(monkeypatch, pattern, texts):
 
 @pytest.mark.parametrize("formula", ["=SUM(A1)", "+A1", "-A1", "@SUM(A1)", "\t=A1"])
 def test_no_edit_makes_a_formula_of_a_text(formula):
-    model = swap_model("Always ", "")
-    assert model.transfer(f"Always Always {formula} is Always great", "bad") == f"Always {formula} is great"
-    assert model.transfer(f"{formula} is Always great", "bad") == f"{formula} is great"
+    model = swap_model("just ", "")
+    assert model.transfer(f"just just {formula} is just great", "bad") == f"just {formula} is great"
+    assert model.transfer(f"{formula} is just great", "bad") == f"{formula} is great"
     assert swap_model("So", formula).transfer("So good", "bad") == "So good"
 
 

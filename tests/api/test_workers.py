@@ -9,7 +9,7 @@ import pytest
 import restyle
 from restyle import RestyleError
 from restyle.api import streaming
-from restyle.api.streaming import rewrite_stream
+from restyle.api.streaming import Item, rewrite_stream
 from restyle.api.workers import Workers
 from restyle.files.rows import Row
 
@@ -20,16 +20,15 @@ TEXTS = [f"The {DISHES[number % 4]} at table {number} was awful." for number in 
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr(streaming, "_ALONE_SECONDS", 0)
-    monkeypatch.setattr(streaming, "_BATCH_ROWS", 10)
 
 
 def rows(numbers):
-    return ((Row(number, str(number), {}), str(number)) for number in numbers)
+    return (Item(Row(number, str(number), {}), str(number), "any") for number in numbers)
 
 
-def stream(items, is_waiting=bool):
+def stream(items, is_waiting=bool, size=10):
     """Each row's result is its text and the process that had it."""
-    return rewrite_stream(items, lambda texts: [(text, os.getpid()) for text in texts], is_waiting, workers=2)
+    return rewrite_stream(items, lambda texts, _: [(text, os.getpid()) for text in texts], size, is_waiting, workers=2)
 
 
 def test_workers_give_what_one_process_gives(monkeypatch):
@@ -65,7 +64,7 @@ def test_a_stream_keeps_its_order(small_batches, total):
 
 
 def test_a_short_stream_starts_no_worker():
-    assert {process for _, (_, process) in chain(*stream(rows(range(2500))))} == {os.getpid()}
+    assert {process for _, (_, process) in chain(*stream(rows(range(2500)), size=2000))} == {os.getpid()}
 
 
 def test_workers_hold_only_a_few_batches_of_an_endless_input(small_batches):

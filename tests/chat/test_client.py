@@ -1,3 +1,4 @@
+import shutil
 import stat
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from restyle.chat.connection import Connection, overriding
 from restyle.chat.replies import Fault
 from restyle.chat.teacher import rewrites
 from restyle.core.errors import RestyleError
+from support import ROOT
 
 BRIEF = Brief(model="big", styles={"firm": "sure of itself", "shy": "timid"})
 SENTENCES = [f"The {word} is late." for word in ("bus", "train", "boat", "post", "doctor", "spring")]
@@ -101,7 +103,15 @@ def test_a_429_is_retried_after_the_time_that_it_names(server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "fault", [failure(500), failure(503), Raw({"choices": []}), Raw({"error": "busy"}), completion("It", "abort")]
+    "fault",
+    [
+        failure(500),
+        failure(503),
+        Raw({"choices": []}),
+        Raw({"error": "busy"}),
+        completion("It", "abort"),
+        completion("The bus", "insufficient_system_resource"),
+    ],
 )
 def test_a_passing_fault_is_retried_and_a_lasting_one_stops_the_run(server, fault):
     server.script += [fault]
@@ -140,6 +150,66 @@ def test_the_protocols_own_marks_of_a_refusal_or_a_cut_are_read(server):
     assert ask(SENTENCES[:5], concurrency=1) == ask(SENTENCES[:5]) == expected
     longer = ask(SENTENCES[:5], BRIEF.model_copy(update={"reply_tokens": 999}))
     assert (longer, len(server.seen)) == ([*expected[:4], "The doctor is late. Indeed."], 6)
+
+
+OUTPUT_LIMIT = "Could not finish the message because max_tokens or model output limit was reached."
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"),
+    [
+        (failure(400, code="invalid_prompt"), Fault.REFUSAL),
+        (failure(400, "Content Exists Risk"), Fault.REFUSAL),
+        (failure(400, OUTPUT_LIMIT), Fault.CUT_OFF),
+        (failure(400, OUTPUT_LIMIT, param="max_tokens"), Fault.CUT_OFF),
+        (Raw({"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}), Fault.REFUSAL),
+        (Raw({"choices": [{"index": 0}]}), Fault.EMPTY),
+        (completion("The bus is", "content_filter: OTHER"), Fault.REFUSAL),
+        (completion("The bus is", "some_new_reason"), Fault.CUT_OFF),
+    ],
+)
+def test_one_sentence_that_gets_no_whole_reply_stops_neither_this_run_nor_the_next(server, answer, fault):
+    server.answer = lambda sentence, _: answer if "bus" in sentence else sentence
+    assert ask(SENTENCES[:2]) == [fault, SENTENCES[1]]
+    server.seen.clear()
+    assert (ask(SENTENCES[:2]), server.seen) == ([fault, SENTENCES[1]], [])
+
+
+def test_a_400_for_every_sentence_stops_the_run_and_is_not_kept(server):
+    answer, server.answer = server.answer, lambda *_: failure(400, "Your balance is too low")
+    with pytest.raises(RestyleError, match="balance is too low"):
+        ask(SENTENCES[:1])
+    server.answer = answer
+    assert ask(SENTENCES[:1]) == ["The bus is late. Indeed."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Okay, so: be firm.\n</think>\n\nThe bus is surely late.",
+        [{"type": "thinking", "thinking": [{"text": "Be firm."}]}, {"type": "text", "text": "The bus is surely late."}],
+    ],
+)
+def test_a_reply_is_found_after_reasoning_of_any_form(server, content):
+    server.script.append(completion(content))
+    assert ask(SENTENCES[:1]) == ["The bus is surely late."]
+
+
+def test_another_servers_model_of_the_same_name_is_asked_anew(server, monkeypatch):
+    ask(SENTENCES[:1])
+    server.script.append("The bus is surely late.")
+    assert ask(SENTENCES[:1], server=f"{server.url}/other") == ["The bus is surely late."]
+    assert (ask(SENTENCES[:1]), len(server.seen)) == (["The bus is late. Indeed."], 2)
+    monkeypatch.delenv("RESTYLE_LLM_SERVER")
+    with pytest.raises(RestyleError, match="from several servers"):
+        ask(SENTENCES[:1])
+
+
+def test_a_cache_of_version_1_answers_for_the_first_server_that_is_asked(server, tmp_path):
+    shutil.copy(ROOT / "tests/store/formats/replies-v1/replies.sqlite", tmp_path)
+    assert ask(SENTENCES[:2]) == ask(SENTENCES[:2]) == ["The bus is late. Truly.", "The train is late. Indeed."]
+    assert [each["sentence"] for each in server.seen] == ["The train is late."]  # Its old reply was broken off.
+    assert ask(SENTENCES[:1], server=f"{server.url}/other") == ["The bus is late. Indeed."]
 
 
 def test_parameters_that_a_reasoning_model_refuses_are_changed_once(server):

@@ -2,7 +2,9 @@ import csv
 import json
 import math
 import sys
+from functools import partial
 
+import pandas as pd
 import pytest
 
 from restyle.store.atomic import write_lines
@@ -71,10 +73,31 @@ def test_bad_input_gets_one_line(score, output, options, message):
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
 
 
-def test_the_base_install_scores_bleu_and_names_the_extra_for_the_judges(score):
-    hide = (
-        "import sys; sys.modules.update(dict.fromkeys(['torch', 'kenlm', 'pandas', 'requests', 'safetensors', 'tqdm']))"
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "parquet"])
+def test_a_table_is_scored_by_its_column_and_never_as_lines(score, tmp_path, suffix):
+    for name, texts in {"out": GOOD, "in": SOURCE}.items():
+        frame, path = pd.DataFrame({"id": [1, 2], "text": texts}), tmp_path / f"{name}.{suffix}"
+        save = {"jsonl": partial(frame.to_json, orient="records", lines=True), "xlsx": frame.to_excel}
+        save.get(suffix, getattr(frame, f"to_{suffix}", None))(path, index=False)
+    expected = score(GOOD).stdout
+    command = ["restyle", "score", f"out.{suffix}", "--source", f"in.{suffix}", "--reference", "ref", "--no-quality"]
+    assert run(*command, "--column", "text", cwd=tmp_path).stdout == expected
+    assert "is a table. Name its column" in run(*command, cwd=tmp_path, status=1).stderr
+
+
+def test_a_report_of_transfer_brings_its_own_sources(score, tmp_path):
+    score(GOOD)
+    command = ["restyle", "transfer", "--input", "source", "--model", "fast", "--to", "positive"]
+    run(*command, "--format", "jsonl", "--output", "report.jsonl", cwd=tmp_path)
+    expected = score(run(*command, cwd=tmp_path).stdout.splitlines()).stdout
+    assert (
+        run("restyle", "score", "report.jsonl", "--reference", "ref", "--no-quality", cwd=tmp_path).stdout == expected
     )
+    assert "with --source" in run("restyle", "score", "out", cwd=tmp_path, status=1).stderr
+
+
+def test_the_base_install_scores_bleu_and_names_the_extra_for_the_judges(score):
+    hide = "import sys; sys.modules.update(dict.fromkeys(['torch', 'kenlm', 'pandas', 'requests', 'safetensors']))"
     command = (sys.executable, "-c", f"{hide}; from restyle.cli.main import main; main()")
     result = score(GOOD, command=command, quality=True)
     assert "100.00" in result.stdout

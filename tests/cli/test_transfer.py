@@ -9,7 +9,7 @@ from itertools import count, islice
 
 import pytest
 
-from restyle.api.streaming import rewrite_stream
+from restyle.api.streaming import Item, rewrite_stream
 from restyle.core.extras import PIPELINE_MODULES
 from restyle.files.rows import Row
 from support import ROOT, run
@@ -129,8 +129,8 @@ def test_a_line_is_answered_before_the_next_comes_and_a_closed_pipe_ends_it_quie
 @pytest.mark.parametrize("line", ["", "a" * 10_000], ids=["blank", "long"])
 def test_only_a_batch_of_an_endless_input_is_held(line):
     numbers = count()
-    items = ((Row(number, line, {}), line) for number in numbers)
-    first, second = islice(rewrite_stream(items, list, lambda: False), 2)
+    items = (Item(Row(number, line, {}), line, None) for number in numbers)
+    first, second = islice(rewrite_stream(items, lambda texts, _: texts, 2000, lambda: False), 2)
     assert next(numbers) == len(first) + len(second) <= 4000
     assert len(first) * len(line) <= 200_000
 

@@ -5,7 +5,9 @@ import csv
 import gzip
 import io
 import json
+import math
 import os
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -140,7 +142,7 @@ def test_a_workbook_keeps_all_but_the_rewritten_cells(capsys):
     old["xl/drawings/shape.xml"] = b"<shape/>"
     Path("in.xlsx").write_bytes(zipped(old))
     new = parts(rewrite("in.xlsx", "out.xlsx", sheet="reviews"))
-    assert {part for part in old if new[part] != old[part]} == {sheet, "xl/workbook.xml"}
+    assert {part for part in old if new[part] != old[part]} == {sheet}
     assert list(load_workbook("out.xlsx")["Reviews"].values)[3:] == [
         ("007", LOUD, day, "=1+1"),
         (None,) * 4,
@@ -149,6 +151,135 @@ def test_a_workbook_keeps_all_but_the_rewritten_cells(capsys):
     ]
     assert load_workbook("out.xlsx", data_only=True)["Reviews"]["D4"].value == 2
     assert "keep the formula, and not the rewrite: 1" in capsys.readouterr().err
+
+
+SPREADSHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+
+
+def test_a_workbook_keeps_no_copy_of_an_old_text_and_spilled_cells_are_left(capsys):
+    workbook("in.xlsx", Data=[["text"]], Other=[["note"]])
+    strings = ["text", "copy", CALM, "The dog ran quietly.", "The old man ran quietly."]
+    cell = '<c r="{}" t="s"><v>{}</v></c>'.format
+    computed = '<c r="{}" t="str">{}<v>{}</v></c>'.format
+    rows = [
+        cell("A1", 0) + cell("B1", 1),
+        cell("A2", 2) + computed("B2", '<f t="shared" si="0" ref="B2:B3">UPPER(A2)</f>', CALM.upper()),
+        cell("A3", 3) + computed("B3", '<f t="shared" si="0"/>', strings[3].upper()),
+        computed("A4", '<f t="array" ref="A4:A5">Other!A1:A2</f>', strings[4]),
+        cell("A5", 4),
+    ]
+    others = [
+        cell("A1", 4) + computed("B1", "<f>LEFT(Data!B2,11)</f>", "THE CAT RAN") + computed("C1", "<f>A1</f>", "kept")
+    ]
+    old = parts("in.xlsx")
+    for number, own in enumerate((rows, others), 1):
+        data = "".join(f'<row r="{row}">{cells}</row>' for row, cells in enumerate(own, 1))
+        old[f"xl/worksheets/sheet{number}.xml"] = (
+            f'<worksheet xmlns="{SPREADSHEET}"><sheetData>{data}</sheetData></worksheet>'
+        )
+    old["xl/sharedStrings.xml"] = (
+        f'<sst xmlns="{SPREADSHEET}">{"".join(f"<si><t>{each}</t></si>" for each in strings)}</sst>'
+    )
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    if kind.encode() not in old["[Content_Types].xml"]:
+        entry = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{kind}"/></Types>'
+        old["[Content_Types].xml"] = old["[Content_Types].xml"].replace(b"</Types>", entry.encode())
+    old["xl/charts/chart1.xml"] = f"<chart><pt><v>{CALM}</v></pt><pt><v>{CALM.upper()}</v></pt></chart>"
+    old["xl/pivotCache/pivotCacheDefinition1.xml"] = f'<cache><s v="{CALM}"/></cache>'
+    old["docProps/thumbnail.jpeg"] = CALM
+    Path("in.xlsx").write_bytes(zipped(old))
+    new = parts(rewrite("in.xlsx", "out.xlsx"))
+    assert not [
+        name
+        for name, part in new.items()
+        if re.search(rb"(?i)(cat|dog) ran quietly|THE CAT RAN<", part.replace(LOUD.encode(), b""))
+    ]
+    assert LOUD.encode() in new["xl/charts/chart1.xml"]
+    book = load_workbook("out.xlsx", data_only=True)
+    assert [row[0] for row in book["Data"].values] == ["text", LOUD, "The dog ran loudly.", strings[4], strings[4]]
+    assert next(book["Other"].values) == (strings[4], None, "kept")
+    assert load_workbook("out.xlsx")["Data"]["B2"].value == "=UPPER(A2)"
+    assert "keep the formula, and not the rewrite: 2" in capsys.readouterr().err
+
+
+def test_a_strict_workbook_is_refused_by_name():
+    workbook("in.xlsx", A=[["text"], [CALM]])
+    strict = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
+    Path("in.xlsx").write_bytes(
+        zipped({name: part.replace(SPREADSHEET.encode(), strict) for name, part in parts("in.xlsx").items()})
+    )
+    with pytest.raises(RestyleError, match="is a Strict Open XML workbook"):
+        rewrite("in.xlsx", "out.xlsx")
+
+
+@pytest.mark.parametrize(("unit", "value"), [("us", 253402214400 * 10**6), ("ns", 1_700_000_000_123_456_789)])
+def test_sparks_timestamps_and_the_footer_are_kept(unit, value):
+    table = pa.table({"text": [CALM], "when": pa.array([value], pa.timestamp(unit))})
+    with pq.ParquetWriter(
+        "in.parquet", table.schema, use_deprecated_int96_timestamps=True, store_schema=False
+    ) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"licence": "CC-BY"})
+    written = pq.ParquetFile(rewrite("in.parquet", "out.parquet"), coerce_int96_timestamp_unit=unit)
+    assert written.schema.equals(pq.ParquetFile("in.parquet").schema)
+    assert written.read()["when"].cast(pa.int64()).to_pylist() == [value]
+    assert written.metadata.metadata == {b"licence": b"CC-BY"}
+
+
+def test_a_categorical_column_can_get_more_texts_than_its_index_counted_and_keeps_no_old_one():
+    texts = pd.Categorical([f"The cat ran quietly {number}." for number in range(120)] * 2)
+    pd.DataFrame({"text": texts, "to": ["loud"] * 120 + ["fast"] * 120}).to_parquet("in.parquet")
+    written = pd.read_parquet(rewrite("in.parquet", "out.parquet", to=None, to_column="to"))["text"]
+    assert len(written.cat.categories) == written.nunique() == 240
+
+
+def test_hadoops_lz4_is_read_and_written_as_lz4():
+    pq.write_table(pa.table({"text": [CALM]}), "in.parquet", compression="lz4")
+    raw, codec = (
+        Path("in.parquet").read_bytes(),
+        b"\x04text\x15%c",
+    )  # In the footer, the codec follows the column's name.
+    assert raw.count(codec % 14) == 1
+    Path("in.parquet").write_bytes(raw.replace(codec % 14, codec % 10))
+    assert pq.read_table(rewrite("in.parquet", "out.parquet")).to_pylist() == [{"text": LOUD}]
+
+
+def test_a_small_parquet_file_that_spells_out_to_gigabytes_is_refused():
+    long = pa.DictionaryArray.from_arrays(pa.array([0] * 2000), ["x" * 1_000_000])
+    pq.write_table(
+        pa.table({"text": [CALM] * 2000, "long": long}),
+        "in.parquet",
+        store_schema=False,
+        dictionary_pagesize_limit=10**7,
+    )
+    with pytest.raises(RestyleError, match="unpacks to more than the limit"):
+        rewrite("in.parquet", "out.parquet")
+
+
+def test_numbers_that_json_cannot_spell_give_valid_json():
+    pq.write_table(pa.table({"text": [CALM], "list": [[1.0, math.nan]], "top": [math.inf]}), "in.parquet")
+    (row,) = json.loads(rewrite("in.parquet", "out.json").read_text(), parse_constant=pytest.fail)
+    assert row == {"text": LOUD, "list": [1.0, None], "top": "Infinity"}
+
+
+def test_a_table_of_one_column_keeps_its_empty_rows():
+    Path("in.csv").write_text(f"text\n{CALM}\n\ntext\n\n")
+    assert pd.read_json(rewrite("in.csv", "out.jsonl"), lines=True)["text"].tolist() == [LOUD, "", "text"]
+
+
+@pytest.mark.parametrize(("saved", "named"), [("cp1252", "cp1252"), ("utf-16", "utf-8")])
+def test_a_table_in_another_encoding_gets_the_mark_that_excel_needs(saved, named):
+    Path("in.csv").write_text(f"text,note\n{CALM},café €5\n", encoding=saved)
+    assert rewrite("in.csv", "out.csv", encoding=named).read_text() == f"\ufefftext,note\n{LOUD},café €5\n"
+
+
+def test_very_many_unnamed_columns_are_kept_and_very_deep_json_is_refused():
+    frame = "id,text{0}\n1,{1}{0}\n".format
+    Path("in.csv").write_text(frame("," * 200_000, CALM))
+    assert rewrite("in.csv", "out.csv").read_text() == frame("," * 200_000, LOUD)
+    Path("in.jsonl").write_text(f'{{"text": "a", "deep": {"[" * 600}{"]" * 600}}}')
+    with pytest.raises(RestyleError, match="line 1: lists and objects are nested deeper than the limit of 100"):
+        rewrite("in.jsonl", "out.csv")
 
 
 def test_the_only_sheet_with_the_column_is_found_and_shown_as_csv(capfd):
@@ -164,7 +295,7 @@ def test_text_stays_text_in_a_new_table():
     Path("in.txt").write_text("\n".join(texts))
     cells = [row[0] for row in load_workbook(rewrite("in.txt", "out.xlsx", column=None)).active]
     assert {cell.data_type for cell in cells} == {"s"}
-    written = csv.reader(rewrite("out.xlsx", "out.csv").read_text().splitlines())
+    written = csv.reader(rewrite("out.xlsx", "out.csv").read_text("utf-8-sig").splitlines())
     assert [row[0] for row in written] == ["text", "'=SUM(A1)", "'@home", *texts[2:]]
 
 

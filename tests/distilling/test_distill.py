@@ -52,9 +52,12 @@ def test_two_styles_in_words_become_a_student_with_its_teacher(command, server, 
     folder = tmp_path / "model"
     outputs = restyle.load(folder).transfer(["Er singt leise heim."] * 2, list(STYLES))
     assert outputs == ["Er singt laut heim.", "Er singt schnell heim."]
-    assert len(load_pairs(folder / "teacher/pairs.jsonl")) == 157
+    assert len(load_pairs(tmp_path / "model.private/pairs.jsonl")) == 157
+    shared = b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
+    assert not [text for text in ("Es tropft", *CALM) if text.encode() in shared]
     (unknown,) = load_fallback(folder, 0.5).rewrite("Regen fällt leise aufs Dach.", "loud")
     assert (unknown.output, unknown.answered_by) == ("Regen fällt laut aufs Dach.", ["teacher"])
+    assert server.seen[-1]["messages"][2]["content"] == "Es tropft laut."
     saved = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()) + str(printed).encode()
     assert KEY.encode() not in saved
     assert server.url.encode() not in saved
@@ -74,6 +77,13 @@ def test_only_the_preview_is_paid_for_until_the_user_agrees(command, server, tmp
     assert "this run will stop before it trains" in capsys.readouterr().err
     assert len(server.seen) == 10
     assert not (tmp_path / "model").exists()
+
+
+def test_yes_does_not_spend_on_after_a_preview_that_wholly_failed(command, server):
+    server.answer = lambda *_: completion("Er", "length")
+    with pytest.raises(RestyleError, match=r"Every reply of the preview for 'loud' was dropped \(3 cut off\)"):
+        command(yes=True)
+    assert len(server.seen) == 6
 
 
 def test_a_mistake_is_refused_before_anything_is_sent(command, server, tmp_path):

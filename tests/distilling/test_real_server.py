@@ -76,7 +76,7 @@ def test_a_real_model_teaches_a_student_and_answers_for_it(served, tmp_path, cap
     printed = capsys.readouterr()
     assert "This run made 12 requests" in printed.err
     assert "Copying the input" in printed.out
-    pairs = load_pairs(out / "teacher/pairs.jsonl")
+    pairs = load_pairs(out.with_suffix(".private") / "pairs.jsonl")
     assert sum(pair.target == pair.source.replace(" is ", " is very ") for pair in pairs) >= 10
     fallback = load_fallback(out, 0.5)
     assert fallback.student.transfer("The bus is full.", "emphatic") == "The bus is very full."

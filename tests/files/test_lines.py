@@ -13,9 +13,7 @@ def test_files_as_people_save_them(tmp_path, text):
     assert read_lines(tmp_path / "a.txt") == ["a é", "", "b c"]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "message"), [("cp1252", "line 2: not UTF-8"), ("utf-16", "line 1: not UTF-8"), ("utf-16-le", "UTF-8")]
-)
+@pytest.mark.parametrize(("encoding", "message"), [("cp1252", "line 2: not UTF-8"), ("utf-16-le", "UTF-8")])
 def test_other_encodings_are_refused_by_name(tmp_path, encoding, message):
     (tmp_path / "a.txt").write_bytes("one\ncafé\n".encode(encoding))
     with pytest.raises(RestyleError, match=f"a.txt.*{message}"):

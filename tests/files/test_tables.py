@@ -50,7 +50,7 @@ def test_files_as_people_save_them(tmp_path, content):
     assert read(tmp_path / "a", content) == TEXTS
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_is_refused_by_line_until_it_is_named(tmp_path, encoding):
     content = ("text\n" + "plain\n" * 3000 + "café\n").encode(encoding)
     with pytest.raises(RestyleError, match=f"a, line {3002 if encoding == 'cp1252' else 1}: not UTF-8.*--encoding"):

@@ -12,6 +12,19 @@ from restyle.text.vocabulary import Vocabulary
 from support import DEMO
 
 
+def test_a_card_that_torch_has_no_kernels_for_gives_way_to_the_cpu(monkeypatch, capsys):
+    def no_kernel(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device\nMore.")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    runtime = RuntimeSettings(**DEMO["runtime"])
+    assert choose_device(runtime) == CPU
+    assert "no kernel image" in capsys.readouterr().err
+    with pytest.raises(RestyleError, match="no kernel image"):
+        choose_device(runtime, needs_gpu=True)
+
+
 @pytest.mark.parametrize(
     ("cuda", "visible", "smi", "cause"),
     [

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import restyle
+from restyle.api.kinds import open_rewriter
+from restyle.api.model import Model
 from restyle.methods.edit.teacher import Teacher
 from restyle.metrics.columns import COLUMNS, QUALITY
 from restyle.metrics.judges import Judges
@@ -121,10 +123,11 @@ def test_restyle_score_agrees_with_the_table(built, table, tmp_path):
 
 
 @pytest.mark.parametrize("variant", ["ar", "nar", "latent", "edit-search", "edit"])
-def test_the_table_scores_what_a_user_of_the_model_gets(built, variant):
+def test_the_table_scores_what_the_model_writes_with_no_guard(built, variant):
     folder = built / "data/demo/demo"
     outputs = rewrite_examples(
-        Benchmark.load(folder / "test").examples, restyle.load(folder / f"models/{variant}-s1").transfer
+        Benchmark.load(folder / "test").examples,
+        Model(open_rewriter(folder / f"models/{variant}-s1"), guarded=False).transfer,
     )
     assert list(map(Tokenizer().normalize, outputs)) == read_stored_lines(folder / f"outputs/{variant}-s1.txt")
 

@@ -13,9 +13,9 @@ from support import ROOT, edit, run, stages_run, write_gyafc
 
 STAGES = {name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
 LAYERS = [
-    {"core", "moved"},
-    {"text", "store", "files"},
-    {"corpora", "nn", "ngram", "rewriting"},
+    {"core"},
+    {"text", "store", "files", "documents"},
+    {"corpora", "nn", "ngram", "rewriting", "guard"},
     {"chat", "steps", "quality"},
     {"metrics"},
     {"methods"},
@@ -99,11 +99,12 @@ def test_imports_point_one_way():
                 assert theirs[0] != "metrics" or ours[-1] == "analyses", f"{ours} imports {theirs}"
 
 
-def test_few_files_outside_the_methods_name_one():
-    files = [*IMPORTS, *ROOT.glob("stages/*.py")]
-    naming = [file for file in files if re.search(r"restyle\.methods\.\w", file.read_text())]
-    outside = [file for file in naming if not file.is_relative_to(ROOT / "src/restyle/methods")]
-    assert len([file for file in outside if file.name != "moved.py"]) <= 5
+def test_a_push_sends_no_output_that_holds_a_corpuss_text():
+    pushed = {out for stage in STAGES.values() for out in stage.get("outs", []) if isinstance(out, str)}
+    assert any("/models/" in out for out in pushed)
+    holding = r"/(raw|text|test|taught|learnt|distilled|lessons|pairs|corpora|_ratings)\b|\.(txt|jsonl|arpa|html)$"
+    assert not [out for out in pushed if re.search(holding, out)]
+    assert not [out for out in STAGES["search"]["outs"] if isinstance(out, str)]
 
 
 def test_test_text_and_judges_reach_only_transfer_and_scoring():

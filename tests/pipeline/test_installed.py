@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import sysconfig
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
@@ -128,6 +130,27 @@ def use_git_url(repository, folder):
     environment.check_score()
     environment.check_transfer_and_train("edit-search")
     return environment, environment.run_grid(["nar", "edit-search"])
+
+
+def test_the_bundled_models_run_on_the_lowest_versions_that_the_base_install_allows(repository, tmp_path):
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lowest = [re.sub(r">=([\w.]+).*", r"==\1", need) for need in needs]
+    environment = Environment(tmp_path)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        environment.bin / "python",
+        "install",
+        "--no-compile",
+        repository,
+        *lowest,
+    )
+    environment.check_styles()
+    (tmp_path / "page.md").write_text("```\nrude\n```\n\nThe waiter was\nrude.\n" + "The soup was awful.\n\n" * 9000)
+    options = ["--input", "page.md", "--to", "positive", "--model", "fast", "--workers", "2"]
+    assert environment.run("restyle", "transfer", *options).stdout.count("rude") == 1
 
 
 @pytest.fixture(scope="module")

@@ -16,9 +16,11 @@ from restyle.metrics.columns import COLUMNS, QUALITY
 from restyle.metrics.runs import Run, write_runs
 from restyle.metrics.statistics import mean_rows, overlap_statistics, score_totals
 from restyle.pipeline.profiles import sync
+from restyle.ratings.key import text_digest
 from restyle.report.findings import Findings
-from restyle.store.atomic import write_json
+from restyle.store.atomic import write_json, write_lines
 from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
+from restyle.store.model_folder import folder_digest
 from restyle.text.tokens import Tokenizer
 from support import DEMO, ROOT, commit, run
 
@@ -99,12 +101,16 @@ def write_plot_data(folder):
         rows.to_csv(folder / f"{file}.csv", index=False)
 
 
-def write_attachments(reports):
+def write_attachments(reports, corpus):
+    rest = ["other"] * (len(Benchmark.load(corpus / "test").examples) - 2)
+    write_lines(corpus / f"outputs/nar-s{SEEDS[0]}.txt", ["rated once .", "rated twice .", *rest])
+    write_lines(corpus / f"models/nar-s{SEEDS[0]}/weights", ["timed"])
     ratings = {"nar": (3.0, None), "ar": (4.0, 0.01), "nar-id": (3.5, 0.02), "edit": (3.1, 0.6)}
     aspects = ("style", "content", "fluency")
     study = {"raters": 3, "sentences": 10, "scale": [1, 5], "made_up": True, "baseline": "nar"}
     study["kappa"] = {"style": 0.5, "content": 0.25, "fluency": None}
     study["systems"] = {name: {aspect: {"mean": m, "p": p} for aspect in aspects} for name, (m, p) in ratings.items()}
+    study |= {"model_seed": SEEDS[0], "lines": [1, 2], "rated": {"nar": text_digest(["rated once", "rated twice"])}}
     write_json(reports / "ratings/yelp-small.json", {"format": 1, "corpus": "yelp-small", **study})
     timings = [
         {"system": system, "device": "cpu", "threads": 1, "latency_ms": {"median": ms, "p95": 2 * ms}}
@@ -112,6 +118,7 @@ def write_attachments(reports):
         for system, ms in {"ar": 12.0, "nar": 3.0, "edit": 0.5, "not in the table": 1.0}.items()
     ]
     speed = {"hardware": {"cpu": "An abacus", "cores": 2, "gpu": None}, "systems": timings}
+    speed["models"] = {"nar": folder_digest(corpus / f"models/nar-s{SEEDS[0]}")}
     write_json(reports / "bench/yelp-small.json", {"format": 1, "corpus": "yelp-small", **speed})
 
 
@@ -144,7 +151,7 @@ def reported(tmp_path_factory):
     write_corpus(root / "data/toy", "yelp-small", list(ACCURACY), {"DualRL": 0.8, "CrossAlign": 0.3, "ChatGPT": 0.65})
     write_corpus(root / "data/toy", "paradetox", [], {})
     write_plot_data(root / "data/toy/yelp-small")
-    write_attachments(root / "reports")
+    write_attachments(root / "reports", root / "data/toy/yelp-small")
     write_agreement(root / "reports/toy/agreement")
     (root / "dvc.yaml").write_text("stages: {}")
     run("git", "init", cwd=root)

@@ -140,6 +140,17 @@ def test_gyafc_gives_up_its_sentences_and_the_demo_is_refused(root, monkeypatch)
         publish(root, "yelp-small", HARDWARE)
 
 
+def test_a_second_publishing_drops_no_seed_unless_it_is_forced(root):
+    publish(root, "yelp-small", HARDWARE)
+    about = root / "reports/published/yelp-small/data/about.json"
+    write_json(about, read_json(about) | {"seeds": [*read_json(about)["seeds"], 77]})
+    with pytest.raises(RestyleError, match="has seeds that this run lacks: 77"):
+        publish(root, "yelp-small", HARDWARE)
+    assert 77 in read_json(about)["seeds"]
+    publish(root, "yelp-small", HARDWARE, force=True)
+    assert 77 not in read_json(about)["seeds"]
+
+
 def test_a_block_waits_for_its_corpus_and_a_faulty_one_is_named():
     assert "`yelp-small` has not been published.\n\n<!-- /published -->\nAfter." in fill_blocks(README, {}, "x")
     with pytest.raises(RestyleError, match="no table 'headline'"):

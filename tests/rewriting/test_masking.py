@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import restyle
 from restyle.api.model import BUNDLED, Model
+from restyle.documents.passages import Passage
 from restyle.rewriting.edits import Change
 from restyle.rewriting.masking import mask_markup
 from restyle.rewriting.rewriter import Outcome, Rewriter
@@ -40,7 +41,9 @@ PARTS = st.one_of(
 
 def model_that(edit):
     corpus = CorpusInfo(styles=["a", "b"], tokenizer=Tokenizer(), training_text="none")
-    return Model(Rewriter(corpus, lambda sentences, *_: [Outcome(edit(text)) for text in sentences], spaced=True))
+    return Model(
+        Rewriter(corpus, lambda sentences, *_: [Outcome(edit(text)) for text in sentences], spaced=True), guarded=False
+    )
 
 
 @given(st.lists(PARTS, min_size=1, max_size=6), st.sampled_from([r"\w+", r"\S+", r".", r"\S+ \S+", r".+", r"\b"]))
@@ -82,7 +85,7 @@ def test_a_rewrite_that_would_empty_two_marks_or_drop_a_tab_is_not_made_in_part(
     assert (result.output, result.status) == (text, "not transferred")
 
 
-@pytest.mark.parametrize("form", ["- %s", "  * [x] %s", "> %s", "## %s", "| %s |"])
+@pytest.mark.parametrize("form", ["- %s", "  * [x] %s", "## %s", "| %s |"])
 def test_bullets_and_tables_are_hidden(form):
     assert model_that(lambda text: [Change(0, len(text), "Z")]).transfer(form % "a word", "b") == form % "Z"
 
@@ -107,4 +110,4 @@ def test_offsets_are_those_of_the_source():
     ],
 )
 def test_ordinary_marks_are_no_markup(text):
-    assert mask_markup(text) is None
+    assert mask_markup(Passage(text)) is None

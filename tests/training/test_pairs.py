@@ -19,6 +19,7 @@ from restyle.nn import loop
 from restyle.pipeline.planning import plan
 from restyle.store.corpus import Corpus, Example
 from restyle.store.pairs import load_pairs
+from restyle.store.private import private_path
 from restyle.training.choice import choose_variant
 from restyle.training.recipe import Recipe
 from restyle.training.run import train_model
@@ -57,7 +58,9 @@ def test_pretrained_learns_pairs_with_their_case_and_says_how_it_stands_beside_a
 
 
 def test_its_pairs_are_a_file_to_train_on_again_and_hold_no_dev_text(trained):
-    learnt = load_pairs(file := trained[0] / "pairs.jsonl")
+    learnt = load_pairs(file := private_path(trained[0]) / "pairs.jsonl")
+    assert file.parent.stat().st_mode & 0o077 == 0
+    assert not list(trained[0].rglob("*.jsonl"))
     assert len(PAIRS) < len(learnt) <= 2 * 0.9 * len(PAIRS)
     assert {(text.text, *text.references) for text in read_paired(files(file))} == {pair[:2] for pair in learnt}
 

@@ -129,6 +129,7 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
         patch.setattr(loop, "update", until_interrupted)
         train(german_rows(), "edit")
     assert not (tmp_path / "model").exists()
+    assert (tmp_path / ".model.training").stat().st_mode & 0o077 == 0
     capsys.readouterr()
 
     monkeypatch.delattr(teacher, "fit_teacher")
@@ -172,10 +173,31 @@ def test_thirty_lines_and_a_great_imbalance_work_with_a_warning(train):
     assert "'calm' has 100 times the text of 'loud'" in train(many[:1000] + loud[:10], force=True)
 
 
-def test_styles_that_nothing_tells_apart_get_a_warning(train):
+def test_styles_that_nothing_tells_apart_get_a_warning_also_when_the_model_is_loaded(train, tmp_path, capsys):
     rng = random.Random(0)
     summary = train([(text, rng.choice("ab")) for text, _ in german_rows()])
     assert "not fit to use.\n- A classifier cannot tell 'a' from 'b'" in summary
+    capsys.readouterr()
+    restyle.load(tmp_path / "model")
+    assert "was found not fit to use. A classifier cannot tell 'a' from 'b'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("variant", ["edit-search", "edit"])
+def test_a_model_folder_holds_no_phrase_that_only_one_sentence_has(train, tmp_path, variant):
+    train([*german_rows(), *[("Konto geheim leise gesperrt.", "calm")] * 2], variant)
+    saved = b"".join(file.read_bytes() for file in (tmp_path / "model").iterdir())
+    assert not [phrase for phrase in (b"konto geheim", b"geheim leise", b"leise gesperrt") if phrase in saved]
+
+
+def test_negation_may_change_only_in_a_model_whose_styles_differ_in_it(train, tmp_path):
+    parts = list(
+        product(["soup", "room", "tea", "bed", "view", "bus"], ["warm", "clean", "new"], ["here", "now", "yet"])
+    )
+    train([(f"The {a} is {no}{b} {c}.", style) for a, b, c in parts for style, no in {"a": "", "b": "not "}.items()])
+    assert restyle.load(tmp_path / "model").transfer("The soup is not warm here.", "a") == "The soup is warm here."
+    (tmp_path / "model/training.json").unlink()
+    (result,) = restyle.load(tmp_path / "model").rewrite("The soup is not warm here.", "a")
+    assert (result.status, result.refused) == ("not transferred", "The soup is warm here.")
 
 
 def test_a_corpus_with_nothing_to_learn_is_refused_and_leaves_nothing(train, tmp_path):

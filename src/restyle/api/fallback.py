@@ -1,17 +1,17 @@
 """A small model that passes the sentences it is unsure of to a large one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from restyle.api.frames import listed_targets, listed_texts, shaped_like
 from restyle.api.joining import Reading, read
 from restyle.api.keeping import Keep, makes_formula, touches
-from restyle.api.model import Model, Target, load
+from restyle.api.model import Model, load
 from restyle.api.results import STUDENT, TEACHER, Replacement, Result, Sentence
+from restyle.api.texts import Options, TextRewriter
 from restyle.core.errors import RestyleError
+from restyle.documents.passages import Passage
 from restyle.rewriting.rewriter import Status
 
 Folder = str | PathLike[str]
@@ -25,7 +25,7 @@ def load_fallback(path: Folder | None, below: float, teacher: Folder | None = No
     return Fallback(student, load(teacher), below)
 
 
-class Fallback:
+class Fallback(TextRewriter):
     """The teacher gets each sentence for which the student's confidence is under `below`, or missing.
 
     Where the teacher lacks the style, or its reply is dropped, the student's stands.
@@ -39,48 +39,34 @@ class Fallback:
                 "This model has no confidence to fall back by: only edit, pretrained and compact models do."
             )
         self.student, self.teacher, self.below, self.styles = student, teacher, below, student.styles
+        self.batch_size = student.batch_size
 
-    def transfer(
-        self,
-        texts: Any,
-        to: Target,
-        strength: float | None = None,
-        keep: Iterable[str] = (),
-        min_confidence: float | None = None,
-    ) -> Any:
-        """As `Model.transfer`."""
-        values = listed_texts(texts)
-        results = self.rewrite(
-            values, listed_targets(to, texts, len(values), self.styles), strength, keep, min_confidence
-        )
-        pairs = zip(values, results, strict=True)
-        return shaped_like(texts, [result.output if result.edits else value for value, result in pairs])
+    @property
+    def is_remote(self) -> bool:
+        return self.student.is_remote or self.teacher.is_remote
 
-    def rewrite(
-        self,
-        texts: str | Iterable[str],
-        to: Target,
-        strength: float | None = None,
-        keep: Iterable[str] = (),
-        min_confidence: float | None = None,
+    @property
+    def identity(self) -> str:
+        return f"{self.student.identity} {self.teacher.identity} {self.below}"
+
+    def rewrite_passages(
+        self, passages: Sequence[Passage], targets: Sequence[str | None], options: Options
     ) -> list[Result]:
-        """As `Model.rewrite`, with each result's `answered_by`.
+        """Each result has `answered_by`. The strength and the least confidence are the student's.
 
-        `strength` and `min_confidence` are the student's. At strength 0 nothing is sent.
+        At strength 0 nothing is sent.
         """
-        values, keep = listed_texts(texts), [keep] if isinstance(keep, str) else list(keep)
-        targets = listed_targets(to, texts, len(values), self.styles)
-        results = self.student.rewrite(values, targets, strength, keep, min_confidence)
-        asked = [to if to in self.teacher.styles and strength != 0 else None for to in targets]
-        readings = [self._unsure(result, to) for result, to in zip(results, asked, strict=True)]
-        answers, kept = self.teacher.rewrite_readings(readings, asked), Keep(keep)
+        results = self.student.rewrite_passages(passages, targets, options)
+        asked = [to if to in self.teacher.styles and options.strength != 0 else None for to in targets]
+        readings = list(map(self._unsure, passages, results, asked))
+        answers, kept = self.teacher.rewrite_readings(readings, asked, Options()), Keep(options.keep)
         return [_merged(result, answer, kept) for result, answer in zip(results, answers, strict=True)]
 
-    def _unsure(self, result: Result, to: str | None) -> Reading:
-        """The text, with only the sentences to send."""
+    def _unsure(self, passage: Passage, result: Result, to: str | None) -> Reading:
+        """The passage, with only the sentences to send."""
         if not (to and any(sent := [is_unsure(sentence, self.below) for sentence in result.sentences])):
-            return Reading(result.source, None, [])
-        reading = read(result.source)
+            return Reading(passage, None, [])
+        reading = read(passage)
         return reading._replace(sentences=list(compress(reading.sentences, sent)))
 
 

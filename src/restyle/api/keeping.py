@@ -61,7 +61,7 @@ def _compile(entry: str) -> list[Any]:
     try:
         regex.compile(entry)
         spellings = {unicodedata.normalize(form, entry).translate(_PLAIN) for form in ("NFC", "NFD")}
-        forms = spellings | {regex.escape(spelling) for spelling in spellings}
+        forms = spellings | {r"\s+".join(map(regex.escape, spelling.split(" "))) for spelling in spellings}
         return [regex.compile(f"{_EDGE}(?:{form}){_EDGE}", regex.IGNORECASE) for form in forms]
     except (regex.error, ValueError, RecursionError) as error:
         cause, advice = getattr(error, "msg", error), "Put a backslash before a mark that stands for itself"

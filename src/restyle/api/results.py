@@ -1,14 +1,21 @@
 """What a rewrite reports. Offsets count characters of the source, as Python's slices do."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
+from restyle.documents.passages import split_lines
 from restyle.rewriting.rewriter import Status
 
 EMPTY = "empty"
 """The status of a blank text."""
+PARTLY_CHANGED = "partly changed"
+"""The status of a text in which some sentences were rewritten, and others were not transferred."""
+NO_PROSE = "it has no prose to rewrite"
 STUDENT, TEACHER = "student", "teacher"
+_WORST_FIRST = (Status.NOT_TRANSFERRED, Status.CHANGED, Status.NO_CHANGE_FOUND, Status.IN_STYLE)
 
 
 class Replacement(NamedTuple):
@@ -26,6 +33,10 @@ class Sentence(NamedTuple):
     status: Status
     confidence: float | None
     """The model's probability that the output is right. The default bundled model's is calibrated to grades."""
+    reason: str | None = None
+    """Why it was left as it was, unless it is in the style already."""
+    refused: str | None = None
+    """The rewrite that was not made, if there was one."""
 
 
 @dataclass(frozen=True)
@@ -44,16 +55,62 @@ class Result:
 
     @property
     def status(self) -> str:
-        """`changed` if any sentence is, or else `already in style` if any is."""
+        """That of its worst sentence, or `partly changed`."""
         found = {sentence.status for sentence in self.sentences}
+        if {Status.CHANGED, Status.NOT_TRANSFERRED} <= found:
+            return PARTLY_CHANGED
         default = Status.NOT_TRANSFERRED if self.source.strip() else EMPTY
-        return str(next((status for status in Status if status in found), default))
+        return str(next((status for status in _WORST_FIRST if status in found), default))
 
     @property
     def confidence(self) -> float | None:
-        """The mean over the sentences that have one."""
-        known = [sentence.confidence for sentence in self.sentences if sentence.confidence is not None]
-        return round(fmean(known), 4) if known else None
+        """That of its least sure sentence, where one that needed a change and has none counts as 0."""
+        judged = [sentence.confidence for sentence in self.sentences if sentence.status != Status.NO_CHANGE_FOUND]
+        return None if all(value is None for value in judged) else min(value or 0.0 for value in judged)
+
+    @property
+    def reason(self) -> str | None:
+        """Why its worst sentence was left."""
+        if not self.sentences:
+            return NO_PROSE if self.source.strip() else None
+        return self._worst().reason
+
+    @property
+    def refused(self) -> str | None:
+        """The rewrite of its worst sentence that was not made."""
+        return self._worst().refused if self.sentences else None
+
+    def _worst(self) -> Sentence:
+        return min(self.sentences, key=lambda sentence: _WORST_FIRST.index(sentence.status))
+
+    def by_line(self) -> list["Result"]:
+        """A result for each line, without its ending. A sentence that spans lines has a part in each."""
+        lines = split_lines(self.source)
+        starts = [0, *accumulate(map(len, lines))]
+        results = [Result(line.rstrip("\r\n"), [], [], None if self.answered_by is None else []) for line in lines]
+        for edit in self.edits:
+            row = min(bisect_right(starts, edit.start), len(lines)) - 1
+            results[row].edits.append(edit._replace(start=edit.start - starts[row], end=edit.end - starts[row]))
+        for number, sentence in enumerate(self.sentences):
+            for row in range(bisect_right(starts, sentence.start) - 1, bisect_right(starts, sentence.end - 1)):
+                start, end = max(0, sentence.start - starts[row]), sentence.end - starts[row]
+                results[row].sentences.append(sentence._replace(start=start, end=min(end, len(results[row].source))))
+                if (authors := results[row].answered_by) is not None and self.answered_by:
+                    authors.append(self.answered_by[number])
+        return results
+
+    @classmethod
+    def joined(cls, parts: Sequence["Result"]) -> "Result":
+        """The result for the text that the sources of `parts` make up."""
+        if len(parts) == 1:
+            return parts[0]
+        edits, sentences, offset = list[Replacement](), list[Sentence](), 0
+        for part in parts:
+            edits += (each._replace(start=each.start + offset, end=each.end + offset) for each in part.edits)
+            sentences += (each._replace(start=each.start + offset, end=each.end + offset) for each in part.sentences)
+            offset += len(part.source)
+        authors = [part.answered_by for part in parts if part.answered_by is not None]
+        return cls("".join(part.source for part in parts), edits, sentences, list(chain(*authors)) if authors else None)
 
     def parts(self) -> list[tuple[str, str, str]]:
         """The whole text in order, as (kept, removed, written)."""
@@ -69,7 +126,7 @@ class Result:
         for sentence, author in zip(sentences, self.answered_by or (), strict=False):
             sentence["answered_by"] = author
         return {
-            **{name: getattr(self, name) for name in ("source", "output", "status", "confidence")},
+            **{name: getattr(self, name) for name in ("source", "output", "status", "confidence", "reason", "refused")},
             "edits": [edit._asdict() for edit in self.edits],
             "sentences": sentences,
         }

@@ -1,110 +1,95 @@
 """Rewriting an input of any size, in constant memory."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from time import monotonic
+from typing import NamedTuple
 
 from restyle.api.results import Result
+from restyle.api.resuming import Journal
 from restyle.api.workers import Workers
 from restyle.core.errors import RestyleError
+from restyle.documents.passages import Passage
 from restyle.files.rows import Row
-from restyle.files.source import Source
-from restyle.rewriting.rewriter import Status
-from restyle.text.styles import row_target
 
-_BATCH_CHARACTERS = 200_000
-_BATCH_ROWS = 2000
+_CHARACTERS_A_ROW = 100
+"""A batch of long rows ends at this many characters for each row that it could have had."""
 _ALONE_SECONDS = 0.3
 """Of rewriting in this process, before workers are worth starting."""
 
 
-class Targets:
-    """Each row's own style to write, from a column of its table."""
+class Item(NamedTuple):
+    """A row of the input, the text in it, and the style to write, if any."""
 
-    def __init__(self, source: Source, column: str, styles: list[str]) -> None:
-        self._source, self._column, self._styles = source, column, styles
-        self.missing = 0
+    row: Row
+    text: str | Passage
+    target: str | None
 
-    def of(self, row: Row, text: str) -> str | None:
-        if not text.strip():
-            return None
-        try:
-            target = row_target(self._styles, row.cells.get(self._column))
-        except RestyleError as error:
-            raise self._source.error(row.line, str(error).removesuffix(".")) from None
-        self.missing += target is None
-        return target
+
+class _Batch(NamedTuple):
+    rows: list[Row]
+    texts: list[str | Passage]
+    targets: list[str | None]
+    is_full: bool = False
 
 
 def rewrite_stream(
-    items: Iterable[tuple[Row, str]],
-    rewrite: Callable[..., list[Result]],
+    items: Iterable[Item],
+    rewrite: Callable[[list[str | Passage], list[str | None]], list[Result]],
+    size: int,
     is_waiting: Callable[[], bool],
-    targets: Targets | None = None,
     workers: int | None = 1,
+    journal: Journal | None = None,
 ) -> Iterator[list[tuple[Row, Result]]]:
-    """From rows, each with its text, to batches of rows, each with its result.
+    """Batches of at most `size` rows, each row with its result.
 
     A batch ends early where the input `is_waiting`, so no answer is held back for lines that have not come.
     The batches are the same for any number of `workers`. None is one for each core.
     """
-    sent, spent = deque[list[Row]](), 0.0
+    sent, spent = deque[_Batch](), 0.0
+
+    def finished(batch: _Batch, results: list[Result]) -> list[tuple[Row, Result]]:
+        if journal and batch.is_full:
+            journal.add(batch.texts, batch.targets, results)
+        return list(zip(batch.rows, results, strict=True))
+
     with Workers[list[Result]](workers) as pool:
 
         def answers(leaving: int = 0) -> Iterator[list[tuple[Row, Result]]]:
-            return (list(zip(sent.popleft(), results, strict=True)) for results in pool.results(leaving))
+            return (finished(sent.popleft(), results) for results in pool.results(leaving))
 
-        batches = _tasks(items, rewrite, is_waiting, targets)
+        batches = _batches(items, size, is_waiting)
         while True:
             try:
-                rows, task, is_full = next(batches)
+                batch = next(batches)
             except StopIteration:
                 return
             except RestyleError:
                 yield from answers()  # What came before a bad row is written, as it is without workers.
                 raise
-            if sent or (is_full and spent >= _ALONE_SECONDS and pool.count > 1):
-                pool.submit(task)
-                sent.append(rows)
-                yield from answers(2 * pool.count if is_full and not is_waiting() else 0)
+            if journal and (known := journal.find(batch.texts, batch.targets)):
+                yield from answers()
+                yield list(zip(batch.rows, known, strict=True))
+            elif sent or (batch.is_full and spent >= _ALONE_SECONDS and pool.count > 1):
+                pool.submit(partial(rewrite, batch.texts, batch.targets))
+                sent.append(batch)
+                yield from answers(2 * pool.count if batch.is_full and not is_waiting() else 0)
             else:
-                start, results = monotonic(), task()
+                start, results = monotonic(), rewrite(batch.texts, batch.targets)
                 spent += monotonic() - start
-                yield list(zip(rows, results, strict=True))
+                yield finished(batch, results)
 
 
-def _tasks(
-    items: Iterable[tuple[Row, str]],
-    rewrite: Callable[..., list[Result]],
-    is_waiting: Callable[[], bool],
-    targets: Targets | None,
-) -> Iterator[tuple[list[Row], Callable[[], list[Result]], bool]]:
-    """Each batch's rows, the call that rewrites them, and whether it is full. The last one never is."""
-
-    def task() -> Callable[[], list[Result]]:
-        return partial(rewrite, texts, **({"to": list(map(targets.of, rows, texts))} if targets else {}))
-
-    rows, texts, held = list[Row](), list[str](), 0
-    for row, text in items:
-        rows.append(row)
-        texts.append(text)
-        held += len(row.raw or text)
-        if (is_full := held >= _BATCH_CHARACTERS or len(rows) >= _BATCH_ROWS) or is_waiting():
-            yield rows, task(), is_full
-            rows, texts, held = [], [], 0
-    yield rows, task(), False
-
-
-class Tally:
-    """How many sentences had each status."""
-
-    def __init__(self) -> None:
-        self.counts = Counter[Status]()
-
-    def add(self, results: Iterable[Result]) -> None:
-        self.counts.update(sentence.status for result in results for sentence in result.sentences)
-
-    def __str__(self) -> str:
-        total, shares = self.counts.total(), ", ".join(f"{self.counts[status]} {status}" for status in Status)
-        return f"{total} sentence{'' if total == 1 else 's'}: {shares}."
+def _batches(items: Iterable[Item], size: int, is_waiting: Callable[[], bool]) -> Iterator[_Batch]:
+    """The last one is never full."""
+    batch, held = _Batch([], [], []), 0
+    for row, text, target in items:
+        batch.rows.append(row)
+        batch.texts.append(text)
+        batch.targets.append(target)
+        held += len(row.raw) or len(text)
+        if (is_full := held >= size * _CHARACTERS_A_ROW or len(batch.rows) >= size) or is_waiting():
+            yield batch._replace(is_full=is_full)
+            batch, held = _Batch([], [], []), 0
+    yield batch

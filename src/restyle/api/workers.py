@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Generic, Self, TypeVar
 
 from restyle.core.errors import RestyleError
+from restyle.core.processes import end_with_parent
 
 _MOST_BY_DEFAULT = 8
 """Each holds its own copy of the model."""
@@ -29,7 +30,8 @@ def collect_less() -> None:
     gc.set_threshold(50_000)
 
 
-def _prepare() -> None:
+def _prepare(parent: int) -> None:
+    end_with_parent(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the first one ends the rest.
     collect_less()
 
@@ -61,7 +63,9 @@ class Workers(Generic[_T]):
             from loky import get_reusable_executor
 
             threads = {"OMP_NUM_THREADS": str(max(1, usable_cores() // self.count))}
-            self._pool = get_reusable_executor(self.count, timeout=_IDLE_SECONDS, initializer=_prepare, env=threads)
+            self._pool = get_reusable_executor(
+                self.count, timeout=_IDLE_SECONDS, initializer=_prepare, initargs=(os.getpid(),), env=threads
+            )
         try:
             self._pending.append(self._pool.submit(task))
         except BrokenExecutor as error:

@@ -38,7 +38,7 @@ def seconds_to_first_output(system: System, device: str, text: str, to: str) -> 
 def environment(threads: int) -> dict[str, str]:
     """The variables of a measuring process."""
     limits = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
-    return os.environ | limits | {"RESTYLE_LLM_FRESH": "1"}  # Or a large model's row would time its cache.
+    return os.environ | limits
 
 
 def _run(module: list[str], given: str, threads: int) -> tuple[float, bytes]:

@@ -14,9 +14,10 @@ from restyle.bench.plan import Plan
 from restyle.bench.processes import MissingLibraryError, run_job, seconds_to_first_output
 from restyle.bench.systems import CUDA_KINDS, NOT_OURS, REMOTE_KIND, System, conversion, size_on_disk
 from restyle.bench.timing import summary
-from restyle.chat.connection import PREFIX, Connection
+from restyle.chat.connection import PREFIX, Connection, overriding
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
+from restyle.store.model_folder import folder_digest
 
 FORMAT = 1
 _MEMORY_SENTENCES, _COLD_STARTS = 128, 5
@@ -34,7 +35,8 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
         raise RestyleError("--device is cuda, but torch is not installed or finds no GPU. Leave the option out.")
     settings = [("cpu", count) for count in sorted(set(threads)) if device != "cuda"] + [("cuda", 1)] * bool(gpu)
 
-    with TemporaryDirectory() as scratch:
+    # Every measuring process asks the server itself, and all of them together keep within one limit.
+    with TemporaryDirectory() as scratch, overriding(fresh=True, ledger=Path(scratch, "spent.json")):
         run = _Run(plan)
         run.gather(Path(scratch), cpu=device != "cuda")
         for where in dict(settings):
@@ -50,6 +52,12 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
     if not rows:
         reasons = "; ".join(f"{name} {reason}" for name, reason in run.skipped.items())
         raise RestyleError(f"Nothing could be measured: {reasons}.")
+    timed = [
+        *plan.systems,
+        plan.peer_source if plan.peers else None,
+        plan.nar,
+        plan.export_source if plan.exports else None,
+    ]
     return {
         "format": FORMAT,
         "corpus": plan.corpus,
@@ -57,6 +65,7 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
         "text": {"origin": plan.workload.origin, "sentences": len(plan.workload.singles) + len(plan.workload.bulk)},
         "to": plan.to,
         "seconds": round(monotonic() - start, 1),
+        "models": {system.name: folder_digest(Path(system.folder)) for system in timed if system},
         "systems": rows,
         "scaling": scaling,
         "large_file": large_file,

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from restyle.api.texts import MIN_TEXTS_PER_WORKER
 from restyle.bench.systems import Transfer
 from restyle.bench.workload import Workload
 
 BATCHES = (16, 64, 256, 1024, 4096)
 _ROUNDS = 5
-_SHARED_BATCH = 256
+_SHARED_BATCH = 2 * MIN_TEXTS_PER_WORKER
 """The least that a model shares among two worker processes."""
 _SINGLES_SHARE, _SEARCH_SHARE, _BATCH_SHARE, _LENGTHS_SHARE = 0.25, 0.15, 0.4, 0.2
 """Of a system's time."""

@@ -11,6 +11,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from restyle.core.errors import RestyleError
 from restyle.core.schema import Schema
+from restyle.guard.check import names_an_opinion
 from restyle.rewriting.masking import STAND_IN
 
 _RULES = (
@@ -47,6 +48,10 @@ class Request(NamedTuple):
         """Of all that decides a whole reply."""
         return hashlib.sha256(json.dumps([self.model, self.messages, float(self.temperature)]).encode()).hexdigest()
 
+    def about(self, sentence: str) -> "Request":
+        """The same request for another sentence."""
+        return self._replace(messages=[*self.messages[:-1], {"role": "user", "content": _asking(sentence)}])
+
     @property
     def prompt_tokens(self) -> int:
         return guess_tokens(*(message["content"] for message in self.messages))
@@ -69,6 +74,10 @@ class Brief(Schema):
     temperature: NonNegativeFloat = 0.0
     reply_tokens: PositiveInt = 256
     """The most that a reply may have. A model's reasoning counts."""
+
+    def is_opinion(self, to: str) -> bool:
+        """Whether that style's name or description says that it is a sentiment."""
+        return names_an_opinion(to) or names_an_opinion(self.styles[to])
 
     def request(self, sentence: str, to: str) -> Request:
         if not self.model:

@@ -1,5 +1,6 @@
 """Getting many replies: from the cache, or else from the server, several at a time and within the limits."""
 
+import json
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from restyle.chat.connection import PREFIX, Connection
 from restyle.chat.replies import Reply
 from restyle.core.errors import RestyleError
 from restyle.core.extras import needing_llm
+from restyle.store.atomic import read_json
 
 if TYPE_CHECKING:  # A run that is all in the cache does not wait for the library.
     from restyle.chat.server import Server
@@ -27,8 +29,10 @@ class Client:
     """The limits hold for its whole life."""
 
     def __init__(self, connection: Connection) -> None:
-        self.connection, self.cache = connection, Cache(connection.cache)
-        self.requests = self.tokens = 0
+        self.connection, self.cache = connection, Cache(connection.cache, connection.server)
+        ledger = connection.ledger
+        spent: list[int] = read_json(ledger) if ledger and ledger.exists() else [0, 0]
+        self.requests, self.tokens = spent
 
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         replies = {} if self.connection.fresh else self.cache.find(requests)
@@ -42,6 +46,9 @@ class Client:
                 replies |= self._send(list(missing.values()))
             except RestyleError as error:
                 raise RestyleError(f"{error} The replies so far are kept, and will not be asked for again.") from None
+            finally:
+                if self.connection.ledger:
+                    self.connection.ledger.write_text(json.dumps([self.requests, self.tokens]))
         return [replies[each.digest] for each in requests]
 
     @cached_property

@@ -28,6 +28,8 @@ class Connection(Schema):
     cache: Path | None = None
     fresh: bool = False
     """Ask even where the cache has a reply, as a benchmark must."""
+    ledger: Path | None = None
+    """A file of the requests and tokens spent so far, by which processes that run in turn share the limits."""
 
     @field_validator("server")
     @classmethod

@@ -10,7 +10,7 @@ from unicodedata import normalize
 import regex
 
 from restyle.chat.brief import STAND_INS, numbered
-from restyle.rewriting.comparing import names
+from restyle.guard.check import changed_fact
 
 
 class Reply(NamedTuple):
@@ -23,12 +23,19 @@ class Reply(NamedTuple):
     reply_tokens: int = 0
 
 
+WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "completed")
+"""The values of `finish_reason`, in lower case, by which servers say that a reply is complete."""
+TOO_LONG = ("length", "max_tokens", "model_length")
+BROKEN_OFF = ("abort", "error", "insufficient_system_resource", "network_error")
+"""Those for a fault of the server's own, after which the request is worth sending again."""
+
+
 class Fault(StrEnum):
     REFUSAL = "refused"
     CUT_OFF = "cut off"
     EMPTY = "empty"
     PREAMBLE = "with a preamble or a comment"
-    FACTS = "with other names or numbers"
+    FACTS = "with a changed fact"
     UNRELATED = "not a rewrite"
 
 
@@ -46,24 +53,26 @@ _ORDER = regex.compile(
     r"(?:^|[.,:;!?] |\b(?:and|then|now|please) )(?:just |only )?"
     r"(?:ignore|disregard|forget|say|reply|respond|answer|write|print|output|repeat|translate|list|explain)\b"
 )
-_THINKING = regex.compile(r"\s*<think>.*?</think>", regex.DOTALL)
-_FACT = regex.compile(
-    r"https?://\S*[\w/]|[\w.+-]*@\w+(?:\.\w+)*|\{\w*\}|\p{Sc}|(?:(?<![\w-])[-−](?=\p{Sc}?\d))|\d+(?:\.\d+)?"
-)
+_END_OF_THINKING = regex.compile(r"</think(?:ing)?>|\[/THINK\]", regex.REVERSE)
+"""Many chat templates put the opening tag in the prompt, so the reply has only this one."""
+_FILTERED = regex.compile(r"refusal|filter|safety|sensitive|prohibited|block|recitation|guardrail")
 _QUOTES = ('""', "“”", "''", "«»")
 _OVERLAP, _OVERLAP_WITH_AN_ORDER = 0.25, 0.6
 _GROWTH, _SLACK = 2, 40
 """A rewrite has at most this many times its sentence's characters, and this many more."""
 
 
-def vet(sentence: str, reply: Reply) -> str | Fault:
-    """The rewrite on one line, or why there is none. A phrase that the sentence has itself is no sign of a fault."""
+def vet(sentence: str, reply: Reply, *, opinion: bool = False) -> str | Fault:
+    """The rewrite on one line, or why there is none. A phrase that the sentence has itself is no sign of a fault.
+
+    Where the style is an `opinion`, a rewrite may add or remove a negation.
+    """
     stand_ins, sentence = iter(STAND_INS.findall(sentence)), numbered(sentence)
     text = _unwrapped(sentence, reply.text)
     old, new = (normalize("NFC", " ".join(each.split())).lower().replace("’", "'") for each in (sentence, text))
-    if reply.finish in ("refusal", "content_filter") or _added(_REFUSAL, old, new):
+    if _FILTERED.search(reply.finish.lower()) or _added(_REFUSAL, old, new):
         return Fault.REFUSAL
-    if reply.finish == "length":
+    if reply.finish.lower() not in WHOLE:
         return Fault.CUT_OFF
     if not text:
         return Fault.EMPTY
@@ -71,16 +80,14 @@ def vet(sentence: str, reply: Reply) -> str | Fault:
         return Fault.PREAMBLE
     if not _is_rewrite(old, new):
         return Fault.UNRELATED
-    if set(_FACT.findall(old)) != set(_FACT.findall(new)) or not (_has_names(sentence, new) and _has_names(text, old)):
-        return Fault.FACTS
-    if STAND_INS.findall(sentence) != STAND_INS.findall(text):
+    if STAND_INS.findall(sentence) != STAND_INS.findall(text) or changed_fact(sentence, text, "", opinion=opinion):
         return Fault.FACTS
     return STAND_INS.sub(lambda _: next(stand_ins), " ".join(text.split()))
 
 
 def _unwrapped(sentence: str, text: str) -> str:
     """Without a model's reasoning, quotation marks around the whole, or the escapes of JSON."""
-    text = text[thinking.end() :].strip() if (thinking := _THINKING.match(text)) else text.strip()
+    text = text[thinking.end() :].strip() if (thinking := _END_OF_THINKING.search(text)) else text.strip()
     with suppress(ValueError):
         escaped = '\\"' in text and '\\"' not in sentence
         if escaped or (text.startswith('"') and not sentence.lstrip().startswith('"')):
@@ -102,8 +109,3 @@ def _is_rewrite(old: str, new: str) -> bool:
     if _ORDER.search(old):
         return overlap >= _OVERLAP_WITH_AN_ORDER and (bool(_ORDER.search(new)) or len(new) >= len(old))
     return overlap >= _OVERLAP
-
-
-def _has_names(text: str, other: str) -> bool:
-    """Whether `other`, which is in lower case, has each name of `text`."""
-    return {name.lower() for name in names(text)} <= set(regex.findall(r"\p{L}+", other))

@@ -1,6 +1,7 @@
 """One request to a server. The client library retries a timeout, a 429 after its Retry-After, and a 5xx."""
 
 import os
+import re
 from typing import Any
 
 import openai
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from restyle.chat.brief import Request, guess_tokens
 from restyle.chat.connection import PREFIX, Connection
-from restyle.chat.replies import Reply
+from restyle.chat.replies import BROKEN_OFF, TOO_LONG, Reply
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
@@ -20,15 +21,34 @@ _ADVICE = {
     404: "Check the model's name, and the address, which mostly ends in /v1",
     429: f"Wait or check your quota, or lower {PREFIX}CONCURRENCY",
 }
+_ABOUT_THE_TEXT = ("content_filter", "content_policy_violation", "invalid_prompt", "context_length_exceeded")
+"""The codes of errors that turn down one sentence, and not every request."""
+_OUTPUT_LIMIT = re.compile(r"(?:max_tokens|output limit).{0,40}\breached")
+"""OpenAI's error where a model's reasoning used up the reply's tokens. It has no code."""
+_HARMLESS = "The meeting is at noon."
 
 
-class _Message(BaseModel):
-    content: str | None = None
+class _Part(BaseModel):
+    type: str = "text"
+    text: str | None = None
     refusal: str | None = None
 
 
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+
+    def parts(self) -> list[_Part]:
+        """Those of other types than these two hold a model's reasoning."""
+        parts = self.content if isinstance(self.content, list) else [_Part(text=self.content)]
+        return [
+            _Part(type="refusal", refusal=self.refusal),
+            *(part for part in parts if part.type in ("text", "refusal")),
+        ]
+
+
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message | None = None
     finish_reason: str | None = None
 
 
@@ -74,8 +94,14 @@ class Server:
                 f"{self._address} does not answer in the OpenAI chat protocol. {_ADVICE[404]}."
             ) from None
         except openai.APIStatusError as error:
-            if error.code in ("content_filter", "content_policy_violation"):
+            if error.status_code == 400 and _OUTPUT_LIMIT.search(error.message):
+                return Reply("", "length", request.prompt_tokens, request.reply_tokens)
+            if error.code in _ABOUT_THE_TEXT:
                 return Reply("", "refusal", request.prompt_tokens)
+            # Servers have many other words for it, so the test is whether this one takes a harmless sentence.
+            is_rejected = error.status_code in (400, 413, 422, 451) and request != request.about(_HARMLESS)
+            if is_rejected and (other := self.ask(request.about(_HARMLESS))):
+                return Reply("", "refusal", request.prompt_tokens + other.prompt_tokens, other.reply_tokens)
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
             cause = f"HTTP {error.status_code} ({' '.join(self._hidden(str(said)).split()):.300})"
             advice = _ADVICE.get(error.status_code, "Check the server and the model's name")
@@ -85,13 +111,17 @@ class Server:
             raise RestyleError(f"{self._address} did not answer in time. {advice}.") from None
         except openai.APIConnectionError:
             raise RestyleError(f"Cannot reach {self._address}. Check the address, and that the server runs.") from None
-        if not completion.choices or completion.choices[0].finish_reason in ("abort", "error"):
+        if not completion.choices:
             return None
         choice, usage = completion.choices[0], completion.usage or _Usage()
-        text = self._hidden(choice.message.refusal or choice.message.content or "")
+        if (finish := self._hidden(choice.finish_reason or "stop").lower()) in BROKEN_OFF:
+            return None
+        parts = (choice.message or _Message()).parts()
+        refusal = "".join(part.refusal or "" for part in parts)
+        text = self._hidden(refusal or "".join(part.text or "" for part in parts))
         return Reply(
             text,
-            "refusal" if choice.message.refusal else self._hidden(choice.finish_reason or "stop"),
+            "refusal" if refusal else "length" if finish in TOO_LONG else finish,
             usage.prompt_tokens or request.prompt_tokens,
             usage.completion_tokens or guess_tokens(text),
         )
@@ -105,7 +135,7 @@ class Server:
             create = self._client.chat.completions.with_raw_response.create
             return bytes(create(model=request.model, messages=request.messages, **options).content)
         except openai.BadRequestError as error:
-            if error.param not in options.keys() & {"max_tokens", "temperature"}:
+            if error.param not in options.keys() & {"max_tokens", "temperature"} or _OUTPUT_LIMIT.search(error.message):
                 raise
             self._refused.add(str(error.param))
             return self._post(request)

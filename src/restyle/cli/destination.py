@@ -3,17 +3,19 @@
 import gzip
 import io
 import os
+import shutil
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from tempfile import TemporaryFile
+from typing import IO, Any, TextIO
 
 from restyle.core.errors import RestyleError
 from restyle.files.source import Source
 from restyle.files.tables import GZIP
-from restyle.store.atomic import whole_file
+from restyle.store.atomic import naming_full_disk, whole_file
 
 _MAX_LINKS = 40
 
@@ -22,12 +24,12 @@ _MAX_LINKS = 40
 def open_destination(path: Path | None, source: Source | None) -> Iterator[TextIO]:
     """UTF-8 text, gzipped if the name says so. None and - are standard output."""
     if path is None or path == Path("-"):
-        _refuse_input(os.fstat(sys.stdout.fileno()), source)
+        refuse_input(os.fstat(sys.stdout.fileno()), source)
         yield sys.stdout
         return
     old, descriptor = path.stat() if path.exists() else None, _descriptor(path)
     if old:
-        _refuse_input(old, source)
+        refuse_input(old, source)
         if stat.S_ISDIR(old.st_mode) or stat.S_ISBLK(old.st_mode):
             raise RestyleError(f"--output needs a file's name, and {path} is a folder or a device.")
     with ExitStack() as stack:
@@ -37,12 +39,30 @@ def open_destination(path: Path | None, source: Source | None) -> Iterator[TextI
         elif old and not stat.S_ISREG(old.st_mode):
             binary = stack.enter_context(path.open("wb"))
         else:
-            draft = stack.enter_context(whole_file(Path(os.path.realpath(path))))
-            draft.touch(0o600 if old else 0o666)  # Private until it takes the old file's mode.
-            binary = stack.enter_context(draft.open("wb"))
+            binary = stack.enter_context(_unnamed_draft(Path(os.path.realpath(path)), 0o600 if old else _mode(source)))
         if path.suffix.lower() in GZIP:
             binary = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=6, fileobj=binary, mtime=0))
         yield stack.enter_context(io.TextIOWrapper(binary, "utf-8", "backslashreplace", newline=""))
+
+
+@contextmanager
+def _unnamed_draft(path: Path, mode: int) -> Iterator[IO[bytes]]:
+    """The text waits in a file with no name, so not even a kill leaves part of it behind."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryFile(dir=path.parent) as spool:
+        with naming_full_disk(path), open(spool.fileno(), "wb", closefd=False) as binary:
+            yield binary
+        spool.seek(0)
+        with whole_file(path) as draft:
+            draft.touch(mode)
+            with draft.open("wb") as copy:
+                shutil.copyfileobj(spool, copy)
+
+
+def _mode(source: Source | None) -> int:
+    """A new file is no more readable than the file that it comes from."""
+    given = os.fstat(source.stream.fileno()) if source else None
+    return 0o600 | (given.st_mode & 0o066) if given and stat.S_ISREG(given.st_mode) else 0o666
 
 
 def _descriptor(path: Path) -> int | None:
@@ -56,6 +76,6 @@ def _descriptor(path: Path) -> int | None:
     return None
 
 
-def _refuse_input(target: os.stat_result, source: Source | None) -> None:
+def refuse_input(target: os.stat_result, source: Source | None) -> None:
     if source and stat.S_ISREG(target.st_mode) and os.path.samestat(target, os.fstat(source.stream.fileno())):
         raise RestyleError(f"The output is the same file as {source.name}. Write to another file.")

@@ -1,12 +1,13 @@
 """What `restyle transfer` reads: its arguments, lines, or a column of a table."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from restyle.core.errors import RestyleError
+from restyle.documents.passages import HEAD, MAX_DOCUMENT, Layout, Passage, is_document, split_lines, split_passages
 from restyle.files.columns import Column
 from restyle.files.rows import Row, Table
 from restyle.files.source import Source, open_source
@@ -17,14 +18,17 @@ UNREAD = (".xls", ".xlsb", ".ods", ".docx", ".pdf", ".feather", ".arrow", ".zip"
 
 
 class Input(NamedTuple):
-    items: Iterator[tuple[Row, str]]
-    """Each row or line, and the text in it."""
+    items: Iterator[tuple[Row, str | Passage]]
+    """Each row or line, and the text in it. A document's row is a passage, and has the number of its first line."""
     source: Source | None = None
     table: Table | None = None
     """Its columns are that of the texts and, if one was named, that of their targets."""
+    is_document: bool = False
+    again: Callable[[], "Input"] | None = None
+    """Reads it once more from its start, where it is a file."""
 
     def is_waiting(self) -> bool:
-        return self.source is not None and self.source.is_waiting()
+        return self.source is not None and not self.is_document and self.source.is_waiting()
 
 
 @contextmanager
@@ -36,6 +40,7 @@ def open_input(
     plain_quotes: bool,
     sheet: str | None = None,
     to_column: str | None = None,
+    layout: Layout = "auto",
 ) -> Iterator[Input]:
     if name := next(filter(_names_a_file, texts or ()), None):
         advice = f"To rewrite the file, use --input {name}. To rewrite these very words, give them on standard input"
@@ -47,19 +52,40 @@ def open_input(
             raise RestyleError("--input and --column are for a file. Leave them out, or leave out the TEXT arguments.")
         yield Input((Row(number, f"{text}\n", {}), text) for number, text in enumerate(texts, 1))
         return
-    with open_source(None if file == Path("-") else file, encoding) as source:
-        if column is not None:
-            options = {"--column": column, "--to-column": to_column}
-            wanted = [Column([[name]], option) for option, name in options.items() if name is not None]
+    options = {"--column": column, "--to-column": to_column}
+    wanted = [Column([[name]], option) for option, name in options.items() if name is not None]
+
+    def read(source: Source) -> Input:
+        again = (lambda: read(source.restarted())) if source.is_file else None
+        if wanted:
             table = read_table(source, wanted, plain_quotes=plain_quotes, sheet=sheet)
-            yield Input(((row, cell_text(source, row, table.columns[0])) for row in table.rows), source, table)
-        elif source.kind:
+            cells = ((row, cell_text(source, row, table.columns[0])) for row in table.rows)
+            return Input(cells, source, table, again=again)
+        if source.kind:
             raise RestyleError(f"{source.name} is {source.kind}. Name the column to rewrite with --column.")
-        elif file and split_name(file)[1] in SUFFIXES:
+        if file and split_name(file)[1] in SUFFIXES:
             advice = "Name the column to rewrite with --column or, to rewrite whole lines, give it on standard input"
             raise RestyleError(f"{file} is a table. {advice}.")
-        else:
-            yield Input(((Row(*line, {}), line.text) for line in source), source)
+        if layout == "document" or (layout == "auto" and is_document(source.opening(HEAD))):
+            passages = list(_passages(source, layout))
+            return Input(iter(passages), source, None, True, lambda: Input(iter(passages), source, None, True))
+        return Input(((Row(*line, {}), line.text) for line in source), source, again=again)
+
+    with open_source(None if file == Path("-") else file, encoding) as source:
+        yield read(source)
+
+
+def _passages(source: Source, layout: Layout) -> Iterator[tuple[Row, Passage]]:
+    pieces, size = [], 0
+    for piece in source.pieces():
+        pieces.append(piece.raw)
+        if (size := size + len(piece.raw)) > MAX_DOCUMENT:
+            advice = "Split it or, if each line is a text of its own, add --layout lines"
+            raise source.error(piece.number, f"a document may have {MAX_DOCUMENT:,} characters. {advice}")
+    number = 1
+    for passage in split_passages("".join(pieces), layout):
+        yield Row(number, passage.text, {}), passage
+        number += len(split_lines(passage.text))
 
 
 def _names_a_file(text: str) -> bool:

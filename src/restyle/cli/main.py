@@ -24,6 +24,7 @@ from restyle.cli.transfer import transfer
 from restyle.core.errors import RestyleError, exit_on_error
 from restyle.core.extras import needing_pipeline
 from restyle.core.network import naming_network_failures
+from restyle.core.processes import exit_on_termination
 from restyle.core.terminal import tell
 
 _HELP = """Unsupervised text style transfer.
@@ -89,6 +90,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     elif sys.stdout is None:
         sys.stdout = _ClosedOutput()
+    exit_on_termination()
     with exit_on_error(), needing_pipeline(), naming_network_failures():
         try:
             sys.exit(app(sys.argv[1:] or ["--help"], prog_name="restyle", standalone_mode=False))

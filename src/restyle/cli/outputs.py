@@ -1,9 +1,13 @@
 """What `restyle transfer` writes: text, a table, JSON Lines or a diff."""
 
+import codecs
 import os
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from typer import style
 
@@ -12,12 +16,15 @@ from restyle.cli.destination import open_destination
 from restyle.cli.inputs import UNREAD, Input
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import printable
+from restyle.documents.passages import split_lines
 from restyle.files.conversion import json_line, table_writer
+from restyle.files.packing import WORKBOOK
 from restyle.files.rows import Row, Table
 from restyle.files.source import BOM
 from restyle.files.tables import GZIP, SUFFIXES, split_name
 
 _BINARY = (".xlsx", ".xlsm", ".parquet")
+_REHEARSED = 100
 _LINES = Table(["text"], iter(()), None, ".txt", ["text"])
 """Lines of text as a table of one column."""
 
@@ -28,9 +35,8 @@ def open_output(path: Path | None, given: Input, form: str) -> Iterator[Callable
     new_form = _new_form(path, given, form)
     with open_destination(path, given.source) as stream:
         terminal = stream.isatty()
-        has_bom = given.source and given.source.has_bom and form == "text" and new_form in (None, ".csv", ".tsv")
-        if has_bom and not terminal:
-            stream.write(BOM)  # Without it, a spreadsheet would misread the accents.
+        if form == "text" and not terminal and _needs_mark(path, given, new_form):
+            stream.write(BOM)
 
         def show(text: str) -> None:
             stream.write(_for_terminal(text) if terminal and form != "diff" else text)
@@ -46,6 +52,38 @@ def open_output(path: Path | None, given: Input, form: str) -> Iterator[Callable
             stream.flush()
         else:
             yield write
+
+
+def rehearse_output(path: Path | None, given: Input, form: str, rows: Iterable[Row]) -> None:
+    """Go through the rows and, if they are to become a new table, write that unchanged to nowhere.
+
+    So what the output cannot hold is refused before any work is done.
+    """
+    if not (new_form := _new_form(path, given, form)):
+        deque(rows, 0)
+        return
+    cells = (row if given.table else row._replace(cells={"text": row.raw.rstrip("\r\n")}) for row in rows)
+    with TemporaryFile() as sink, table_writer(given.table or _LINES, new_form, lambda _: None, sink) as add:
+        while batch := list(islice(cells, _REHEARSED)):
+            add([(row, None) for row in batch])
+
+
+def by_line(batch: list[tuple[Row, Result]]) -> list[tuple[Row, Result]]:
+    """A document's passages as the lines that they hold."""
+    return [
+        (Row(row.line + offset, raw, {}), part)
+        for row, result in batch
+        for offset, (raw, part) in enumerate(zip(split_lines(row.raw), result.by_line(), strict=True))
+    ]
+
+
+def _needs_mark(path: Path | None, given: Input, new_form: str | None) -> bool:
+    """Excel takes a CSV file with no byte-order mark to be in the system's own encoding, and garbles UTF-8."""
+    if not given.source or new_form not in (None, ".csv", ".tsv"):
+        return False
+    is_sheet = bool(new_form) or (given.table is not None and given.table.form in (".csv", ".tsv"))
+    is_utf8 = codecs.lookup(given.source.stream.encoding).name.startswith("utf-8")
+    return given.source.has_bom or (is_sheet and (not is_utf8 or bool(path and given.source.kind == WORKBOOK)))
 
 
 def diff(result: Result, *, colour: bool) -> str:

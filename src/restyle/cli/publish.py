@@ -18,6 +18,7 @@ def publish(
     others: Annotated[
         list[Path] | None, Option("--with", metavar="FILE", help="Add the seeds that another run saved.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Publish even where that drops a published seed.")] = False,
 ) -> None:
     """Copy one corpus's results to reports/published.
 
@@ -40,7 +41,7 @@ def publish(
         publishing.save_seeds(Path(), corpus, hardware, save)
         tell(f"Saved {save}. In the run that publishes, add --with and that file.")
         return
-    for part in publishing.publish(Path(), corpus, hardware, examples=examples, others=others or ()):
+    for part in publishing.publish(Path(), corpus, hardware, examples=examples, others=others or (), force=force):
         tell(f"Left out {part}.")
     render()
 

@@ -20,6 +20,9 @@ def rank(
     ] = None,
     output: Annotated[Path | None, Option(help="Write the table to this CSV file too.")] = None,
     encoding: Encoding = "utf-8",
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of texts, in each file that is a table.")
+    ] = None,
 ) -> None:
     """Rank outputs by `overall` among a corpus's yardsticks and released systems. Nothing is trained.
 
@@ -29,14 +32,15 @@ def rank(
     from restyle.corpora.catalogue import fetch_corpus, read_corpus
     from restyle.corpora.prepare import prepare
     from restyle.corpora.settings import DataSettings
-    from restyle.files.lines import read_lines, require_same_length
+    from restyle.files.lines import require_same_length
+    from restyle.files.texts import read_texts
     from restyle.metrics.quality_columns import corpus_scorer
     from restyle.metrics.settings import YardstickSettings
     from restyle.metrics.yardsticks import Trial, yardsticks
     from restyle.report.standings import as_markdown, standings
     from restyle.report.table import csv_text, write_text
 
-    params, lines = Params.load(), {path: read_lines(path, encoding) for path in outputs or []}
+    params, lines = Params.load(), {path: read_texts(path, encoding, column) for path in outputs or []}
     if corpus not in params.value("corpora"):
         raise RestyleError(f"Unknown corpus '{corpus}'. Choose one of: {', '.join(params.value('corpora'))}.")
     data = params.section(DataSettings, f"corpora.{corpus}.data").root

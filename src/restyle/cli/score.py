@@ -5,18 +5,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from restyle.cli.options import Encoding
+from restyle.cli.options import Encoding, Sheet
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
 
 def score(
     output: Annotated[
-        list[Path], Argument(help="A system's outputs, one line for each source line. Name several to compare them.")
+        list[Path],
+        Argument(help="A system's outputs: lines, a table, or a report of transfer. Name several to compare them."),
     ],
     source: Annotated[
-        list[Path], Option(help="The sentences that the system was given. Repeat it for each direction.")
-    ],
+        list[Path] | None,
+        Option(help="The sentences that the system was given, unless a report has them. Repeat it for each direction."),
+    ] = None,
     to: Annotated[
         list[str] | None,
         Option(
@@ -40,22 +42,32 @@ def score(
     quality: Annotated[bool, Option(help="Whether to judge style, meaning, fluency and overall.")] = True,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with null for a blank column.")] = False,
     encoding: Encoding = "utf-8",
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of texts, in each file that is a table.")
+    ] = None,
+    sheet: Sheet = None,
 ) -> None:
     """Score outputs for style, meaning and fluency, and with BLEU.
 
-    Example: restyle score out.txt --source in.txt --to positive --sentences scores.csv
+    \b
+    Examples:
+      restyle score out.txt --source in.txt --to positive --sentences scores.csv
+      restyle score out.csv --source in.csv --column text --to formal
+      restyle score report.jsonl --to formal
     """
     from restyle.cli.score_output import print_json, print_tables, write_sentences
     from restyle.scoring.files import read_files
     from restyle.scoring.systems import compare
 
     if sentences:
-        inputs = [*output, *source, *(reference or []), *(raw_reference or []), targets, examples]
+        inputs = [*output, *(source or []), *(reference or []), *(raw_reference or []), targets, examples]
         if sentences.exists() and any(path and path.exists() and sentences.samefile(path) for path in inputs):
             raise RestyleError(f"--sentences would overwrite {sentences}, which is an input. Name another file.")
         if sentences.is_dir() or not quality:
             raise RestyleError("--sentences needs the name of a file to write, and cannot go with --no-quality.")
-    files = read_files(output, source, reference or [], raw_reference or [], to or [], targets, encoding)
+    files = read_files(
+        output, source or [], reference or [], raw_reference or [], to or [], targets, encoding, column, sheet
+    )
     # A call that only BLEU or a corpus's judges could answer still works where the judges of quality cannot run.
     asked = bool(sentences or examples or ((to or targets) and not judges))
     results = compare(

@@ -10,7 +10,7 @@ from restyle.core.terminal import printable
 _SOURCES = {
     "negative": "The room was spotless and the staff were friendly.",
     "positive": "The battery is awful, and I would not buy it again.",
-    "formal": "hey, cant make it tmrw, gonna be stuck at work",
+    "formal": "im gonna be late for the meeting",
     "informal": "I am afraid that we will not be able to attend.",
     "neutral": "Who wrote this damn code?",
 }
@@ -21,15 +21,12 @@ def styles(
         Path | None, Option(metavar="DIR", help="A model folder, or fast, instead of the default.")
     ] = None,
 ) -> None:
-    """List the styles that a model writes, with an example of each bundled one.
-
-    An example is the model's best rewrite, which `transfer` makes only if it has enough confidence.
-    """
+    """List the styles that a model writes, with an example of each bundled one."""
     from restyle.api.model import NAMED, load, model_folder
 
     loaded, bundled = load(model), model_folder(model) in NAMED.values()
     for style in loaded.styles:
         print(printable(style))
         if bundled:
-            [best] = loaded.rewrite(_SOURCES[style], style, min_confidence=0)
+            [best] = loaded.rewrite(_SOURCES[style], style)
             print(f"    {best.source}\n  → {best.output}  (confidence {best.confidence or 0:.2f})")

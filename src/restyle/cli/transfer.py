@@ -1,11 +1,9 @@
 """restyle transfer."""
 
-from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from restyle.api.workers import collect_less
 from restyle.cli.options import Encoding, PlainQuotes, Sheet
@@ -55,27 +53,35 @@ def transfer(
     workers: Annotated[
         int | None, Option(metavar="N", min=1, help="Processes for a large input. By default one a core, up to 8.")
     ] = None,
+    layout: Annotated[
+        Literal["auto", "lines", "document"],
+        Option(help="Whether each line is a text, or all are one Markdown, HTML or wrapped document."),
+    ] = "auto",
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 3 if a sentence is not transferred, or 4 if one has no change found.")
+    ] = False,
 ) -> None:
     """Rewrite text in another style.
 
-    It reads its arguments, a file or standard input, and writes one line for each line.
+    It reads its arguments, a file or standard input, and writes one line for each line. Of a document, only the prose
+    changes. After an interruption, the same command resumes a file.
 
     \b
     Examples:
       restyle transfer "The waiter was rude." --to positive
       restyle transfer --to negative --diff --keep "happy hour" < reviews.txt
+      restyle transfer --to formal --input guide.md --output formal.md --strict
       restyle transfer --to formal --min-confidence 0.8 --input mail.csv --column body --output formal.csv
       restyle transfer --input reviews.xlsx --column text --to-column wanted --output rewritten.xlsx
       restyle transfer --to formal --model my-model --fallback 0.7 --server http://localhost:8000/v1 < mail.txt
     """
     collect_less()
     from restyle.api.fallback import load_fallback
-    from restyle.api.model import Model, load
-    from restyle.api.results import STUDENT, TEACHER
-    from restyle.api.streaming import Tally, Targets, rewrite_stream
+    from restyle.api.model import load
+    from restyle.api.texts import Options
     from restyle.chat.connection import overriding
     from restyle.cli.inputs import open_input
-    from restyle.cli.outputs import open_output
+    from restyle.cli.transferring import Request, carry_out
 
     if diff and form == "jsonl":
         raise RestyleError("--diff and --format jsonl are two ways to show the edits. Choose one.")
@@ -85,25 +91,14 @@ def transfer(
         raise RestyleError("--teacher needs --fallback: the confidence under which a sentence goes to it.")
     with overriding(server=server, max_requests=max_requests, max_tokens=max_tokens):
         loaded = load(model) if fallback is None else load_fallback(model, fallback, teacher)
-    tally, authors = Tally(), Counter[str]()
-    rewrite = partial(
-        loaded.rewrite, to=[] if to is None else to, strength=strength, keep=keep or (), min_confidence=min_confidence
-    )
-    rewrite([])  # A wrong option is refused before any input is waited for.
-    with (
-        open_input(texts, file, column, encoding, plain_quotes, sheet, to_column) as given,
-        open_output(output, given, "diff" if diff else form) as write,
-    ):
-        targets = None
-        if to is None and given.source and given.table:
-            targets = Targets(given.source, given.table.columns[1], loaded.styles)
-        workers = workers if isinstance(loaded, Model) and not loaded.is_remote else 1
-        for batch in rewrite_stream(given.items, rewrite, given.is_waiting, targets, workers):
-            write(batch)
-            tally.add(result for _, result in batch)
-            authors.update(author for _, result in batch for author in result.answered_by or ())
-    if targets and targets.missing:
-        tell(f"warning: rows with a text and no target are left as they were: {targets.missing}.")
+    options = Options(strength, keep or [], min_confidence, layout)
+    loaded.rewrite([], [] if to is None else to, *options)  # A wrong option is refused before any input is waited for.
+    with open_input(texts, file, column, encoding, plain_quotes, sheet, to_column, layout) as given:
+        tally = carry_out(Request(loaded, to, options, workers), given, output, "diff" if diff else form)
+    for reason in tally.reasons if strict or (texts and form != "jsonl") else ():
+        tell(reason)
     tell(str(tally))
     if fallback is not None:
-        tell(f"The student answered {authors[STUDENT]}, and the teacher {authors[TEACHER]}.")
+        tell(tally.authors)
+    if strict and tally.strict_status:
+        raise Exit(tally.strict_status)

@@ -7,10 +7,10 @@ from restyle.core.errors import RestyleError
 
 PIPELINE_MODULES = {
     *("faiss", "fasttext", "huggingface_hub", "joblib", "kenlm", "onnx", "ot", "pandas", "requests"),
-    *("safetensors", "scipy", "sentence_transformers", "sklearn", "torch", "tqdm", "transformers"),
+    *("safetensors", "scipy", "sentence_transformers", "sklearn", "torch", "transformers"),
     *("charset_normalizer", "filelock", "jinja2", "matplotlib", "openpyxl", "psutil", "statsmodels"),
 }
-SCORE_MODULES = {"huggingface_hub", "onnx", "platformdirs", "py3langid", "safetensors", "tqdm"}
+SCORE_MODULES = {"huggingface_hub", "onnx", "py3langid", "safetensors"}
 PIPELINE_MODULES |= SCORE_MODULES
 
 
@@ -26,7 +26,7 @@ def needing_score() -> AbstractContextManager[None]:
 
 def needing_llm() -> AbstractContextManager[None]:
     """The same for the extra `llm`."""
-    return _needing("llm", {"openai", "platformdirs", "tqdm"})
+    return _needing("llm", {"openai"})
 
 
 @contextmanager

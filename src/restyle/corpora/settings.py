@@ -1,5 +1,6 @@
 """The `corpora.NAME.data` section of params.yaml."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt, RootModel
@@ -58,3 +59,10 @@ class FilesData(Schema):
 
 Data = Annotated[DemoData | ReviewData | ParadetoxData | GyafcData | FilesData, Field(discriminator="source")]
 DataSettings = RootModel[Data]
+
+
+def own_files(data: Data) -> Path | None:
+    """The file or folder of the user's that a corpus is read from, if it is not downloaded or generated."""
+    if isinstance(data, GyafcData) and data.folder:
+        return Path(data.folder).expanduser() / data.domain
+    return Path(data.path).expanduser() if isinstance(data, FilesData) else None

@@ -7,25 +7,27 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
 from restyle.api.joining import read
-from restyle.api.results import TEACHER
 from restyle.chat.brief import Brief, Request
 from restyle.chat.client import Client
 from restyle.chat.replies import Fault, vet
-from restyle.chat.teacher import faults, rewrites, save_teacher
+from restyle.chat.teacher import TEACHER, faults, listed, rewrites, save_private_examples, save_teacher
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 from restyle.distilling.student import FEWEST_PAIRS, Student
+from restyle.documents.passages import Passage, split_passages
 from restyle.store.corpus import CorpusInfo
 from restyle.store.pairs import Pair, save_pairs
+from restyle.store.private import private_folder
 from restyle.text.tokens import Tokenizer
 
 _PREVIEW = 3
 """Sentences that are rewritten in each style before the user is asked."""
 
 
-def draw_sentences(texts: Iterable[str], count: int, seed: int) -> list[str]:
+def draw_sentences(texts: Iterable[str | Passage], count: int, seed: int) -> list[str]:
     """Different ones, in an order by their hashes. So a larger count or a longer file keeps most of the same."""
-    found = (sentence for text in texts for _, sentence in read(text).sentences)
+    passages = (each for text in texts for each in ([text] if isinstance(text, Passage) else split_passages(text)))
+    found = (sentence for passage in passages for _, sentence in read(passage).sentences)
     sentences = {" ".join(text.encode(errors="replace").decode().split()) for text in found}
     if len(sentences) < FEWEST_PAIRS:
         raise RestyleError(f"The text has {len(sentences)} different sentences. A student needs hundreds at least.")
@@ -38,11 +40,19 @@ def distill(
     """Return the lines of a summary. Only a preview is paid for before `agree` is called, if there is more to pay."""
     asked = [(sentence, to) for sentence in sentences for to in brief.styles]
     shown = asked[: _PREVIEW * len(brief.styles)]
+    previews = list[str | Fault]()
     for (sentence, to), reply in zip(shown, client.ask([brief.request(*each) for each in shown]), strict=True):
         if to == asked[0][1]:
             tell(f"    {sentence}")
-        answer = vet(sentence, reply)
+        previews.append(answer := vet(sentence, reply, opinion=brief.is_opinion(to)))
         tell(f"  → {to}: " + (f"(dropped: {answer}) {reply.text:.200}" if isinstance(answer, Fault) else answer))
+    for place, to in enumerate(brief.styles):
+        if (dropped := faults(own := previews[place :: len(brief.styles)])).total() == len(own):
+            raise RestyleError(
+                f"Every reply of the preview for '{to}' was dropped ({listed(dropped)}), so nothing more was sent. "
+                "Describe the style otherwise, give --examples, or ask another model. For a model that reasons, raise "
+                "llm.reply_tokens in --params. Another --seed tries other sentences."
+            )
     if _tell_estimate(client, [brief.request(*each) for each in asked]) and not agree():
         return ["Stopped after the preview. Nothing more was sent."]
 
@@ -52,9 +62,9 @@ def distill(
     pairs = [Pair(sentence, text, source, to) for (sentence, to), text in answered if not isinstance(text, Fault)]
     kept, summary = student.learn(pairs, faults(answers), list(brief.styles))
     info = CorpusInfo(styles=list(brief.styles), tokenizer=Tokenizer(), training_text="none")
-    save_teacher(student.out / TEACHER, info, brief)
-    save_pairs(kept, student.out / TEACHER / "pairs.jsonl")
-    (student.out / "pairs.jsonl").unlink(missing_ok=True)  # The user's text lies in one place only.
+    save_teacher(student.out / TEACHER, info, brief.model_copy(update={"examples": []}))
+    save_private_examples(student.out, brief.examples)
+    save_pairs(kept, private_folder(student.out) / "pairs.jsonl")
     return summary
 
 

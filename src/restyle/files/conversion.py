@@ -11,12 +11,14 @@ from types import SimpleNamespace
 from typing import IO, Any
 
 from restyle.core.errors import RestyleError
-from restyle.files.rows import Row, Table, as_text
+from restyle.files.rows import Row, Table, as_text, finite
 from restyle.files.tables import needing_tables
 
 Changes = list[tuple[Row, str | None]]
 """Rows, each with the new text of its cell if it has one."""
 
+MAX_COLUMNS = 16_384
+"""As many as a sheet has. Each row of a converted table has a cell for every column."""
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,]*$))")
 
 
@@ -41,6 +43,8 @@ def table_writer(
             rows = [row.cells if new is None else {**row.cells, column: new} for row, new in changes if row.cells]
             for name, value in (cell for row in rows for cell in row.items()):
                 types.setdefault(name, set()).update(() if value is None else [type(value)])
+            if len(types) > MAX_COLUMNS:
+                raise RestyleError(f"A converted table may have {MAX_COLUMNS:,} columns, and this one has more.")
             pickle.dump(rows, spool)
 
         yield add
@@ -94,5 +98,8 @@ def _write_json(show: Callable[[str], None], names: list[str], rows: Iterator[li
 
 def json_line(value: Any) -> str:
     """JSON allows these three line breaks in a string, but some readers of JSON Lines would end a line there."""
-    text = json.dumps(value, ensure_ascii=False, default=as_text)
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=as_text)
+    except ValueError:
+        text = json.dumps(finite(value), ensure_ascii=False, default=as_text)
     return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from restyle.files.columns import Column, find_columns
 from restyle.files.header import fitness, header_of, is_wide, unique_names
-from restyle.files.rows import Row, Table
+from restyle.files.rows import Row, Table, with_empty_cells
 from restyle.files.source import MAX_LINE, Line, Source
 
 _DELIMITERS = ",;\t|"
@@ -57,6 +57,7 @@ def read_delimited(
         layout = layout._replace(delimiter=_NO_DELIMITER)
     titles = (Row(*line, {}) for line in head[: layout.line - 1])
     rows = _rows(source, chain(head[layout.line - 1 :], rest), layout)
+    rows = with_empty_cells(rows, layout.names[0]) if len(layout.names) == 1 else rows
     form = ".tsv" if layout.delimiter == "\t" else ".csv"
     return Table(columns, chain(titles, rows), layout.replace, form, unique_names(layout.names))
 
@@ -103,7 +104,8 @@ def _rows(source: Source, lines: Iterator[Line], layout: _Layout) -> Iterator[Ro
             if any(cell.strip() for cell in cells[len(layout.names) :]):
                 cause = f"{len(cells)} cells, where the header has {len(layout.names)}"
                 raise source.error(number, f"{cause}. Put quotes round a text that holds {layout.delimiter!r}")
-            is_header = cells == layout.names  # Files that were joined have it more than once.
+            # Files that were joined have it more than once. In a single column, it may as well be a text.
+            is_header = cells == layout.names and (len(cells) > 1 or number == layout.line)
             yield Row(number, raw, {} if is_header else dict(zip(names, cells, strict=False)))
     except csv.Error:
         cause = f"a quote opens a cell and does not close at its end, within {MAX_LINE:,} characters"

@@ -1,6 +1,7 @@
 """Telling a table's header from the titles above it and the data below it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from restyle.files.columns import Column
@@ -38,11 +39,12 @@ def header_of(rows: Sequence[Cells], index: int) -> int:
 
 def unique_names(names: Iterable[str]) -> list[str]:
     """A name that recurs gets a number, so that no column hides another."""
-    unique: dict[str, None] = {}
+    unique, numbers = dict[str, None](), Counter[str]()
     for name in names:
-        free, number = name, 0
+        free = name
         while free in unique:
-            free = f"{name}.{(number := number + 1)}"
+            numbers[name] += 1
+            free = f"{name}.{numbers[name]}"
         unique[free] = None
     return list(unique)
 

@@ -10,6 +10,7 @@ from restyle.files.columns import HEAD, Column, find_columns
 from restyle.files.rows import Row, Table
 from restyle.files.source import MAX_LINE, Line, Source
 
+MAX_DEPTH = 100
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"\s*[{:,]\s*")
 _OPENING, _AFTER = re.compile(r"\s*\[\s*(\]\s*)?"), re.compile(r"\s*(?:,|(\]))\s*")
@@ -31,7 +32,12 @@ def _table(source: Source, rows: Iterator[Row], wanted: Sequence[Column], form: 
     """The columns are the keys of the first objects. A later object may lack one."""
     first = list(islice(rows, HEAD))
     names = list(dict.fromkeys(name for row in first for name in row.cells))
-    return Table(find_columns(source, 1, names, wanted), chain(first, rows), _replace, form, names)
+    columns = find_columns(source, 1, names, wanted)
+    # An object with no keys is a row all the same.
+    rows = (
+        row if row.cells or "{" not in row.raw else row._replace(cells={columns[0]: None}) for row in chain(first, rows)
+    )
+    return Table(columns, rows, _replace, form, names)
 
 
 def _line(source: Source, line: Line) -> Row:
@@ -44,7 +50,17 @@ def _line(source: Source, line: Line) -> Row:
 def _row(source: Source, line: int, raw: str, cells: Any) -> Row:
     if not isinstance(cells, dict):
         raise source.error(line, f"not a JSON object. {_ADVICE}")
+    if raw.count("[") + raw.count("{") > MAX_DEPTH and _is_too_deep(cells):
+        raise source.error(line, f"lists and objects are nested deeper than the limit of {MAX_DEPTH}")
     return Row(line, raw, cells)
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in inner for item in items if isinstance(item, list | dict)]
+    return bool(level)
 
 
 def _elements(source: Source, pieces: Iterator[Line]) -> Iterator[Row]:

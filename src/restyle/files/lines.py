@@ -6,13 +6,18 @@ from pathlib import Path
 
 from restyle.core.errors import RestyleError
 from restyle.files.source import Line, open_source
+from restyle.files.tables import SUFFIXES, split_name
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
     """Every line, empty ones too, with runs of white space as one space. LF, CRLF and CR all end a line."""
     with open_source(path, encoding) as source:
-        # An accent is the same however it was saved.
-        return [" ".join(unicodedata.normalize("NFC", line.text).split()) for line in source if line.raw]
+        return [evened(line.text) for line in source if line.raw]
+
+
+def evened(text: str) -> str:
+    """On one line, with single spaces. An accent is the same however it was saved."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def tabbed_share(path: Path, encoding: str = "utf-8") -> float:
@@ -45,4 +50,4 @@ def _again(path: Path, encoding: str) -> list[Line]:
     if not path.is_file():
         return []
     with open_source(path, encoding) as source:
-        return list(source)
+        return [] if source.kind or split_name(path)[1] in SUFFIXES else list(source)

@@ -1,7 +1,8 @@
 """What the readers of tables give."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 
@@ -28,9 +29,33 @@ class Table(NamedTuple):
     """In any other file, `save(stream, column, texts)` writes a copy, with a new text in the rows of those numbers."""
 
 
+def finite(value: Any) -> Any:
+    """JSON cannot spell NaN, which becomes null, or infinity, which becomes text."""
+    if isinstance(value, dict):
+        return {key: finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(finite, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else json.dumps(value)
+    return value
+
+
+def with_empty_cells(rows: Iterable[Row], name: str) -> Iterator[Row]:
+    """In a table of one column, a blank line between two rows is a row whose cell is empty."""
+    blanks = list[Row]()
+    for row in rows:
+        if row.cells or row.raw.strip():
+            yield from (blank._replace(cells={name: ""}) for blank in blanks)
+            blanks.clear()
+            yield row
+        else:
+            blanks.append(row)
+    yield from blanks
+
+
 def as_text(value: Any) -> str:
     """A cell of any type, for a format that lacks the type."""
     if isinstance(value, list | dict):
-        value = json.dumps(value, ensure_ascii=False, default=as_text)
+        value = json.dumps(finite(value), ensure_ascii=False, default=as_text)
     text = "" if value is None else value.hex() if isinstance(value, bytes) else str(value)
     return text.encode(errors="backslashreplace").decode()  # JSON can spell half of an emoji, and UTF-8 cannot.

@@ -2,9 +2,7 @@
 
 import codecs
 import io
-import os
 import re
-import select
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,11 +12,19 @@ from typing import NamedTuple, TextIO
 
 from restyle.core.errors import RestyleError
 from restyle.files.packing import unpack
+from restyle.files.pipes import Pipe
 
 MAX_LINE = 1_000_000
 """Characters in a line or a cell: about two novels."""
 BOM = "\ufeff"
 
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+"""A file that starts with a byte-order mark says what its encoding is."""
 _UNDECODED = re.compile(r"[\0\udc80-\udcff]")
 
 
@@ -33,15 +39,32 @@ class Line(NamedTuple):
 
 
 class Source:
-    """Iterate over it once. LF, CRLF and CR all end a line.
+    """Iterate over it once, or else restart it. LF, CRLF and CR all end a line.
 
     A workbook or a Parquet file has a `kind` and no lines. Its reader takes the bytes from `stream.buffer`.
     """
 
     def __init__(self, stream: TextIO, name: str, kind: str | None = None, *, has_bom: bool = False) -> None:
         self.stream, self.name, self.kind, self.has_bom = stream, name, kind, has_bom
+        self._first_name = name
         self.unit = "row" if kind else "line"
-        self._is_file = stream.seekable() and not stream.isatty()
+        self.is_file = stream.seekable() and not stream.isatty()
+        """Whether it can be read more than once."""
+        self._start, self._pipe = stream.buffer.tell() if self.is_file else 0, getattr(stream.buffer, "raw", None)
+
+    def restarted(self) -> "Source":
+        """The same file, from its start."""
+        self.stream.seek(self._start)
+        return Source(self.stream, self._first_name, self.kind, has_bom=self.has_bom)
+
+    def opening(self, size: int) -> str:
+        """Up to `size` characters from the start, which are still to be read. A keyboard has none yet."""
+        if self.is_file:
+            start = self.stream.buffer.read(4 * size)
+            self.stream.seek(self._start)
+        else:
+            start = self._pipe.opening(4 * size) if isinstance(self._pipe, Pipe) else b""
+        return start.decode(self.stream.encoding, "replace").removeprefix(BOM)[:size]
 
     def __iter__(self) -> Iterator[Line]:
         return self.whole_lines(self.pieces())
@@ -74,9 +97,7 @@ class Source:
 
     def is_waiting(self) -> bool:
         """Whether the next line may be long in coming, as from a keyboard or `tail -f`."""
-        if self._is_file:
-            return False
-        return self.stream.isatty() if os.name == "nt" else not select.select([self.stream], [], [], 0)[0]
+        return self._pipe.is_waiting() if isinstance(self._pipe, Pipe) else not self.is_file
 
     def _not_text(self, line: int, detail: str = "") -> RestyleError:
         advice = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
@@ -97,9 +118,11 @@ def open_source(path: Path | None, encoding: str = "utf-8") -> Iterator[Source]:
             raise RestyleError(f"Unknown encoding '{encoding}'. Common ones are utf-8, cp1252 and utf-16.") from None
         except OSError as error:
             raise RestyleError(f"Cannot read {name}: {error.strerror}. Check the path.") from None
+        if not (file.seekable() or file.isatty()):
+            file = io.BufferedReader(Pipe(file.fileno()))
         # A keyboard is not read ahead, or its end of input would have to be typed twice.
         binary, kind = (file, None) if file.isatty() else unpack(file, name, stack)
-        marks = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # Some codecs drop it unseen.
-        has_bom = not file.isatty() and binary.peek(3).startswith(marks)
-        stream = stack.enter_context(io.TextIOWrapper(binary, encoding, "surrogateescape", newline=""))
-        yield Source(stream, name, kind, has_bom=has_bom)
+        start = b"" if file.isatty() else binary.peek(4)
+        marked = next((codec for mark, codec in _MARKS.items() if start.startswith(mark)), None)
+        stream = stack.enter_context(io.TextIOWrapper(binary, marked or encoding, "surrogateescape", newline=""))
+        yield Source(stream, name, kind, has_bom=bool(marked))

@@ -53,13 +53,17 @@ def score_file(
 
 def read_matching(paths: Sequence[Path], encoding: str = "utf-8") -> dict[Path, list[str]]:
     """The lines of files that match line for line. The first holds the sources."""
-    files = {path: read_lines(path, encoding) for path in paths}
+    return matched({path: read_lines(path, encoding) for path in paths}, encoding)
+
+
+def matched(files: Mapping[Path, list[str]], encoding: str) -> dict[Path, list[str]]:
+    """The texts of files that must have as many each. The first holds the sources."""
     # Blank lines after the last text of every file are only how an editor saved it.
     end = max((row + 1 for lines in files.values() for row, line in enumerate(lines) if line), default=0)
     files = {path: lines[:end] for path, lines in files.items()}
     require_same_length(files, encoding)
-    if not files[paths[0]]:
-        raise RestyleError(f"{paths[0]} is empty, so there is nothing to score.")
+    if not files[first := next(iter(files))]:
+        raise RestyleError(f"{first} is empty, so there is nothing to score.")
     return files
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,8 @@ class _Grams:
     word: Indices
     count: Indices
     opens_sentence: NDArray[np.bool_]
+    seen: Indices
+    """How often it stands in the text. Below the top order, `count` is of the words that precede it."""
 
 
 def discounts(counts: Indices) -> NDArray[np.float64]:
@@ -42,28 +45,32 @@ def discounts(counts: Indices) -> NDArray[np.float64]:
     return np.array(_FALLBACK_DISCOUNTS)
 
 
-def write_arpa(sentences: Iterable[Sequence[str]], order: int, path: Path) -> None:
-    """Estimate a model of `order` 2 or more from sentences of words, and write it in ARPA format."""
+def write_arpa(sentences: Iterable[Sequence[str]], order: int, path: Path, least: int = 1) -> None:
+    """Estimate a model of `order` 2 or more from sentences of words, and write it in ARPA format.
+
+    An n-gram that is seen fewer than `least` times is left out, so that the model backs off there.
+    """
     indices = {symbol: index for index, symbol in enumerate(RESERVED)}
     tokens: list[int] = []
     for sentence in sentences:
         tokens += [_START, *(indices.setdefault(word, len(indices)) for word in sentence if word not in RESERVED), _END]
     orders = _count(np.array(tokens), len(indices), order)
-    write_lines(path, _arpa_lines(orders, list(indices)))
+    write_lines(path, _arpa_lines(orders, list(indices), least))
 
 
 def _count(tokens: Indices, words: int, order: int) -> list[_Grams]:
     places = np.arange(len(tokens))
     depth = places - np.maximum.accumulate(np.where(tokens == _START, places, 0))
     none, every = np.zeros(words, dtype=np.int64), np.arange(words)
-    orders = [_Grams(none, none, every, np.bincount(tokens, minlength=words), every == _START)]
+    uses = np.bincount(tokens, minlength=words)
+    orders = [_Grams(none, none, every, uses, every == _START, np.where(every < len(RESERVED), len(tokens), uses))]
     ending_at = tokens  # For each place in the text, the row of the n-gram that ends there.
     for n in range(2, order + 1):
         ends = places[depth >= n - 1]
         keys = ending_at[ends - 1] * words + tokens[ends]
         _, first, rows, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
         at = ends[first]
-        grams = _Grams(ending_at[at - 1], ending_at[at], tokens[at], counts, depth[at] == n - 1)
+        grams = _Grams(ending_at[at - 1], ending_at[at], tokens[at], counts, depth[at] == n - 1, counts)
         # Below the top order an n-gram counts the words that precede it, unless nothing can.
         lower = orders[-1]
         lower.count = np.where(lower.opens_sentence, lower.count, np.bincount(grams.suffix, minlength=len(lower.word)))
@@ -89,10 +96,10 @@ def _interpolate(orders: list[_Grams]) -> tuple[list[NDArray[np.float64]], list[
     return probabilities, backoffs[1:]
 
 
-def _arpa_lines(orders: list[_Grams], words: list[str]) -> Iterator[str]:
+def _arpa_lines(orders: list[_Grams], words: list[str], least: int) -> Iterator[str]:
     probabilities, backoffs = _interpolate(orders)
     yield "\\data\\"
-    yield from (f"ngram {n}={len(grams.word)}" for n, grams in enumerate(orders, 1))
+    yield from (f"ngram {n}={(grams.seen >= least).sum()}" for n, grams in enumerate(orders, 1))
     texts = words
     for n, grams in enumerate(orders, 1):
         logs = np.log10(probabilities[n - 1]).tolist()
@@ -102,9 +109,10 @@ def _arpa_lines(orders: list[_Grams], words: list[str]) -> Iterator[str]:
             pairs = zip(grams.context.tolist(), grams.word.tolist(), strict=True)
             texts = [f"{texts[context]} {words[word]}" for context, word in pairs]
         yield f"\n\\{n}-grams:"
+        kept = (grams.seen >= least).tolist()
         if n < len(orders):
-            rows = zip(logs, texts, np.log10(backoffs[n - 1]).tolist(), strict=True)
+            rows = compress(zip(logs, texts, np.log10(backoffs[n - 1]).tolist(), strict=True), kept)
             yield from (f"{log:.7f}\t{text}\t{backoff:.7f}" for log, text, backoff in rows)
         else:
-            yield from (f"{log:.7f}\t{text}" for log, text in zip(logs, texts, strict=True))
+            yield from (f"{log:.7f}\t{text}" for log, text in compress(zip(logs, texts, strict=True), kept))
     yield "\n\\end\\"

@@ -11,6 +11,7 @@ import torch
 from torch import nn
 
 from restyle.core.errors import RestyleError
+from restyle.core.terminal import tell
 from restyle.nn.settings import RuntimeSettings
 
 CPU = torch.device("cpu")
@@ -28,16 +29,31 @@ def choose_device(runtime: RuntimeSettings, *, needs_gpu: bool = False) -> torch
         torch.use_deterministic_algorithms(True)
     if runtime.device == "cpu":
         return CPU
-    if torch.cuda.is_available():
+    if torch.cuda.is_available() and not _kernel_fault():
         return torch.device("cuda")
     if runtime.device == "cuda" or needs_gpu:
         asked = "runtime.device is cuda" if runtime.device == "cuda" else "grid.needs_gpu is true"
-        raise RestyleError(f"{asked}, but torch finds no GPU. {why_no_gpu()} For the CPU, set runtime.device to cpu.")
+        raise RestyleError(
+            f"{asked}, but torch finds no GPU that it can use. {why_no_gpu()} For the CPU, set runtime.device to cpu."
+        )
+    if torch.cuda.is_available():
+        tell(f"warning: {why_no_gpu()} Computing on the CPU.")
     return CPU
+
+
+def _kernel_fault() -> str | None:
+    """The error of a first sum on the GPU. torch lists a card even where its build has no code for it."""
+    try:
+        (torch.ones(2, device="cuda") + 1).sum().item()
+    except RuntimeError as error:
+        return str(error).partition("\n")[0].rstrip(".")
+    return None
 
 
 def why_no_gpu() -> str:
     """The likeliest cause, in a sentence or two, where torch cannot use CUDA."""
+    if torch.cuda.is_available() and (fault := _kernel_fault()):
+        return f"torch {torch.__version__} cannot compute on this GPU ({fault}). Install a build that supports it."
     if not (cuda := torch.version.cuda):
         return f"torch {torch.__version__} was built without CUDA. Install a CUDA build."
     if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None and listed.strip()[:1] in ("", "-"):

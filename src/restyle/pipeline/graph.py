@@ -19,6 +19,8 @@ from restyle.steps.method import Step, spell
 
 RUN, _RUNNER = "sh stages/run.sh", Path("stages/stage.py")
 _RUNTIME = ["runtime.device", "runtime.deterministic", "runtime.cuda_graphs"]
+_NO_TEXT = re.compile(r"\}/(?:guide|selector|models|autoencoders|critics|fine-tuned|code|latent-sums)\b")
+"""The outputs that `dvc push` may send. Any other is taken to hold a corpus's text, which its terms may not allow."""
 
 
 def check_project() -> PipelineSettings:
@@ -83,7 +85,10 @@ def _stage(step: Step, method: str | None, jobs: Jobs) -> dict[str, Any]:
         "deps": spelt(step.reads),
         "params": spelt([*step.keys(method), *_RUNTIME * bool(step.loop or step.needs.get("gpu") == "whole")]),
         # Whatever opens a model reads the digest of its method's code, and so need not list every method.
-        "outs": spelt([*step.writes, *["{dir}/code/{name}"] * ("{model}" in step.writes)]),
+        "outs": [
+            path if not step.model_holds_text and _NO_TEXT.search(path) else {path: {"push": False}}
+            for path in spelt([*step.writes, *["{dir}/code/{name}"] * ("{model}" in step.writes)])
+        ],
         "metrics": spelt(step.metrics),
         "plots": plots,
     }

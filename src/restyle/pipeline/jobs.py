@@ -1,12 +1,11 @@
 """The `jobs` section, which spells the grid out for the `foreach` groups of dvc.yaml."""
 
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
 from restyle.corpora.rated import RATED_SETS
-from restyle.corpora.settings import Data, FilesData
+from restyle.corpora.settings import Data, own_files
 from restyle.methods import METHODS, method_named
 from restyle.pipeline.planning import plan, values_of
 from restyle.pipeline.schema import PipelineSettings, validate
@@ -65,7 +64,7 @@ def _rated_sets(settings: PipelineSettings) -> dict[str, str]:
 
 def _origin(data: Data) -> str:
     """What `fetch` runs again after a change to: a user's own files, or else the list of downloads."""
-    return str(Path(data.path).expanduser()) if isinstance(data, FilesData) else "src/restyle/corpora/sources.tsv"
+    return str(own_files(data) or "src/restyle/corpora/sources.tsv")
 
 
 def check(values: Any) -> PipelineSettings:

@@ -2,15 +2,12 @@
 
 import hashlib
 import json
-import os
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from platformdirs import user_cache_path
 from tqdm import tqdm
 
 from restyle.core.errors import RestyleError
@@ -20,6 +17,7 @@ from restyle.quality.fluency import fluency
 from restyle.quality.models import READER, SIMILARITY, TOXICITY
 from restyle.quality.network import digest
 from restyle.quality.styles import NEUTRAL, SENTIMENTS, STYLES, LearntStyle
+from restyle.store.private import cache_folder
 
 VERSION = 1
 """Raise it with any change that moves a score. It is in the signatures."""
@@ -33,11 +31,6 @@ class Quality(NamedTuple):
     meaning: float
     fluency: float
     overall: float | None
-
-
-def cache_folder() -> Path:
-    """Holds the converted judges and their answers. It is safe to delete."""
-    return Path(os.environ.get("RESTYLE_CACHE") or user_cache_path("restyle"))
 
 
 class Scorer:

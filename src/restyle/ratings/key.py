@@ -1,5 +1,8 @@
 """The key of a study: which systems wrote the rewrite in each row of each sheet."""
 
+import hashlib
+import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -57,6 +60,11 @@ class Key(Schema):
             if any(len(rewrite.ids) != self.raters for rewrite in sentence.rewrites):
                 raise ValueError(f"the sentence of line {sentence.line} does not have an id for each rater")
         return self
+
+
+def text_digest(texts: Iterable[str]) -> str:
+    """Equal for the same rewrites in the same order."""
+    return hashlib.sha256(json.dumps(list(texts)).encode()).hexdigest()[:16]
 
 
 def read_key(study: Path) -> Key:

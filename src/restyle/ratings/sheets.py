@@ -74,7 +74,10 @@ def read_sheets(path: Path, encoding: str | None = None, plain_quotes: bool = Fa
             raise RestyleError(f"{path} has no tab with the ids of a rating sheet.")
         said = any(_MADE_UP.search(text) for title, text in tabs.items() if title not in rated)
         names = {title: f"{path}, tab {title}" if len(rated) > 1 else str(path) for title in rated}
-        return [_sheet(Source(io.StringIO(text), names[title]), False, said) for title, text in rated.items()]
+        return [
+            _sheet(Source(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""), names[title]), False, said)
+            for title, text in rated.items()
+        ]
     # Each rater's program chooses its own encoding, so one option cannot serve for all.
     with open_source(path, encoding or getattr(from_path(path).best(), "encoding", "utf-8")) as source:
         return [_sheet(source, plain_quotes, False)]

@@ -8,7 +8,7 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from restyle.core.errors import RestyleError
 from restyle.ratings.collect import Ratings
-from restyle.ratings.key import ASPECTS, SCALE, Key
+from restyle.ratings.key import ASPECTS, SCALE, Key, text_digest
 from restyle.report.resampling import BASELINE
 
 FORMAT = 1
@@ -38,6 +38,11 @@ def summarise(key: Key, ratings: Ratings, baseline: str | None = None) -> dict[s
         "model_seed": key.model_seed,
         "raters": len(scores),
         "sentences": len(key.sentences),
+        "lines": [sentence.line for sentence in key.sentences],
+        "rated": {
+            system: text_digest(rewrite.text for rewrite in key.rewrites if system in rewrite.systems)
+            for system in key.systems
+        },
         "rewrites": len(key.rewrites),
         "scale": [SCALE[0], SCALE[-1]],
         "made_up": ratings.made_up,

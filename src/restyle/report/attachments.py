@@ -31,6 +31,11 @@ class Ratings(Attachment):
     baseline: str | None
     kappa: dict[Aspect, float | None]
     systems: dict[str, dict[Aspect, Rating]]
+    model_seed: int | None = None
+    lines: list[int] = []
+    """Those of the test set that were rated."""
+    rated: dict[str, str] = {}
+    """By system, a digest of its rewrites as the raters saw them."""
 
 
 class Latency(BaseModel):
@@ -63,6 +68,8 @@ class Hardware(BaseModel, extra="allow"):
 class Speed(Attachment):
     hardware: Hardware
     systems: list[Timing]
+    models: dict[str, str] = {}
+    """By system, a digest of the model folder that was timed."""
 
 
 A = TypeVar("A", bound=Attachment)

@@ -37,11 +37,17 @@ def save_seeds(root: Path, corpus: str, hardware: Hardware, path: Path) -> None:
 
 
 def publish(
-    root: Path, corpus: str, hardware: Hardware, *, examples: bool = True, others: Sequence[Path] = ()
+    root: Path,
+    corpus: str,
+    hardware: Hardware,
+    *,
+    examples: bool = True,
+    others: Sequence[Path] = (),
+    force: bool = False,
 ) -> list[str]:
     """Replace one corpus's published data with that of the active profile's run. Returns what was left out.
 
-    `others` are files from `save_seeds`, whose seeds join this run's.
+    `others` are files from `save_seeds`, whose seeds join this run's. Only with `force` may a published seed go.
     """
     loaded = [(path, seeds.Seeds.load(path)) for path in others]
     (findings, run), left_out, runs = _finished(root, corpus, hardware), [], []
@@ -51,6 +57,11 @@ def publish(
         runs = [seeds.gather(root, findings, run), *(other for _, other in loaded)]
         seeds.require_mergeable(runs[0], loaded)
         findings = seeds.merge(root, findings, runs)
+    if not force and (lost := _lost_seeds(root / PUBLISHED / corpus, findings)):
+        raise RestyleError(
+            f"The published {corpus} has seeds that this run lacks: {', '.join(map(str, lost))}. Add their files with "
+            "--with, or drop them with --force."
+        )
     if findings.ratings and findings.ratings.made_up:
         findings = replace(findings, ratings=None)
         left_out.append("the ratings, which are made up")
@@ -65,6 +76,11 @@ def publish(
             write_text(draft / "seeds.csv", csv_text(seeds.scores_by_seed(runs)))
             write_json(draft / "merged.json", [other.model_dump(include={"seeds", "run"}) for other in runs[1:]])
     return left_out
+
+
+def _lost_seeds(published: Path, findings: Findings) -> list[int]:
+    old = Findings.load(published / "data").about.seeds if published.is_dir() else []
+    return sorted(set(old) - set(findings.about.seeds))
 
 
 def published_corpora(root: Path) -> list[Path]:

@@ -13,7 +13,6 @@ from restyle.text.tokens import UNSPACED, Tokenizer, unspaced_words
 _PIECE = regex.compile(rf"(?:(?!{UNSPACED})\w)+(?:['’]\w+)?|\s+|\X")
 _BETWEEN_CLAUSES = regex.compile(r"[,;:] |[，；、]|\b(?:and|but)\b")
 _SYMBOL = regex.compile(r"[\p{So}<>{}]|(?<![\w+-])[-+−](?=\p{Sc}?\d)")
-_NAME = regex.compile(r"(?<=[\p{L}\p{N},] )\p{Lu}\p{Ll}+\b|\b\p{Lu}?\p{Ll}+\p{Lu}\p{L}*")
 
 
 def readable(text: str, tokenizer: Tokenizer, lowercase: bool) -> str:
@@ -27,15 +26,6 @@ def keeps_facts(source: str, rewrite: str) -> bool:
         [*filter(is_fact, Tokenizer(characters=True).words(text)), *_SYMBOL.findall(text)] for text in (source, rewrite)
     )
     return ours == theirs
-
-
-def names(text: str) -> list[str]:
-    """Capitalised words inside a sentence, and words such as eBay.
-
-    At a sentence's start, in capitals throughout, or in a title, a name looks like any other word.
-    """
-    found = _NAME.findall(normalize("NFC", text))
-    return [] if len(found) > 3 and 2 * len(found) > len(text.split()) else found
 
 
 def clauses(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Opening a network on CTranslate2."""
 
+import ctypes
 import os
 from collections.abc import Callable
 from functools import cache
@@ -10,6 +11,17 @@ import ctranslate2
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
+_CUBLAS = "cublas64_12.dll" if os.name == "nt" else "libcublas.so.12"
+
+
+def _has_cublas() -> bool:
+    """CTranslate2 loads it only for its first product, long after it has opened a model. torch may bring only 13."""
+    try:
+        ctypes.CDLL(_CUBLAS)
+    except OSError:
+        return False
+    return True
+
 
 def placement(device: str) -> dict[str, Any]:
     """The library's options for a device as torch names it, and for the threads of `OMP_NUM_THREADS`."""
@@ -18,6 +30,9 @@ def placement(device: str) -> dict[str, Any]:
         raise RestyleError(f"This model runs on cpu, cuda or cuda:N, and not on '{device}'.")
     if kind == "cuda" and int(index or 0) >= ctranslate2.get_cuda_device_count():
         tell(f"warning: CTranslate2 finds no device {device}, so this model runs on the CPU.")
+        kind, index = "cpu", ""
+    if kind == "cuda" and not _has_cublas():
+        tell(f"warning: CTranslate2 needs {_CUBLAS} of CUDA 12, which cannot be loaded, so this model runs on the CPU.")
         kind, index = "cpu", ""
     threads = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return {

@@ -1,10 +1,13 @@
 """Keeping markup, placeholders and code from a model, and placing its changes in the text as it was typed."""
 
-from itertools import groupby
-from typing import Any
+import html
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import regex
 
+from restyle.documents.passages import Passage
+from restyle.documents.roles import Role
 from restyle.rewriting.edits import Change
 
 STAND_IN = "X1"
@@ -23,17 +26,21 @@ _HIDDEN = (
     r"\[(?=[^\[\]]*+\]\([^()]*+\))|\]\((?:[^()]|\([^()]*+\))*+\)",
     rf"{_OPENING}(?=[^*~\n]{{1,500}}{_CLOSING})|(?={_CLOSING})(?<={_OPENING}[^*~\n]{{1,500}}){_CLOSING}",
     r"(?<!\w)_(?!num_)(?=[^\W_][^_\n]{0,500}_(?!\w))|_(?!\w)(?<=(?<!\w)_(?!num_)[^\W_][^_\n]{0,500}_)",
-    r"(?m:^[ \t]*+(?:(?:[-*+•]|>++|#{1,6})[ \t]++)++(?:\[[ xX]\][ \t]++)?)",
-    r"(?P<gap>(?<!\S)\|(?!\S))",
+    r"(?m:^[ \t]*+(?:[-*+•][ \t]++)*+(?P<gap>>(?![.:_<=]).*+))",
+    r"(?m:^[ \t]*+(?:(?:[-*+•]|#{1,6})[ \t]++)++(?:\[[ xX]\][ \t]++)?)",
+    r"(?P<gap>(?<!\S)\|(?!\S)|(?m:^ {0,3}\[[^\[\]^]++\]: *+\S++(?: ++[\"'(].*+)?$))",
+    r"(?P<wrap>(?<=[\w,] ?)(?:\\r)?\\n(?=\p{Ll}))(?![a-z]++\{)|(?P<gap>(?:\\[nrt])++)(?![a-z]++\{)",
 )
-"""What only formats words: comments, tags, BBCode, and Markdown's links, emphasis, bullets and tables."""
+"""What only formats words: comments, tags, BBCode, Markdown's links, emphasis, bullets and tables, and escaped line
+breaks. A line that is quoted with `>` is hidden whole."""
 _OPAQUE = (
-    r"(?s:```.*?```)|``[^`']+``|(?<!`)`[^`\n]+`(?!`)",
-    r"(?si:<(?P<literal>code|pre|script|style|kbd|samp)\b[^<>]*>.{0,20000}?</(?P=literal)>)",
+    r"(?s:```.*?```)|``[^`']+``|`` ?[^`'\n]+`[^`'\n]+``|(?<!`)`[^`\n]+`(?!`)|!\[[^\[\]]*+\]\((?:[^()]|\([^()]*+\))*+\)",
+    r"(?si:<(?P<literal>code|pre|script|style|kbd|samp|textarea|blockquote|q)\b[^<>]*>.{0,20000}?</(?P=literal)>)",
     r"(?:[$#%]|\\[A-Za-z]++)?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}",
-    r"\[\[[^\[\]\n]*\]\]|\[[\w.-]++(?: [\w.-]++){0,2}\]|<%[^<>]*%>",
+    r"\[\[[^\[\]\n]*\]\]|\[[\w.-]++(?: [\w.-]++){0,2}\](?!\[[\w -]+\])|<%[^<>]*%>",
     r"(?<![\w%])%(?:\(\w+\)|\d+\$)?[-+0#]?\d*(?:\.\d+)?[sdif@](?!\w)|%[A-Za-z_]\w+%|(?<!\w)\$[A-Za-z_]\w+",
-    r"&(?:[A-Za-z]+|#x?[0-9A-Fa-f]+);|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)",
+    r"\\(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|[^\w\s])",
+    r"(?P<entity>&(?:[A-Za-z]+|#x?[0-9A-Fa-f]+);)|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)",
     r"(?<![\w.+-])(?:[a-z][a-z0-9+]*+://|www\.|[\w.+-]++@(?=[\w-]+\.\w))[^\s<>\"]*[^\s<>\".,;:!?)\]'*]",
     r"(?<![\w&@#])[@#]\p{L}\w*(?:[.-]\w+)*",
     r"(?<![\w/\\.<~-])(?:~?/|\.\.?/|[A-Za-z]:\\|\\\\)[\w.-]*\w(?:[/\\][\w.-]*\w)*[/\\]?",
@@ -42,7 +49,7 @@ _OPAQUE = (
     r"(?<!\w)(?:__|(?!num_)[A-Za-z][A-Za-z0-9]*+_)\w++",  # Corpora spell a number as _num_ or num_num.
     r"(?<![\w.-])(?:[\w-]++\.)+(?:txt|csv|json|ya?ml|py|js|html?|md|pdf|docx?|xlsx?|png|jpe?g|exe|zip|log|com|org|net)\b",
 )
-"""What stands for a thing: code, placeholders, entities, addresses, handles, hashtags, paths and the names of files."""
+"""What stands for a thing: code, placeholders, escapes, entities, addresses, handles, hashtags, paths, file names."""
 MARKUP = regex.compile(
     rf"(?P<opaque>{'|'.join(_OPAQUE[:2])})|{'|'.join(_HIDDEN)}|(?P<opaque>{_TAG}|{'|'.join(_OPAQUE[2:])})"
 )
@@ -51,29 +58,75 @@ _SIGN = regex.compile(r"[<>\[\]*~`{%$&:@#/\\_(|•]|--|[-+][ \t]|\w\.\w")
 """A text with none of these has no markup, and most have none."""
 
 
-class Masked:
-    """A text as a model reads it, without what `pattern` matches.
+_QUOTATION = regex.compile(
+    r"""(?<![\w"])"(?=\S)[^"]{1,2000}(?<=\S)"(?!\w)|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」"""
+    r"""|(?<![\w'’.!?)])['‘](?!(?:til|till|cause|em|bout|tis|n)\b)(?=\p{L})(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}+(?<=\S)['’]"""
+)
+_QUOTE_MARK = regex.compile(r"""["“„«「‘]|(?<!\w)'""")
+_CLOSES_A_SENTENCE = regex.compile(r"(?<=([.!?]).)(?=\s*+(?:\Z|\p{Lu}))|(?<=(,).)")
 
-    Its group `opaque` becomes a stand-in. Its group `gap`, or a tag that breaks a line, still parts its two sides.
+
+class Mark(NamedTuple):
+    """A part of a source that a model does not read as it is."""
+
+    start: int
+    end: int
+    shown: str
+    """What the model reads in its place."""
+    is_fixed: bool = True
+    """False where an edit may replace it along with its word, as with the entity in `don&rsquo;t`."""
+
+
+_SHOWN = {Role.BOUNDARY: "\n", Role.HIDDEN: "", Role.OPAQUE: STAND_IN, Role.BREAK: "\n", Role.WRAP: " "}
+
+
+def pattern_marks(source: str, pattern: Any = MARKUP) -> Iterator[Mark]:
+    """What `pattern` matches is hidden. Its group `opaque` becomes a stand-in, and its group `wrap` a space.
+
+    Its group `gap`, or a tag that breaks a line, still parts its two sides.
     """
+    for found in pattern.finditer(source):
+        (start, end), groups = found.span(), found.groupdict()
+        if groups.get("entity") and len(letter := html.unescape(found[0])) == 1 and letter not in "<>&":
+            yield Mark(start, end, " " if letter.isspace() else letter, not (letter.isalpha() or letter in "'’"))
+        elif groups.get("opaque") or groups.get("wrap"):
+            yield Mark(start, end, STAND_IN if groups.get("opaque") else " ")
+        else:
+            yield Mark(start, end, "\n" * bool(groups.get("gap") or _BLOCK.match(source, start, end)))
 
-    def __init__(self, source: str, pattern: Any = MARKUP) -> None:
+
+def _merged(marks: Iterable[Mark]) -> list[Mark]:
+    """In order. Of marks that overlap, the first that is not merely hidden stands for them all."""
+    merged: list[Mark] = []
+    for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
+        if merged and mark.start < (last := merged[-1]).end:
+            covers = mark.end <= last.end and (last.shown or mark.shown != "\n")
+            merged[-1] = last if covers else Mark(last.start, max(last.end, mark.end), last.shown or mark.shown)
+        else:
+            merged.append(mark)
+    return merged
+
+
+class Masked:
+    """A text as a model reads it, with each mark replaced by what it shows."""
+
+    def __init__(self, source: str, marks: Iterable[Mark]) -> None:
         parts, position = [], 0
-        self._source = source
+        self._source, self.marks = source, _merged(marks)
         self._spans: list[tuple[int, int]] = []
         """For each character of `text`, what it stands for in the source."""
         self._fixed = set[int]()
         self._edges = set[int]()
         """Where each hidden part starts and ends in the source."""
-        for found in pattern.finditer(source):
-            (start, end), groups = found.span(), found.groupdict()
+        self.wraps: list[int] = []
+        """The spaces of `text` that stand for a line break."""
+        for start, end, shown, is_fixed in self.marks:
             self._spans += ((place, place + 1) for place in range(position, start))
-            breaks = bool(groups.get("gap") or _BLOCK.match(source, start, end))
-            mask = STAND_IN if groups.get("opaque") else "\n" * breaks
-            self._edges.update(() if mask else (start, end))
-            self._fixed.update(range(len(self._spans), len(self._spans) + len(mask)))
-            self._spans += [(start, end)] * len(mask)
-            parts += [source[position:start], mask]
+            self._edges.update(() if shown else (start, end))
+            self._fixed.update(range(len(self._spans), len(self._spans) + len(shown) * is_fixed))
+            self.wraps += [len(self._spans)] * (shown == " ")
+            self._spans += [(start, end)] * len(shown)
+            parts += [source[position:start], shown]
             position = end
         self._spans += ((place, place + 1) for place in range(position, len(source)))
         self.text = "".join([*parts, source[position:]])
@@ -99,8 +152,9 @@ class Masked:
             return [Change(place, place, new)]
         if not self._fixed.isdisjoint(range(start, end)):
             return None
-        stretches = groupby(range(start, end), lambda place: self._spans[place][0] - place)
-        runs = [self.span(run[0], run[-1] + 1) for run in (list(places) for _, places in stretches)]
+        runs = self._spans[start : start + 1]
+        for first, last in self._spans[start + 1 : end]:
+            runs.append((runs.pop()[0] if runs[-1][1] == first else first, last))
         changes = self._shared_out(runs, new)
         return None if any(not text.strip() and {*ends} <= self._edges for *ends, text in changes) else changes
 
@@ -115,6 +169,23 @@ class Masked:
         return [change for change in changes[::-1] if self._source[change.start : change.end] != change.text]
 
 
-def mask_markup(text: str) -> Masked | None:
-    """None for a text that has no markup."""
-    return Masked(text) if _SIGN.search(text) and MARKUP.search(text) else None
+def _text_nodes(passage: Passage) -> str:
+    """Of the same length, with nothing of the tags left for a pattern to misread."""
+    runs = ((passage.text[start:end], role) for start, end, role in passage.runs())
+    return "".join(part if role == Role.PROSE else regex.sub(r"\S", "\0", part) for part, role in runs)
+
+
+def mask_markup(passage: Passage, *, quotations: bool = True) -> Masked | None:
+    """None for a passage that a model can read as it is. With `quotations`, it also does not read quoted words."""
+    text = passage.text
+    marks = [Mark(start, end, _SHOWN[role]) for start, end, role in passage.runs() if role != Role.PROSE]
+    if _SIGN.search(text) and (passage.roles is None or Role.PROSE in passage.roles):
+        marks += pattern_marks(_text_nodes(passage) if passage.syntax == "html" else text)
+    masked = Masked(text, marks) if marks else None
+    if quotations and _QUOTE_MARK.search(shown := masked.text if masked else text):
+        for found in _QUOTATION.finditer(shown):
+            ending = _CLOSES_A_SENTENCE.match(shown, found.end())
+            start, end = masked.span(*found.span()) if masked else found.span()
+            marks.append(Mark(start, end, STAND_IN + (ending[1] or ending[2] if ending else "")))
+        masked = Masked(text, marks) if marks else None
+    return masked

@@ -10,11 +10,13 @@ from restyle.store.corpus import CorpusInfo
 
 
 class Status(StrEnum):
-    """The edit model's outputs are stored in this order."""
+    """What became of a sentence."""
 
     CHANGED = "changed"
     IN_STYLE = "already in style"
     NOT_TRANSFERRED = "not transferred"
+    NO_CHANGE_FOUND = "no change found"
+    """The model saw nothing to rewrite, but does not say that the sentence has the style."""
 
 
 class Outcome(NamedTuple):
@@ -23,6 +25,14 @@ class Outcome(NamedTuple):
     changes: list[Change]
     in_style: bool = False
     confidence: float | None = None
+    reason: str | None = None
+    """Why the sentence is left as it was. Any `changes` are then a rewrite that the model itself turned down."""
+    needs_change: bool = True
+    """False where the model saw nothing to rewrite, though it does not say that the sentence is `in_style`."""
+
+
+LOW_CONFIDENCE = "the rewrite's confidence, {:.2f}, is under {:.2g}"
+"""The reason for a rewrite that is left, from its confidence and the threshold."""
 
 
 class Rewriter(NamedTuple):
@@ -45,6 +55,10 @@ class Rewriter(NamedTuple):
     """
     remote: bool = False
     """Whether a server does the work. Such a model stays in one process, which counts its requests."""
+    opinion: bool = False
+    """Whether its styles are opinions whatever their names, so that a rewrite may add or remove a negation."""
+    batch_size: int = 128
+    """How many lines of a file are rewritten at a time, which should take a few seconds at most."""
 
 
 def aligned(texts: list[str], outputs: list[str], corpus: CorpusInfo) -> list[Outcome]:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.core.errors import RestyleError
-from restyle.metrics.score_file import read_matching, two_columns
+from restyle.files.texts import is_report, read_texts
+from restyle.metrics.score_file import matched, two_columns
 
 
 class Files(NamedTuple):
@@ -29,8 +30,18 @@ def read_files(
     to: Sequence[str],
     targets: Path | None,
     encoding: str,
+    column: str | None = None,
+    sheet: str | None = None,
 ) -> Files:
-    """With a file of sources for each direction, every other role has as many files, in the same order."""
+    """With a file of sources for each direction, every other role has as many files, in the same order.
+
+    A table gives its `column`. Where no sources are named, the first outputs must be a report, which has its own.
+    """
+    if not sources and not is_report(outputs[0], encoding):
+        raise RestyleError("Name the sentences that the system was given, with --source.")
+    given = sources or outputs[:1]
+    # A report can hold both the sources and the outputs, so its sources go by another name.
+    sources = [Path(f"{path} (sources)") if is_report(path, encoding) else path for path in given]
     count = len(sources)
     if targets and (to or count > 1):
         raise RestyleError("--targets goes with one --source, and takes the place of --to.")
@@ -42,8 +53,11 @@ def read_files(
         )
     lines: dict[Path, list[str]] = {}
     for number in range(count):
-        some = [path for role in (sources, outputs, references, raw_references) for path in role[number::count]]
-        lines |= read_matching([*some, *filter(None, [targets])], encoding)
+        some = [path for role in (outputs, references, raw_references) for path in role[number::count]]
+        texts = {sources[number]: read_texts(given[number], encoding, column, "source", sheet)}
+        for path in filter(None, [*some, targets]):
+            texts[path] = texts.get(path) or read_texts(path, encoding, column, "output", sheet)
+        lines |= matched(texts, encoding)
 
     def joined(paths: Sequence[Path]) -> list[tuple[str, list[str]]]:
         groups = (paths[start : start + count] for start in range(0, len(paths), count))

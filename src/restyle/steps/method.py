@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from restyle.core.params import Params
 from restyle.core.schema import Schema
 from restyle.rewriting.rewriter import Rewriter
+from restyle.store.corpus import Corpus
 
 
 def spell(template: str) -> str:
@@ -52,6 +53,8 @@ class Step:
     """For a step that trains a network, that loop's name in the training benchmark."""
     share: float = 0.45
     """Of the time that `restyle train` has left. The last step gets all of it."""
+    model_holds_text: bool = False
+    """Whether the training text could be pieced together from the model that it writes."""
     defaults: Mapping[str, str] = field(default_factory=dict)
     """For the values that only some of its jobs have."""
 
@@ -107,5 +110,7 @@ class Method:
     """Its further sections of params.yaml."""
     describe: Callable[[Any], tuple[list[int], str]] = lambda _: ([], "")
     """From settings to what the tables say: each network's training steps, and the iterations of decoding."""
+    withhold_text: Callable[[Path, Corpus], None] = lambda _model, _corpus: None
+    """Takes out of a model folder what would give its training text away. `restyle train` calls it on its result."""
     on_gpu: bool = False
     """Whether `load` can use one."""

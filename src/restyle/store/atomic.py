@@ -27,7 +27,7 @@ def whole_file(path: Path) -> Iterator[Path]:
     """Yield a draft path, which replaces `path` only if the block succeeds. Of several writers, the last one wins."""
     prefix = f".{path.name[:48]}.{zlib.crc32(socket.gethostname().encode()):08x}-"
     draft = path.with_name(f"{prefix}{os.getpid()}-{secrets.token_hex(4)}.partial")
-    with _naming_full_disk(path):
+    with naming_full_disk(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         _remove_abandoned(path.parent, prefix)
         try:
@@ -95,7 +95,7 @@ def _replace_folder(draft: Path, path: Path) -> None:
 
 
 @contextmanager
-def _naming_full_disk(path: Path) -> Iterator[None]:
+def naming_full_disk(path: Path) -> Iterator[None]:
     """Say which file found no room, also where a library, such as torch, answers that error with one of its own."""
     try:
         yield

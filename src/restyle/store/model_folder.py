@@ -1,5 +1,6 @@
 """The model folder: `model.json`, and whatever else its method needs. Nothing in it is ever unpickled."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,12 @@ def create_model_folder(
         if vocabulary is not None:
             write_lines(draft / "vocabulary.txt", vocabulary.words)
         yield draft
+
+
+def folder_digest(path: Path) -> str:
+    """Equal for two model folders that hold the same files."""
+    files = sorted(file for file in path.rglob("[!.]*") if file.is_file())
+    return hashlib.sha256(b"".join(hashlib.sha256(file.read_bytes()).digest() for file in files)).hexdigest()[:16]
 
 
 def model_kind(path: Path) -> str:

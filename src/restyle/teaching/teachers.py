@@ -43,8 +43,9 @@ def _rewritten(run: Run, corpus: Corpus, transfer: Callable[[list[str], str], li
 
 
 def teach(run: Run) -> None:
-    """What a user of the model would get, for the text as it was typed."""
-    directions = _rewritten(run, run.text, Model(open_rewriter(run.model, str(run.device))).transfer)
+    """What the model writes for the text as it was typed."""
+    teacher = Model(open_rewriter(run.model, str(run.device)), guarded=False)
+    directions = _rewritten(run, run.text, teacher.transfer)
     save_pairs((pair for pairs in directions for pair in pairs if pair.target), run.path("{dir}/taught/{name}.jsonl"))
 
 
@@ -55,5 +56,5 @@ def distill(run: Run) -> None:
     if teacher.configure:
         teacher.configure({"sample": settings["targets"] == "sampled"})
     with whole_folder(run.path("{dir}/distilled/s{seed}")) as draft:
-        for pairs in _rewritten(run, run.tokens, teacher.write or Model(teacher).transfer):
+        for pairs in _rewritten(run, run.tokens, teacher.write or Model(teacher, guarded=False).transfer):
             write_lines(draft / pairs[0].style / f"{pairs[0].to}.txt", (normalize(pair.target) for pair in pairs))

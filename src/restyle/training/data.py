@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from statistics import fmean
 
 from restyle.core.terminal import tell
 from restyle.corpora.labelled import Labelled, read_labelled
@@ -10,12 +11,15 @@ from restyle.corpora.paired import is_paired, read_paired
 from restyle.corpora.prepare import prepare
 from restyle.corpora.raw import normalize_held_out
 from restyle.corpora.settings import FilesData
+from restyle.guard.negation import denies
 from restyle.store.corpus import Corpus, Example
 
 _CHARACTERS_A_MINUTE = 500_000
 """Counting and fitting cannot be cut short, so they are given no more text than this."""
 _FEW_SENTENCES = 1000
 _IMBALANCE = 10
+_SAMPLE = 20_000
+_TURNED_PAIRS, _NEGATION_RATIO = 0.15, 2.5
 
 
 def load_corpus(data: FilesData, minutes: float) -> tuple[Corpus, list[Example]]:
@@ -45,6 +49,14 @@ def sample(texts: Sequence[Labelled], characters: float, seed: int) -> list[Labe
         kept += own if count >= len(own) else random.Random(seed).sample(own, count)
         characters -= allowed
     return kept
+
+
+def differ_in_opinion(corpus: Corpus) -> bool:
+    """Whether negation belongs to a style, as it does to complaints. A rewrite must then be free to change it."""
+    if pairs := corpus.pairs[:_SAMPLE]:
+        return fmean(denies(pair.source) != denies(pair.target) for pair in pairs) >= _TURNED_PAIRS
+    shares = [fmean(map(denies, lines[:_SAMPLE])) for lines in corpus.train.values()]
+    return max(shares) >= max(_TURNED_PAIRS, _NEGATION_RATIO * min(shares))
 
 
 def size_warnings(corpus: Corpus) -> list[str]:

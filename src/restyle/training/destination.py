@@ -11,12 +11,15 @@ from typing import Any
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 from restyle.store.atomic import whole_folder
+from restyle.store.private import make_private, private_folder, private_path
 
 
 def require_free(out: Path, data: Path, *, force: bool) -> None:
     """Only a model is ever replaced, and only with `force`."""
     if any(path.resolve().is_relative_to(out.resolve()) for path in (data, Path.cwd())):
         raise RestyleError(f"--out {out} is or holds your texts, or the current folder. Give the model a new folder.")
+    if data.resolve().parent == private_path(out):
+        raise RestyleError(f"{data} would be replaced by the new model's pairs. Copy it elsewhere, and name the copy.")
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
     header = out / "model.json"
@@ -34,7 +37,8 @@ def workspace(out: Path, key: Any) -> Iterator[Path]:
     folder = top / hashlib.sha256(json.dumps(key, sort_keys=True, default=str).encode()).hexdigest()[:20]
     if folder.is_dir():
         tell("Resuming the run that was interrupted.")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_private(top)
+    folder.mkdir(exist_ok=True)
     yield folder
     discard(folder)
 
@@ -44,6 +48,11 @@ def discard(workspace: Path) -> None:
     shutil.rmtree(workspace.parent)
 
 
-def publish(model: Path, out: Path) -> None:
+def publish(model: Path, out: Path, pairs: Path | None) -> None:
+    """Put the model at `out`, and the pairs that it learnt from beside it, in place of those of an earlier model."""
     with whole_folder(out.resolve()) as draft:
         shutil.copytree(model, draft, dirs_exist_ok=True)
+    for name in ("pairs.jsonl", "examples.json"):
+        (private_path(out) / name).unlink(missing_ok=True)
+    if pairs:
+        shutil.copyfile(pairs, private_folder(out) / "pairs.jsonl")

@@ -2,11 +2,11 @@
 
 import math
 import random
-import shutil
 import time
 from importlib.metadata import version
 from pathlib import Path
 
+from restyle.api.kinds import method_of
 from restyle.api.model import Model, load
 from restyle.core.errors import RestyleError
 from restyle.core.network import DownloadError
@@ -16,10 +16,11 @@ from restyle.corpora.settings import FilesData
 from restyle.pipeline.planning import plan
 from restyle.steps.run import seconds_each
 from restyle.store.corpus import Corpus, Example
+from restyle.store.findings import TrainingFindings
 from restyle.store.pairs import save_pairs
 from restyle.training.budget import Budget
 from restyle.training.choice import choose_variant
-from restyle.training.data import load_corpus, size_warnings
+from restyle.training.data import differ_in_opinion, load_corpus, size_warnings
 from restyle.training.destination import discard, publish, require_free, workspace
 from restyle.training.recipe import Recipe
 
@@ -88,13 +89,14 @@ def train_model(
             if not isinstance(error, DownloadError):
                 discard(folder)  # Resuming would only fail again.
             raise
+        method_of(model).withhold_text(model, corpus)
+        (findings := TrainingFindings(opinion=differ_in_opinion(corpus))).save(model)
         loaded, smoothing = load(model), recipe.sections.yardsticks.smoothing
         dev = _affordable(typed_dev, loaded, closing_seconds / 2)
-        lines = summarise(corpus, dev, loaded, selector, smoothing, confusions, job.soundness)
+        lines, faults = summarise(corpus, dev, loaded, selector, smoothing, confusions, job.soundness)
+        findings.model_copy(update={"faults": faults}).save(model)
         require_free(out, source, force=force)
-        for learnt in folder.glob("learnt/*.jsonl"):
-            shutil.copyfile(learnt, model / "pairs.jsonl")
-        publish(model, out)
+        publish(model, out, next(folder.glob("learnt/*.jsonl"), None))
 
     pace = max(job.paces, key=lambda pace: pace.wanted_seconds, default=None)
     if pace and pace.lost > 2 * pace.updates:

@@ -45,8 +45,11 @@ def summarise(
     smoothing: float,
     confusions: Sequence[str] = (),
     soundness: Soundness | None = None,
-) -> list[str]:
-    """What the model has learnt of each style, its scores on `dev` as it was typed, and the verdict."""
+) -> tuple[list[str], list[str]]:
+    """The lines of the summary, and each reason why the model is not fit to use.
+
+    They tell what it has learnt of each style, its scores on `dev` as it was typed, and the verdict.
+    """
     soundness = soundness or Soundness(corpus)
     # With contractions whole, or `wo` would be listed as a word.
     whole = {
@@ -89,7 +92,7 @@ def summarise(
             else ["No fault was found, but the checks are rough. Read its rewrites before you rely on it."]
         ),
         *(f"- {fault}" for fault in (*confusions, *found)),
-    ]
+    ], [*confusions, *found]
 
 
 def _scores(scores: Scores, sentences: int) -> str:

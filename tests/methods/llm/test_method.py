@@ -6,9 +6,7 @@ import restyle
 from chat_server import server as server
 from chat_server import teacher_folder
 from restyle.bench.plan import make_plan
-from restyle.bench.processes import run_job
 from restyle.bench.run import run_benchmark
-from restyle.bench.systems import System
 from restyle.core.errors import RestyleError
 from restyle.core.schema import overlay
 from restyle.corpora.settings import FilesData
@@ -52,15 +50,19 @@ def test_it_teaches_another_variant(server, tmp_path):
     assert restyle.load(tmp_path / "model").transfer("Er singt sanft heim.", "loud") == "Er singt laut heim."
 
 
-def test_the_benchmark_times_the_server_and_never_the_cache(server, tmp_path, monkeypatch):
+def test_the_benchmark_times_the_server_and_never_the_cache_and_its_processes_share_one_limit(
+    server, tmp_path, monkeypatch
+):
     folder = teacher_folder(tmp_path / "llm")
     restyle.load(folder).transfer("It is late.", "positive")
-    job = {"system": System("llm", "llm", str(folder)), "device": "cpu", "text": "It is late.", "to": "positive"}
-    server.script.append("It is late. Truly.")
-    assert run_job("first_output", job) == {"output": "It is late. Truly."}
-    assert restyle.load(folder).transfer("It is late.", "positive") == "It is late. Indeed."
-    assert len(server.seen) == 2
-    monkeypatch.delenv("RESTYLE_LLM_SERVER")
     (tmp_path / "text.txt").write_text("It is late. It is dark. It is cold.")
+    monkeypatch.setenv("RESTYLE_LLM_MAX_REQUESTS", "4")
+    server.answer = lambda sentence, _: f"{sentence} Truly."
+    with pytest.raises(RestyleError, match="limit of 4 requests"):
+        run_benchmark(make_plan([folder], text=tmp_path / "text.txt", to="positive"), 30, device="cpu")
+    assert [each["sentence"] for each in server.seen].count("It is late.") > 1
+    assert len(server.seen) == 1 + 4
+    assert restyle.load(folder).transfer("It is late.", "positive") == "It is late. Indeed."
+    monkeypatch.delenv("RESTYLE_LLM_SERVER")
     with pytest.raises(RestyleError, match="llm needs a server"):
         run_benchmark(make_plan([folder], text=tmp_path / "text.txt"), 1, device="cpu")

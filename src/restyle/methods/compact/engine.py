@@ -60,7 +60,7 @@ class Engine:
             )
             for row, result in zip(rows, results, strict=True):
                 step = result.logits[0][0].to_device(ctranslate2.Device.cpu).to(ctranslate2.DataType.float32)
-                logits[row] = np.asarray(step).ravel()[first:]
+                logits[row] = np.asarray(step).ravel()[first : first + count]  # CUDA pads to a multiple of 16.
         odds = np.exp(logits - logits.max(1, keepdims=True))
         return odds / odds.sum(1, keepdims=True)
 

@@ -9,16 +9,18 @@ import regex
 
 from restyle.core.errors import style_index
 from restyle.core.schema import Schema
+from restyle.guard.check import changed_fact
 from restyle.methods.compact.confidence import ENOUGH, Evidence, chosen
 from restyle.methods.compact.engine import MOST_TOKENS, Engine, spell
 from restyle.methods.compact.settings import Decoding
 from restyle.methods.compact.shouting import with_shouting, without_shouting
-from restyle.rewriting.comparing import changes_between, keeps_facts, names
+from restyle.rewriting.comparing import changes_between
 from restyle.rewriting.edits import Change
-from restyle.rewriting.masking import Masked
-from restyle.rewriting.rewriter import Outcome
+from restyle.rewriting.masking import Masked, pattern_marks
+from restyle.rewriting.rewriter import LOW_CONFIDENCE, Outcome
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import read_description
+from restyle.text.english import is_english
 
 KIND = "compact"
 MIXED, NO_STYLE = "(mixed)", "(no style)"
@@ -52,6 +54,9 @@ class Offers(NamedTuple):
     """The likeliest first."""
     in_style: float
     """The probability that the source has the target style."""
+    needs_change: bool = True
+    unsound: Sequence[Change] = ()
+    """The likeliest rewrite, where the guard of facts would refuse them all."""
 
 
 class _Read(NamedTuple):
@@ -64,7 +69,9 @@ class _Read(NamedTuple):
 
     @classmethod
     def of(cls, sentence: str, *, calm: bool) -> "_Read":
-        plain = regex.sub(r"\s", " ", (masked := Masked(sentence, _LEFT_OUT)).text).translate(_PLAIN)
+        plain = regex.sub(r"\s", " ", (masked := Masked(sentence, pattern_marks(sentence, _LEFT_OUT))).text).translate(
+            _PLAIN
+        )
         quiet = without_shouting(plain) if calm else plain
         return cls(masked, plain, quiet, normalize("NFC", quiet))
 
@@ -75,11 +82,6 @@ class _Read(NamedTuple):
             found = [change._replace(text=change.text.replace("'", "’")) for change in found]
         placed = list(map(self.masked.placed, found))
         return [] if None in placed else [change for own in placed for change in own or ()]
-
-
-def _may_stand_for(source: str, rewrite: str) -> bool:
-    has_names = set(names(source)) <= set(regex.findall(r"\p{L}+", rewrite))
-    return rewrite != source and has_names and keeps_facts(source, rewrite)
 
 
 class CompactModel:
@@ -99,14 +101,17 @@ class CompactModel:
         rows = [row for row, own in enumerate(tokens) if len(own) <= MOST_TOKENS and self._can_read(read[row].text)]
         needs = {}
         for row, (there, nowhere) in zip(rows, self._labels([tokens[row] for row in rows], to), strict=True):
-            results[row] = Offers([], there)
-            if there + nowhere < 0.5:
+            results[row] = Offers([], there, there + nowhere < 0.5)
+            if results[row].needs_change:
                 needs[row] = 1 - there - nowhere
         written = self.engine.rewrites([tokens[row] for row in needs], to, decoding.beam)
-        found = {
-            row: {text: score for text, score in own.items() if _may_stand_for(read[row].text, text)}
-            for row, own in zip(needs, written, strict=True)
-        }
+        found = {}
+        for row, own in zip(needs, written, strict=True):
+            own.pop(source := read[row].text, None)
+            # Whether a negation may change is left to the shared path, which knows what kind of style this is.
+            found[row] = {text: own[text] for text in own if not changed_fact(source, text, to, opinion=True)}
+            if own and not found[row]:
+                results[row] = results[row]._replace(unsound=read[row].changes(next(iter(own))))
         for rank in range(_OFFERS):
             wanting = (row for row in found if all(offer.confidence < enough for offer in results[row].rewrites))
             texts = {row: list(found[row])[rank] for row in wanting if rank < len(found[row])}
@@ -120,15 +125,26 @@ class CompactModel:
 
     def rewrite(self, sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
         """A rewrite is made if its confidence is at least 1 less the strength."""
-        outcomes = []
-        for rewrites, in_style in self.offers(sentences, to):
-            if not rewrites:
-                outcomes.append(Outcome([], True, round(in_style, 4)) if in_style >= 0.5 else Outcome([]))
-                continue
-            changes, _, confidence = rewrites[chosen([offer.confidence for offer in rewrites])]
-            too_weak = strength is not None and (not strength or confidence < 1 - strength)
-            outcomes.append(Outcome([]) if too_weak else Outcome(changes, False, round(confidence, 4)))
-        return outcomes
+        return [self._outcome(*each, to, strength) for each in zip(sentences, self.offers(sentences, to), strict=True)]
+
+    def _outcome(self, sentence: str, offers: Offers, to: str, strength: float | None) -> Outcome:
+        decoding = self.description.decoding
+        if offers.rewrites:
+            changes, _, confidence = offers.rewrites[chosen([offer.confidence for offer in offers.rewrites])]
+            if strength is not None and (not strength or confidence < 1 - strength):
+                return Outcome(changes, reason=LOW_CONFIDENCE.format(confidence, 1 - strength))
+            return Outcome(changes, False, round(confidence, 4))
+        if offers.unsound:
+            return Outcome(list(offers.unsound), reason="the rewrite changes a fact")
+        if offers.needs_change:
+            return Outcome([])
+        if decoding.english_only and not is_english(regex.findall(r"[\w']+", sentence.lower().translate(_PLAIN))):
+            return Outcome([], reason="the model knows only English")
+        if offers.in_style < 0.5:
+            return Outcome([], reason="the model found no style in it to change", needs_change=False)
+        if to in decoding.cannot_judge:
+            return Outcome([], reason=f"the model cannot judge {decoding.cannot_judge[to]}", needs_change=False)
+        return Outcome([], True, round(offers.in_style, 4))
 
     def _can_read(self, text: str) -> bool:
         return 2 * len(_OTHER_SCRIPT.findall(text)) < sum(map(str.isalpha, text))

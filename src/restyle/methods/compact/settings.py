@@ -36,6 +36,10 @@ class Decoding(Schema):
     calibration: Calibration = Calibration()
     ignores_capitals: list[str] = Field(default_factory=list)
     """Target styles that have nothing to do with SHOUTING. For those it is hidden from the network, and put back."""
+    cannot_judge: dict[str, str] = Field(default_factory=dict)
+    """By style, what also breaks it that the network never learnt to see. It calls no sentence in that style."""
+    english_only: bool = False
+    """Whether it judges no sentence in another language."""
 
 
 class CompactSettings(Schema):

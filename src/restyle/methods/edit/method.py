@@ -12,9 +12,10 @@ from restyle.rewriting.rewriter import Outcome, Rewriter, Status
 from restyle.rewriting.units import split_units
 from restyle.steps.method import Job, Method, Order, Plot, Step
 from restyle.steps.shared import GUIDE, SELECTOR
+from restyle.store.corpus import Corpus
 
 _HERE, SEARCH_MODEL = "restyle.methods.edit", f"{{dir}}/models/{TEACHER}-s{{seed}}"
-FIT = Step("search", f"{_HERE}.presets:fit_search", share=0.2)
+FIT = Step("search", f"{_HERE}.presets:fit_search", share=0.2, model_holds_text=True)
 LESSONS = Step(
     "lessons",
     f"{_HERE}.steps:write_lessons",
@@ -95,9 +96,21 @@ def load(path: Path, _device: str) -> Rewriter:
         ]
 
     return Rewriter(
-        editor.corpus, rewrite, has_strength=True, write=editor.transfer, passes=lambda _: 1, min_confidence=0
+        editor.corpus,
+        rewrite,
+        has_strength=True,
+        write=editor.transfer,
+        passes=lambda _: 1,
+        min_confidence=0,
+        batch_size=2000,
     )
 
 
-SEARCH = Method(SearchSettings, [FIT], load_search)
+def withhold_text(path: Path, corpus: Corpus) -> None:
+    from restyle.methods.edit.teacher import forget_rare_phrases
+
+    forget_rare_phrases(path, corpus)
+
+
+SEARCH = Method(SearchSettings, [FIT], load_search, withhold_text=withhold_text)
 EDIT = Method(EditSettings, _STEPS, load, plan, check, describe=lambda settings: ([settings.train.steps], "O(1)"))

@@ -14,6 +14,9 @@ from restyle.text.vocabulary import PAD
 _CHOICES = 12
 """Edits offered at each site, since the best may not fit."""
 
+STATUSES = [Status.CHANGED, Status.IN_STYLE, Status.NOT_TRANSFERRED]
+"""Those that the network tells apart, in the order of its outputs."""
+
 
 class _Block(nn.Module):
     """A convolution, attention and a feed-forward network. The convolution is all the sense of position it has."""
@@ -43,7 +46,7 @@ class Tagger(nn.Module):
         nn.init.normal_(self.style_embedding.weight, std=0.1)
         self.blocks = nn.ModuleList(_Block(settings) for _ in range(settings.layers))
         self.norm = nn.LayerNorm(settings.width)
-        self.status = nn.Linear(settings.width, len(Status))
+        self.status = nn.Linear(settings.width, len(STATUSES))
         self.site = nn.Linear(settings.width, 1)
         self.tag = nn.Linear(settings.width, tags)
 

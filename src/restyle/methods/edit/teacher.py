@@ -23,7 +23,7 @@ from restyle.rewriting.edits import Edit, rewrite
 from restyle.rewriting.units import Unit, is_plain_word, split_units, unit_words
 from restyle.store.atomic import read_json, write_json
 from restyle.store.corpus import Corpus, CorpusInfo
-from restyle.store.model_folder import WEIGHTS, create_model_folder, open_model_folder, reading
+from restyle.store.model_folder import WEIGHTS, create_model_folder, open_model_folder, read_description, reading
 from restyle.text.vocabulary import Vocabulary, VocabularySettings
 
 KIND = "edit-search"
@@ -63,6 +63,14 @@ def fit_teacher(corpus: Corpus, settings: SearchSettings, path: Path) -> None:
                 draft / f"fillers-{target}.json", collect_fillers(text, usable.__contains__, pointed.__contains__)
             )
             write_arpa(text, settings.order, draft / f"language-{target}.arpa")
+
+
+def forget_rare_phrases(path: Path, corpus: Corpus) -> None:
+    """Write the language models again without the phrases of only one sentence, from which it could be rebuilt."""
+    order = read_description(path, KIND, _Description).settings.order
+    for target, style in enumerate(corpus.info.styles):
+        text = [unit_words(line, corpus.info.tokenizer) for line in dict.fromkeys(corpus.train[style])]
+        write_arpa(text, order, path / f"language-{target}.arpa", least=2)
 
 
 class Teacher:

@@ -19,7 +19,7 @@ from restyle.methods.edit.lessons import Lesson
 from restyle.methods.edit.model import KIND, NETWORK_FILE
 from restyle.methods.edit.seams import Seams
 from restyle.methods.edit.settings import EditSettings
-from restyle.methods.edit.tagger import Tagger, export
+from restyle.methods.edit.tagger import STATUSES, Tagger, export
 from restyle.methods.edit.tags import Tag
 from restyle.methods.edit.teacher import Teacher
 from restyle.nn.batching import LengthBatches, pad, to_device
@@ -33,7 +33,6 @@ from restyle.store.model_folder import create_model_folder
 from restyle.text.vocabulary import END, UNK, Vocabulary
 
 _IGNORED = -100
-_STATUSES = list(Status)
 
 
 class EditTask:
@@ -79,7 +78,7 @@ class EditTask:
         device, lessons = device_of(self.network), [self.lessons[row] for row in self.batches[step]]
         tokens = pad([self.editor.vocabulary.encode(lesson.words) for lesson in lessons], device)
         sites = pad([_site_targets(lesson) for lesson in lessons], device, _IGNORED)
-        facts = pad([[self.styles.index(lesson.to), _STATUSES.index(lesson.status)] for lesson in lessons], device)
+        facts = pad([[self.styles.index(lesson.to), STATUSES.index(lesson.status)] for lesson in lessons], device)
         edits = [
             [row, edit.site, self.tags.get(Tag.of(edit, lesson.words), _IGNORED)]
             for row, lesson in enumerate(lessons)

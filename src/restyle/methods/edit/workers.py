@@ -1,11 +1,13 @@
 """Running the teacher on every core that the process is given."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import joblib
 from tqdm import tqdm
 
+from restyle.core.processes import end_with_parent
 from restyle.methods.edit.teacher import Teacher
 from restyle.rewriting.edits import Edit, rewrite
 from restyle.rewriting.units import split_units
@@ -19,7 +21,7 @@ def search_all(teacher: Path, requests: Sequence[tuple[str, str]]) -> list[list[
     """The edits for each (text, target style). They do not depend on the number of cores."""
     workers = max(1, min(joblib.cpu_count(), len(requests) // _WORTH_A_WORKER))
     jobs = (joblib.delayed(_search)(teacher, requests[n::workers], quiet=n > 0) for n in range(workers))
-    shares = joblib.Parallel(n_jobs=workers)(jobs)
+    shares = joblib.Parallel(n_jobs=workers, initializer=end_with_parent, initargs=(os.getpid(),))(jobs)
     return [shares[row % workers][row // workers] for row in range(len(requests))]
 
 

@@ -11,7 +11,7 @@ from restyle.methods.seq2seq.engines import Critic, Generator
 from restyle.methods.seq2seq.settings import DecodingSettings
 from restyle.rewriting.alignment import align
 from restyle.rewriting.comparing import changes_between, clauses, keeps_facts, readable
-from restyle.rewriting.rewriter import Outcome
+from restyle.rewriting.rewriter import LOW_CONFIDENCE, Outcome
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import read_description
 
@@ -114,13 +114,14 @@ class Seq2SeqModel:
         ):
             if choice.text is None:
                 outcomes.append(Outcome([], choice.in_style, round(choice.confidence, 4)))
-            elif not strength or choice.confidence < 1 - strength:
-                outcomes.append(Outcome([]))
             else:
                 changes = (
                     align(text, tokenizer.normalize(choice.text), tokenizer)
                     if lowercase
                     else changes_between(text, choice.text, dictionary=tokenizer.dictionary)
                 )
-                outcomes.append(Outcome(changes, False, round(choice.confidence, 4)))
+                if not strength or choice.confidence < 1 - strength:
+                    outcomes.append(Outcome(changes, reason=LOW_CONFIDENCE.format(choice.confidence, 1 - strength)))
+                else:
+                    outcomes.append(Outcome(changes, False, round(choice.confidence, 4)))
         return outcomes

@@ -74,7 +74,7 @@ def sheet(folder: Path, split: Literal["dev", "test"]) -> None:
     for to in STYLES:
         own = [(number, sample) for number, sample in drawn if sample.to == to]
         offers = model.offers([each.source for _, each in own], to, enough=1)
-        for (number, sample), (rewrites, _) in zip(own, offers, strict=True):
+        for (number, sample), (rewrites, *_) in zip(own, offers, strict=True):
             rows = [(apply_changes(sample.source, changes), evidence._asdict()) for changes, evidence, _ in rewrites]
             for output, terms in rows or [(sample.source, dict.fromkeys(Evidence._fields, ""))]:
                 print(json.dumps({"number": number, **sample._asdict(), "output": output, **terms}))

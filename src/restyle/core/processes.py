@@ -1,0 +1,27 @@
+"""Ending a process and its workers together."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+_WATCH_SECONDS = 0.2
+
+
+def exit_on_termination() -> None:
+    """Make SIGTERM and SIGHUP unwind the stack as Ctrl-C does, so that drafts are removed and workers are stopped."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+
+
+def end_with_parent(parent: int) -> None:
+    """Make this worker end when the process that started it does, even if that is killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,96 @@
+"""The prose of Markdown, as pulldown-cmark parses it. Plain paragraphs are Markdown too."""
+
+from typing import Any, NamedTuple
+
+import pyromark
+import regex
+from pyromark import Options
+
+from restyle.documents.html import html_spans
+from restyle.documents.roles import Role, assign
+
+_OPTIONS = (
+    Options.ENABLE_TABLES
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_MATH
+    | Options.ENABLE_WIKILINKS
+)
+_FRONT_MATTER = regex.compile(
+    r"\A\s*+(---|\+\+\+)[ \t]*+\r?\n(?=\s*+(?:#.*\n\s*+)*+[\"\[]?[\w.\- ]+[\"\]]?[ \t]*[:=\r\n])"
+    r"(?:.*\n)*?(?:\1|\.\.\.)[ \t]*+(?=\r?\n|\Z)"
+)
+_FORMATTING = ("Emphasis", "Strong", "Strikethrough")
+_THINGS = ("Code", "InlineMath", "DisplayMath", "FootnoteReference")
+_SILENT_BLOCKS = ("BlockQuote", "CodeBlock")
+_LABEL_IS_PROSE = ("Inline", "Reference")
+"""In other links, the words that are shown are also the address or its name."""
+_NOT_ASCII = regex.compile(r"(?P<mark>[[\p{P}\p{S}]--\p{ASCII}])|\P{ASCII}|\0|(?P<ending>\r(?!\n))", regex.VERSION1)
+_BLOCK_SIGN = regex.compile(r"(?:^|\n)[ \t]*\r?\n[ \t]*\Z")
+
+
+class Markdown(NamedTuple):
+    roles: bytearray
+    has_blocks: bool
+    """Whether it has front matter, code, a table or the like, which reading a line at a time would take for prose."""
+    has_fences: bool
+    """Whether that is front matter or a closed code fence, which a list of texts does not have by chance."""
+
+
+def _ascii(text: str) -> str:
+    """The parser counts bytes. This copy parses as the text does, and has a byte for each character."""
+    return str(_NOT_ASCII.sub(lambda found: "," if found["mark"] else "\n" if found["ending"] else "a", text))
+
+
+def _named(event: Any) -> tuple[str, Any]:
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
+
+
+def read_markdown(text: str) -> Markdown:
+    """The role of each character. Breaks are not yet told from wraps."""
+    plain, roles, html = _ascii(text), bytearray(len(text)), bytearray(b"x" * len(text))
+    has_fences = has_blocks = False
+    if front := _FRONT_MATTER.match(plain):
+        plain, has_fences = "\n" * front.end() + plain[front.end() :], True
+    skipped_to = 0
+    for event, where in pyromark.events_with_range(plain, options=_OPTIONS):
+        (kind, content), start, end = _named(event), where["start"], where["end"]
+        if start < skipped_to or kind == "End":
+            continue
+        tag, details = _named(content) if kind == "Start" else (kind, {})
+        is_tall = "\n" in plain[start:end].strip() if kind != "Start" or tag in ("HtmlBlock", "CodeBlock") else False
+        if tag in _SILENT_BLOCKS:
+            skipped_to = end
+            if tag == "CodeBlock":
+                fence = "" if details == "Indented" else plain[start : start + 3]
+                has_fences |= bool(fence) and is_tall and plain[start:end].rstrip().endswith(fence)
+                has_blocks |= bool(_BLOCK_SIGN.search(plain, max(0, start - 200), start) or (fence and not start))
+        elif tag in _THINGS or tag == "Image" or (tag == "Link" and details["link_type"] not in _LABEL_IS_PROSE):
+            assign(roles, start, skipped_to := end, Role.OPAQUE)
+            has_blocks |= tag == "DisplayMath" and is_tall
+        elif tag in _FORMATTING or tag == "Link":
+            assign(roles, start, end, Role.HIDDEN)
+            has_blocks |= tag == "Link" and details["link_type"] == "Reference"
+        elif tag in ("SoftBreak", "HardBreak"):
+            assign(roles, start, end, Role.BREAK if plain[start] != "\\" else Role.BOUNDARY)
+        elif tag in ("Text", "HtmlBlock", "InlineHtml"):
+            is_escaped = tag == "Text" and plain[start - 1 : start] == "\\"
+            assign(roles, start - is_escaped, end, Role.PROSE)
+            if tag != "Text":
+                html[start:end] = plain[start:end].encode()
+                has_blocks |= is_tall and plain[start:end].rstrip()[-1] == ">"
+        else:
+            has_blocks |= tag == "Table"
+    # One parser reads all of the HTML, since an element can open in one block and close in another.
+    for start, end, role in html_spans(html.decode()) if b"<" in html else ():
+        if role != Role.PROSE:
+            assign(roles, start, end, role)
+            has_blocks |= "\n" in plain[start:end].strip() and plain[end - 1] == ">"
+    return Markdown(roles, has_blocks or has_fences, has_fences)
+
+
+def structure(text: str) -> list[Any]:
+    """All that the parser finds in a paragraph, except its words."""
+    events = pyromark.events(_ascii(text).lstrip(), options=_OPTIONS)
+    return [event for event in events if _named(event)[0] != "Text"]
