@@ -31,6 +31,19 @@ DEMO = overlay(PARAMS, read_yaml(ROOT / "profiles/demo.yaml"))
 SENTENCES = st.lists(
     st.lists(st.integers(4, 11), min_size=1, max_size=7).map(lambda row: [*row, END]), min_size=1, max_size=4
 )
+# For tests of what a latent model learns. Without noise, a tiny auto-encoder decodes only the latents that it has seen,
+# so whether an edited one gives a sentence turns on the seed and on the processor's rounding. A target of 90 on dev can
+# also be met with one of three styles at 70.
+STEADY_LATENT = {
+    "autoencoder": {"noise": 0.5, "train": {"steps": 500}},
+    "classifier": {
+        "noise": 0.5,
+        "mlp": {"train": {"steps": 200}},
+        "siamese": {"extractor": [64, 32], "predictor": 32, "train": {"steps": 200, "learning_rate": 0.005}},
+    },
+    "editing": {"steps": [3, 6, 18, 40]},
+    "selection": {"accuracy": 100},
+}
 
 
 def train_settings(**changes):

@@ -82,6 +82,8 @@ def test_a_table_is_scored_by_its_column_and_never_as_lines(score, tmp_path, suf
     expected = score(GOOD).stdout
     command = ["restyle", "score", f"out.{suffix}", "--source", f"in.{suffix}", "--reference", "ref", "--no-quality"]
     assert run(*command, "--column", "text", cwd=tmp_path).stdout == expected
+    (tmp_path / "table.txt").write_text("id,text\n" + "".join(f"1,{text}\n" for text in GOOD))
+    assert run(*command[:2], "table.txt", *command[3:], "--column", "text", cwd=tmp_path).stdout == expected
     assert "is a table. Name its column" in run(*command, cwd=tmp_path, status=1).stderr
 
 

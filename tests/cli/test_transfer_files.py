@@ -20,6 +20,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from openpyxl import Workbook, load_workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 
 from restyle import RestyleError
 from restyle.cli.transfer import transfer
@@ -200,6 +202,30 @@ def test_a_workbook_keeps_no_copy_of_an_old_text_and_spilled_cells_are_left(caps
     assert next(book["Other"].values) == (strings[4], None, "kept")
     assert load_workbook("out.xlsx")["Data"]["B2"].value == "=UPPER(A2)"
     assert "keep the formula, and not the rewrite: 2" in capsys.readouterr().err
+
+
+def test_a_rewritten_cell_keeps_the_formats_of_its_words():
+    bold = TextBlock(InlineFont(b=True), "quietly")
+    workbook("in.xlsx", A=[["text"], [CellRichText("The cat ran ", bold, ".")]])
+    cell = load_workbook(rewrite("in.xlsx", "out.xlsx"), rich_text=True).active["A2"].value
+    assert [(str(part), isinstance(part, TextBlock)) for part in cell] == [
+        ("The cat ran ", False),
+        ("loudly", True),
+        (".", False),
+    ]
+
+
+def test_a_formula_with_no_saved_value_or_a_column_with_no_text_is_not_passed_over():
+    workbook("in.xlsx", A=[["text", "n", "id"], [CALM, "=1+1", 7]])
+    with pytest.raises(RestyleError, match="the formula in cell B2 has no saved value"):
+        rewrite("in.xlsx", "out.csv")
+    with pytest.raises(RestyleError, match="the column 'id' holds no text"):
+        rewrite("in.xlsx", "out.xlsx", column="id")
+
+
+def test_lines_become_a_real_csv_file():
+    Path("in.txt").write_text(f"Well, hm.\n{CALM}\n")
+    assert pd.read_csv(rewrite("in.txt", "out.csv", column=None))["text"].tolist() == ["Well, hm.", LOUD]
 
 
 def test_a_strict_workbook_is_refused_by_name():

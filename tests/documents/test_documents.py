@@ -1,11 +1,14 @@
 """Of a document, only the prose changes. The checks parse with other libraries than the product does."""
 
 import json
+import os
 import re
+import select
 import subprocess
 import sys
 import textwrap
 from functools import partial
+from pathlib import Path
 
 import lxml.html
 import pytest
@@ -15,6 +18,7 @@ from markdown_it import MarkdownIt
 
 import restyle
 from restyle import RestyleError
+from restyle.cli.inputs import open_input
 from restyle.documents.passages import is_document, split_passages
 from support import model_writing
 
@@ -166,6 +170,25 @@ Help desk | Example Ltd
                 "We're gonna send the parcel on to your office, care of Dr. Lee, first thing.",
             ],
         ),
+        ("yes i am\ndont tell anyone", ["yes i am", "dont tell anyone"]),
+        (
+            "a fine place to go to\nmy dog barks\nnice view\nslow bus",
+            ["a fine place to go to", "my dog barks", "nice view", "slow bus"],
+        ),
+        (
+            "hey sam,\ni sent the file to the wrong\naddress and i dont know how\nto get it back\nthx\nkim",
+            ["i sent the file to the wrong address and i dont know how to get it back"],
+        ),
+        (
+            "Hi Priya\n\nIt's done.\n\nThanks again for all of your help,\nMaria Roe\n--\nMaria | we fix it",
+            ["It's done."],
+        ),
+        ("its slow\nThanks!\nGreat product\nit broke", ["its slow", "Thanks!", "Great product", "it broke"]),
+        ("Hi Al,\n\n> what's the plan?\ni'm on it.\n\nCheers,\nKim", ["i'm on it."]),
+        ("draft: false\nthanks=thx a lot\nTitle: it's mine", ["thx a lot", "it's mine"]),
+        (":::note\nu can't.\n:::\n\n\\[\nu = r\n\\]\n\n{% highlight py %}\nif u:\n{% endhighlight %}", ["u can't."]),
+        ("{% extends \"a.html\" %}\n  <script>\n// don't\n</script>\n<p>It's on.</p>\n{% endblock %}", ["It's on."]),
+        ("<p><span>don't click</span><span>it's broken</span></p>", ["don't click", "it's broken"]),
         ("can't save it.\\nit's locked", ["can't save it.", "it's locked"]),
         ("She wrote, \"I can't. Sorry.\" So it's “off”", ["She wrote, X1.", "So it's X1"]),
         ("<p>We don&rsquo;t<br>know &lt; this</p>", ["We don’t", "know X1 this"]),
@@ -222,6 +245,22 @@ def test_the_command_gives_what_the_library_gives_from_a_file_or_a_pipe(tmp_path
     report = subprocess.run([*command, "--format", "jsonl"], input=text.encode(), capture_output=True).stdout
     rows = [(row["line"], row["output"]) for row in map(json.loads, report.splitlines())]
     assert rows == list(enumerate(expected.splitlines(), 1))
+
+
+def test_a_document_from_a_pipe_that_pauses_is_still_one(monkeypatch):
+    reading, writing = os.pipe()
+    os.write(writing, b"---\ntitle: a\n")
+    waits = []
+
+    def nothing_yet(*_):
+        waits.append(os.write(writing, b"---\nIt ended.\n"))
+        os.close(writing)
+        return [], [], []
+
+    monkeypatch.setattr(select, "select", nothing_yet)
+    with open_input(None, Path(f"/dev/fd/{reading}"), None, "utf-8", False) as piped:
+        assert (piped.is_document, len(waits)) == (True, 1)
+    os.close(reading)
 
 
 def test_a_document_past_the_limit_is_refused_and_lines_have_none(monkeypatch):

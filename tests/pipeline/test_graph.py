@@ -91,6 +91,8 @@ def test_imports_point_one_way():
     rank = {name: depth for depth, names in enumerate(LAYERS) for name in names}
     for file, imports in IMPORTS.items():
         for ours, theirs in ((layer_of(file), layer_of(imported)) for imported in imports):
+            if ours[-2:] == ("bundling", "__main__"):  # A command, which nothing imports.
+                continue
             assert rank[theirs[0]] <= rank[ours[0]], f"{ours} imports {theirs}"
             if ours[0] in ("methods", "steps", "teaching", "training"):
                 assert theirs[0] != "quality", f"{ours} imports {theirs}"

@@ -18,29 +18,16 @@ from restyle.methods.latent import steps as latent
 from restyle.nn import loop
 from restyle.training.recipe import Recipe
 from restyle.training.run import train_model
-from support import PARAMS, latent_settings, run
+from support import PARAMS, STEADY_LATENT, latent_settings, run
 from toy import MANNERS, TINY, german_rows, write_csv
 
 NAR = {"reconstruction_steps": 120, "train": {"steps": 240, "batch_size": 16, "learning_rate": 0.008}}
-# Without noise, the tiny auto-encoder decodes only the latents that it has seen, so whether an edited one gives a
-# sentence turns on the seed and on the processor's rounding. A target of 90 on dev can also be met with one of three
-# styles at 70.
-LATENT = {
-    "autoencoder": {"noise": 0.5, "train": {"steps": 500}},
-    "classifier": {
-        "noise": 0.5,
-        "mlp": {"train": {"steps": 200}},
-        "siamese": {"extractor": [64, 32], "predictor": 32, "train": {"steps": 200, "learning_rate": 0.005}},
-    },
-    "editing": {"steps": [3, 6, 18, 40]},
-    "selection": {"accuracy": 100},
-}
 SETTINGS = overlay(
     TINY,
     {
         "nar": {**NAR, "network": {"width": 32, "hidden": 32, "layers": 1}, "style_weight": 0.5},
         "variants": {"ar": NAR},
-        "latent": latent_settings(**LATENT).model_dump(),
+        "latent": latent_settings(**STEADY_LATENT).model_dump(),
         "runtime": {"checkpoint_seconds": 0},
     },
 )

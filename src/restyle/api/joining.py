@@ -41,12 +41,12 @@ class Reading(NamedTuple):
 
 def read(passage: Passage, *, guarded: bool = True) -> Reading:
     """With `guarded`, a model is given no quoted words, and no greeting such as "Dear Sam,"."""
-    text = masked.text if (masked := mask_markup(passage, quotations=guarded)) else passage.text
+    text = masked.text if (masked := mask_markup(passage, guarded=guarded)) else passage.text
     sentences = [(start, text[start:end]) for start, end in sentence_spans(text)]
     if masked:
         sentences = [each for each in sentences if _OWN_LETTER.search(each[1])]
-    if guarded and "," in text:
-        sentences = [each for each in sentences if not (each[1].endswith(",") and _is_a_greeting(text, *each))]
+    if guarded:
+        sentences = [each for each in sentences if each[1][-1] in ".?" or not _is_a_greeting(text, *each)]
     return Reading(passage, masked, sentences)
 
 

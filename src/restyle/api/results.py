@@ -48,6 +48,8 @@ class Result:
     sentences: list[Sentence]
     answered_by: list[str] | None = None
     """With a fallback, `student` or `teacher` for each sentence."""
+    is_line: bool = False
+    """Whether it is one line of a document. Such a line may well hold no prose, and is then empty."""
 
     @property
     def output(self) -> str:
@@ -59,7 +61,7 @@ class Result:
         found = {sentence.status for sentence in self.sentences}
         if {Status.CHANGED, Status.NOT_TRANSFERRED} <= found:
             return PARTLY_CHANGED
-        default = Status.NOT_TRANSFERRED if self.source.strip() else EMPTY
+        default = Status.NOT_TRANSFERRED if self.source.strip() and not self.is_line else EMPTY
         return str(next((status for status in _WORST_FIRST if status in found), default))
 
     @property
@@ -72,7 +74,7 @@ class Result:
     def reason(self) -> str | None:
         """Why its worst sentence was left."""
         if not self.sentences:
-            return NO_PROSE if self.source.strip() else None
+            return None if self.status == EMPTY else NO_PROSE
         return self._worst().reason
 
     @property
@@ -81,13 +83,15 @@ class Result:
         return self._worst().refused if self.sentences else None
 
     def _worst(self) -> Sentence:
-        return min(self.sentences, key=lambda sentence: _WORST_FIRST.index(sentence.status))
+        return min(self.sentences, key=lambda each: (not each.reason, _WORST_FIRST.index(each.status)))
 
     def by_line(self) -> list["Result"]:
         """A result for each line, without its ending. A sentence that spans lines has a part in each."""
         lines = split_lines(self.source)
         starts = [0, *accumulate(map(len, lines))]
-        results = [Result(line.rstrip("\r\n"), [], [], None if self.answered_by is None else []) for line in lines]
+        results = [
+            Result(line.rstrip("\r\n"), [], [], None if self.answered_by is None else [], True) for line in lines
+        ]
         for edit in self.edits:
             row = min(bisect_right(starts, edit.start), len(lines)) - 1
             results[row].edits.append(edit._replace(start=edit.start - starts[row], end=edit.end - starts[row]))

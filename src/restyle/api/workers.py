@@ -9,7 +9,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Generic, Self, TypeVar
 
 from restyle.core.errors import RestyleError
-from restyle.core.processes import end_with_parent
+from restyle.core.processes import end_with_parent, holding_interrupts
 
 _MOST_BY_DEFAULT = 8
 """Each holds its own copy of the model."""
@@ -67,7 +67,8 @@ class Workers(Generic[_T]):
                 self.count, timeout=_IDLE_SECONDS, initializer=_prepare, initargs=(os.getpid(),), env=threads
             )
         try:
-            self._pending.append(self._pool.submit(task))
+            with holding_interrupts():  # A worker that starts here inherits that, and so cannot be interrupted halfway.
+                self._pending.append(self._pool.submit(task))
         except BrokenExecutor as error:
             raise _killed() from error
 

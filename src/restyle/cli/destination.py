@@ -49,14 +49,23 @@ def open_destination(path: Path | None, source: Source | None) -> Iterator[TextI
 def _unnamed_draft(path: Path, mode: int) -> Iterator[IO[bytes]]:
     """The text waits in a file with no name, so not even a kill leaves part of it behind."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryFile(dir=path.parent) as spool:
-        with naming_full_disk(path), open(spool.fileno(), "wb", closefd=False) as binary:
+    try:
+        descriptor, can_link = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, mode), True
+    except (AttributeError, OSError):  # Only Linux can name such a file later, and not on every file system.
+        with TemporaryFile(dir=path.parent) as spool:
+            descriptor, can_link = os.dup(spool.fileno()), False
+    with os.fdopen(descriptor, "rb") as whole:
+        with naming_full_disk(path), os.fdopen(os.dup(descriptor), "wb") as binary:
             yield binary
-        spool.seek(0)
+        os.fsync(descriptor)
         with whole_file(path) as draft:
+            if can_link:
+                os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+                return
             draft.touch(mode)
+            whole.seek(0)
             with draft.open("wb") as copy:
-                shutil.copyfileobj(spool, copy)
+                shutil.copyfileobj(whole, copy)
 
 
 def _mode(source: Source | None) -> int:

@@ -7,11 +7,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.core.errors import RestyleError
-from restyle.documents.passages import HEAD, MAX_DOCUMENT, Layout, Passage, is_document, split_lines, split_passages
+from restyle.documents.passages import (
+    HEAD,
+    MAX_DOCUMENT,
+    Layout,
+    Passage,
+    is_document,
+    may_be_cut_short,
+    split_lines,
+    split_passages,
+)
 from restyle.files.columns import Column
 from restyle.files.rows import Row, Table
 from restyle.files.source import Source, open_source
-from restyle.files.tables import SUFFIXES, cell_text, read_table, split_name
+from restyle.files.tables import SUFFIXES, column_texts, read_table, split_name
 
 UNREAD = (".xls", ".xlsb", ".ods", ".docx", ".pdf", ".feather", ".arrow", ".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst")
 """Formats that restyle neither reads nor writes."""
@@ -59,20 +68,25 @@ def open_input(
         again = (lambda: read(source.restarted())) if source.is_file else None
         if wanted:
             table = read_table(source, wanted, plain_quotes=plain_quotes, sheet=sheet)
-            cells = ((row, cell_text(source, row, table.columns[0])) for row in table.rows)
-            return Input(cells, source, table, again=again)
+            return Input(column_texts(source, table), source, table, again=again)
         if source.kind:
             raise RestyleError(f"{source.name} is {source.kind}. Name the column to rewrite with --column.")
         if file and split_name(file)[1] in SUFFIXES:
             advice = "Name the column to rewrite with --column or, to rewrite whole lines, give it on standard input"
             raise RestyleError(f"{file} is a table. {advice}.")
-        if layout == "document" or (layout == "auto" and is_document(source.opening(HEAD))):
+        if layout == "document" or (layout == "auto" and _holds_a_document(source)):
             passages = list(_passages(source, layout))
             return Input(iter(passages), source, None, True, lambda: Input(iter(passages), source, None, True))
         return Input(((Row(*line, {}), line.text) for line in source), source, again=again)
 
     with open_source(None if file == Path("-") else file, encoding) as source:
         yield read(source)
+
+
+def _holds_a_document(source: Source) -> bool:
+    """A slow pipe is a live stream of lines, unless what it has sent looks like the start of a document."""
+    opening = source.opening(HEAD)
+    return is_document(source.opening(HEAD, patient=True) if may_be_cut_short(opening) else opening)
 
 
 def _passages(source: Source, layout: Layout) -> Iterator[tuple[Row, Passage]]:

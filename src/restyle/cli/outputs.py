@@ -20,7 +20,7 @@ from restyle.documents.passages import split_lines
 from restyle.files.conversion import json_line, table_writer
 from restyle.files.packing import WORKBOOK
 from restyle.files.rows import Row, Table
-from restyle.files.source import BOM
+from restyle.files.source import BOM, STANDARD_INPUT
 from restyle.files.tables import GZIP, SUFFIXES, split_name
 
 _BINARY = (".xlsx", ".xlsm", ".parquet")
@@ -83,7 +83,9 @@ def _needs_mark(path: Path | None, given: Input, new_form: str | None) -> bool:
         return False
     is_sheet = bool(new_form) or (given.table is not None and given.table.form in (".csv", ".tsv"))
     is_utf8 = codecs.lookup(given.source.stream.encoding).name.startswith("utf-8")
-    return given.source.has_bom or (is_sheet and (not is_utf8 or bool(path and given.source.kind == WORKBOOK)))
+    if not is_utf8:  # The mark also overrules the encoding that a web page declares. JSON may have none.
+        return is_sheet or given.is_document or (given.source.has_bom and not given.table)
+    return given.source.has_bom or (is_sheet and bool(path) and given.source.kind == WORKBOOK)
 
 
 def diff(result: Result, *, colour: bool) -> str:
@@ -110,7 +112,11 @@ def _new_form(path: Path | None, given: Input, form: str) -> str | None:
         return None
     if table and table.save:
         return suffix if suffix in SUFFIXES else ".csv"
-    own = (table.form, split_name(given.source.name)[1]) if table and given.source else (".csv", ".tsv")
+    own: tuple[str, ...] = ()
+    if table and given.source:
+        own = table.form, split_name(given.source.name)[1]
+    elif given.source and given.source.name == STANDARD_INPUT:  # Its lines may be those of a table.
+        own = ".csv", ".tsv"
     return suffix if suffix in _BINARY or (suffix in SUFFIXES and suffix not in own) else None
 
 

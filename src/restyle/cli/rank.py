@@ -33,14 +33,14 @@ def rank(
     from restyle.corpora.prepare import prepare
     from restyle.corpora.settings import DataSettings
     from restyle.files.lines import require_same_length
-    from restyle.files.texts import read_texts
+    from restyle.files.texts import ReadOptions, read_texts
     from restyle.metrics.quality_columns import corpus_scorer
     from restyle.metrics.settings import YardstickSettings
     from restyle.metrics.yardsticks import Trial, yardsticks
     from restyle.report.standings import as_markdown, standings
     from restyle.report.table import csv_text, write_text
 
-    params, lines = Params.load(), {path: read_texts(path, encoding, column) for path in outputs or []}
+    params, lines = Params.load(), {path: read_texts(path, ReadOptions(encoding, column)) for path in outputs or []}
     if corpus not in params.value("corpora"):
         raise RestyleError(f"Unknown corpus '{corpus}'. Choose one of: {', '.join(params.value('corpora'))}.")
     data = params.section(DataSettings, f"corpora.{corpus}.data").root

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from restyle.cli.options import Encoding, Sheet
+from restyle.cli.options import Encoding, PlainQuotes, Sheet
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
@@ -46,6 +46,7 @@ def score(
         str | None, Option(metavar="NAME", help="The column of texts, in each file that is a table.")
     ] = None,
     sheet: Sheet = None,
+    plain_quotes: PlainQuotes = False,
 ) -> None:
     """Score outputs for style, meaning and fluency, and with BLEU.
 
@@ -56,6 +57,7 @@ def score(
       restyle score report.jsonl --to formal
     """
     from restyle.cli.score_output import print_json, print_tables, write_sentences
+    from restyle.files.texts import ReadOptions
     from restyle.scoring.files import read_files
     from restyle.scoring.systems import compare
 
@@ -66,7 +68,13 @@ def score(
         if sentences.is_dir() or not quality:
             raise RestyleError("--sentences needs the name of a file to write, and cannot go with --no-quality.")
     files = read_files(
-        output, source or [], reference or [], raw_reference or [], to or [], targets, encoding, column, sheet
+        output,
+        source or [],
+        reference or [],
+        raw_reference or [],
+        to or [],
+        targets,
+        ReadOptions(encoding, column, sheet, plain_quotes),
     )
     # A call that only BLEU or a corpus's judges could answer still works where the judges of quality cannot run.
     asked = bool(sentences or examples or ((to or targets) and not judges))

@@ -4,29 +4,32 @@ from collections.abc import Iterator
 
 import regex
 
-_GREETING = r"[^\s,]++(?: [^\s,]++){0,3},"
-_IS_GREETING = regex.compile(rf"\s*{_GREETING}\s*")
+_NAME = r"[-–—~]? ?\p{Lu}[\w.'’-]*+(?:,? (?:\p{Lu}[\w.'’-]*+|van|von|de|and|&)){0,4}(?<!\p{Ll}{3}\.)"
+_HELLO = r"(?i:hi|hello|hey|dear|good (?:morning|afternoon|evening))"
+_GOODBYE = (
+    r"(?i:(?:many |kind |warm |best |all the |yours )?"
+    r"(?:thanks|thank you|thx|regards|cheers|best|sincerely|wishes|love)"
+    r"|(?:talk|speak|see you) soon|take care)"
+)
+_GREETING = regex.compile(rf"\s*(?:[^\s,]++(?: [^\s,]++){{0,3}},|(?:{_HELLO},? |{_GOODBYE}, ){_NAME}[,:!]?)\s*")
 _END = r"[ \t]*+(?:\r?\n|\Z)"
-_CLOSING = (
-    rf"{_GREETING}|--|(?i:(?:many |kind |warm |best |all the |yours )?"
-    r"(?:thanks|thank you|thx|regards|cheers|best|sincerely|wishes|love)[.!]?)"
+_SENTENCE_WORD = r"(?i:i|im|i'm|ill|it|its|we|you|u|is|are|was|this|\w+n'?t|p\.?s)"
+_DETAILS = rf"(?:[ \t]*+(?!--{_END}|.*\b{_SENTENCE_WORD}(?: |$))\S.{{0,79}}?{_END}){{0,8}}+"
+"""A title, a firm, a telephone number and the like."""
+_FRAMES = (
+    rf"(?<=\n)[ \t]*+(?:\S++(?: \S++){{0,7}}(?<=,)|{_GOODBYE}[.!]?){_END}(?:{_END})?[ \t]*+{_NAME}{_END}{_DETAILS}",
+    rf"(?<=\n)[ \t]*+{_GOODBYE}[,.!]?{_END}\p{{Ll}}++{_END}{_DETAILS}\s*+\Z",
+    rf"(?<=\n)--{_END}(?:[ \t]*+\S.*+(?:\n|\Z)){{0,10}}+",
+    rf"(?<=\n[ \t]*\r?\n){_NAME}{_END}{_DETAILS}\s*+\Z",
+    r"(?<=\A|\n)(?:(?:From|To|Cc|Bcc|Date|Sent|Subject|Reply-To|[A-Z]\w*(?:-\w+)+): .*+(?:\n|\Z)){2,}",
+    rf"(?<=\A|\n)On .{{1,200}}(?:\n.{{0,100}})?\bwrote:{_END}",
 )
-_NAME = r"[-–—~]? ?(?:\p{Lu}[\w.'’-]*+,?(?: \p{L}[\w.'’-]*+,?){0,4}(?<!\p{Ll}{3}\.)|\p{Ll}++)"
-_FULL_NAME = r"\p{Lu}[\w'’-]*+(?: \p{Lu}[\w.'’-]*+){0,2}(?<!\.)"
-_DETAILS = rf"(?:[ \t]*+(?!P\.?S\b)\S.{{0,79}}?{_END}){{0,8}}+"
-_FRAME = regex.compile(
-    rf"""
-    (?<=\n)[ \t]*+(?:{_CLOSING}){_END}(?:{_END})?[ \t]*+{_NAME}{_END}{_DETAILS}(?={_END}|P\.?S\b)
-    | (?<=\n[ \t]*\r?\n){_FULL_NAME}{_END}(?:[ \t]*+\S.{{0,79}}?(?<![.!?]){_END}){{0,8}}+\s*+\Z
-    | (?<=\A|\n)(?:(?:From|To|Cc|Bcc|Date|Sent|Subject|Reply-To|[A-Z]\w*(?:-\w+)+):[ ].*+(?:\n|\Z)){{2,}}
-    | (?<=\A|\n)On[ ].{{1,200}}(?:\n.{{0,100}})?\bwrote:{_END}
-    """.replace("\n    | ", "|").strip()
-)
+_FRAME = regex.compile("|".join(_FRAMES), regex.MULTILINE)
 
 
 def is_greeting(line: str) -> bool:
-    """Whether the line has at most four words and ends in its only comma, as "Dear Sam," and "Best wishes," do."""
-    return bool(_IS_GREETING.fullmatch(line))
+    """Whether the line is such as "Hi Sam" or "Cheers, Tom", or has at most four words and ends in its only comma."""
+    return bool(_GREETING.fullmatch(line))
 
 
 def frame_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -21,6 +21,17 @@ _FRONT_MATTER = regex.compile(
     r"\A\s*+(---|\+\+\+)[ \t]*+\r?\n(?=\s*+(?:#.*\n\s*+)*+[\"\[]?[\w.\- ]+[\"\]]?[ \t]*[:=\r\n])"
     r"(?:.*\n)*?(?:\1|\.\.\.)[ \t]*+(?=\r?\n|\Z)"
 )
+_FOREIGN_BLOCK = regex.compile(
+    r"^[ \t]*+(?:\\\[[ \t]*+\r?\n(?:(?!\\\[).)*?\\\]|\\begin\{([\w*]+)\}(?:(?!\\begin\{\1).)*?\\end\{\1\}"
+    r"|\{[{%][<%-]? *(highlight|raw|comment)\b(?:(?!\{[{%][<%-]? *\2).)*?(?:end|/)\2[^\n]*+"
+    r"|(?::::|!!! |\?\?\?\+? |import [^\n]* from ['\"]|export (?:const|default) )[^\n]*+)",
+    regex.MULTILINE | regex.DOTALL,
+)
+"""What site generators add to Markdown: LaTeX, tags round code, the markers of admonitions, and MDX's imports."""
+_QUOTED_ABOVE_A_REPLY = regex.compile(
+    r"^>[^\n]*+(?=\n[^\s>])(?:(?<=[.!?][\"')]?\s*)|(?=\n(?:\p{Lu}|i\b|im\b)))", regex.MULTILINE
+)
+"""Markdown lets a quotation run on in lines with no `>`. In mail, such a line starts the answer."""
 _FORMATTING = ("Emphasis", "Strong", "Strikethrough")
 _THINGS = ("Code", "InlineMath", "DisplayMath", "FootnoteReference")
 _SILENT_BLOCKS = ("BlockQuote", "CodeBlock")
@@ -50,9 +61,13 @@ def _named(event: Any) -> tuple[str, Any]:
 def read_markdown(text: str) -> Markdown:
     """The role of each character. Breaks are not yet told from wraps."""
     plain, roles, html = _ascii(text), bytearray(len(text)), bytearray(b"x" * len(text))
-    has_fences = has_blocks = False
+    has_fences = False
     if front := _FRONT_MATTER.match(plain):
         plain, has_fences = "\n" * front.end() + plain[front.end() :], True
+    # Blank lines in their place keep the parser from taking these for prose, or the lines after them for theirs.
+    has_blocks = bool(_FOREIGN_BLOCK.search(plain))
+    for pattern in (_FOREIGN_BLOCK, _QUOTED_ABOVE_A_REPLY):
+        plain = pattern.sub(lambda found: regex.sub(r"[^\r\n]", " ", found[0]), plain)
     skipped_to = 0
     for event, where in pyromark.events_with_range(plain, options=_OPTIONS):
         (kind, content), start, end = _named(event), where["start"], where["end"]
@@ -86,7 +101,7 @@ def read_markdown(text: str) -> Markdown:
     for start, end, role in html_spans(html.decode()) if b"<" in html else ():
         if role != Role.PROSE:
             assign(roles, start, end, role)
-            has_blocks |= "\n" in plain[start:end].strip() and plain[end - 1] == ">"
+            has_blocks |= "\n" in plain[start:end].strip() and plain.find(">", end - 1) >= 0
     return Markdown(roles, has_blocks or has_fences, has_fences)
 
 

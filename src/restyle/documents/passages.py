@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple, get_args
 
 from restyle.core.errors import RestyleError
 from restyle.documents.html import html_spans
-from restyle.documents.letters import frame_spans
+from restyle.documents.letters import frame_spans, is_greeting
 from restyle.documents.markdown import read_markdown
 from restyle.documents.roles import Role, assign
-from restyle.documents.wrapping import wraps
+from restyle.documents.wrapping import is_unfinished, wraps
 
 Layout = Literal["auto", "lines", "document"]
 Syntax = Literal["line", "markdown", "html"]
@@ -29,7 +29,11 @@ _FRAGMENT = re.compile(
     r"|main|meta|nav|[ou]l|p|pre|script|section|style|svg|table|template|textarea|title)[\s/>])",
     re.IGNORECASE,
 )
+_TEMPLATE_TAGS = re.compile(r"(?:\s*+\{[{%#][^{}]*+\}\}?)+")
+_OPENS_A_DOCUMENT = re.compile(r"\A\s*(?:---|\+\+\+|#{1,6} |\{%|From: )|^ *(?:```|~~~)", re.MULTILINE)
 _MARKDOWN_BLOCK = re.compile(r"^(?:```|~~~|#{1,6} )", re.MULTILINE)
+_SIDE_BY_SIDE = re.compile(r"</(a|span)><\1\b", re.IGNORECASE)
+"""Two links or spans with no space between them are laid out apart."""
 _LONG_RUN = re.compile(r"(?:\A|\n[ \t]*\r?\n)(?:[ \t]*+\S[^\n]*+\n){200}")
 _ROLE_RUN = re.compile(rb"(.)\1*", re.DOTALL)
 _PARAGRAPH = re.compile(rb"[^\0]+")
@@ -59,6 +63,13 @@ def is_document(text: str) -> bool:
     return _parsed(text[:HEAD], certain=False) is not None
 
 
+def may_be_cut_short(text: str) -> bool:
+    """Whether the text, which is all that a pipe has sent so far, looks like the start of a document."""
+    lines = text.strip().splitlines() or [""]
+    opens = _OPENS_A_DOCUMENT.search(text) or _PAGE.match(text) or (_FRAGMENT.match(text) and "</" not in lines[0])
+    return bool(opens) or is_greeting(lines[0]) or is_unfinished(lines[-1])
+
+
 def split_passages(text: str, layout: Layout = "auto") -> list[Passage]:
     """The passages, which together are the text."""
     if layout not in get_args(Layout):
@@ -85,16 +96,20 @@ def line_passage(line: str) -> Passage:
 
 def _is_html(text: str) -> bool:
     """Markdown may start and end with HTML too, but has headings or fences outside it."""
-    if _PAGE.match(text):
+    start = found.end() if (found := _TEMPLATE_TAGS.match(text)) else 0
+    if _PAGE.match(text, start):
         return True
-    if not (_FRAGMENT.match(text) and text.rstrip().endswith(">")):
+    if not (_FRAGMENT.match(text, start) and text.rstrip().endswith((">", "%}", "}}"))):
         return False
     nodes = (span for span in html_spans(text) if span.role == Role.PROSE)
     return not any(_MARKDOWN_BLOCK.search(text, start, end) for start, end, _ in nodes)
 
 
 def _html_roles(text: str) -> bytearray:
-    return bytearray().join(bytes([role]) * (end - start) for start, end, role in html_spans(text))
+    roles = bytearray().join(bytes([role]) * (end - start) for start, end, role in html_spans(text))
+    for found in _SIDE_BY_SIDE.finditer(text):
+        roles[found.start()] = Role.BOUNDARY if roles[found.start()] == Role.HIDDEN else roles[found.start()]
+    return roles
 
 
 def _parsed(text: str, *, certain: bool) -> tuple[bytearray, Syntax] | None:

@@ -17,10 +17,14 @@ _NEEDS_MORE = (
 )
 _OPEN = regex.compile(rf"(?i)(?<![\w'’])(?:{_NEEDS_A_NOUN})\s*$", regex.REVERSE)
 _UNFINISHED = regex.compile(rf"(?i)(?:(?<![\w'’])(?:{_NEEDS_MORE})|[,;])\s*$", regex.REVERSE)
+_NEW_SUBJECT = regex.compile(r"(?i)\W*(?:i|im|ive|my|we|it'?s|this|why|what|don'?t|can'?t|just|lol|omg|thanks)\b")
+_CONTINUATION = regex.compile(r"\s*(?:to|of|and|or|than|with|which)\b")
 _FIRST_LETTER = regex.compile(r"[\p{L}\p{N}]")
 _INNER_END = regex.compile(r"\w[.!?] +\w")
-_NARROWEST, _WIDEST = 30, 130
+_NARROWEST, _USUAL, _WIDEST = 24, 60, 130
 """The margins, in characters, at which people and programs wrap text."""
+_LEAST_SHARE = 0.6
+"""Of the breaks that could be wraps. In a list of texts, a few look like wraps by chance."""
 _MOST_RAGGED_LINES = 12
 """A longer run of lines with no common margin is a list of texts."""
 
@@ -39,7 +43,8 @@ def wraps(lines: Sequence[str], *, certain: bool) -> list[bool]:
         return could
     if len(lines) > _MOST_RAGGED_LINES:
         return [False] * len(could)
-    return [may and _runs_on(lines, ended, row) for row, may in enumerate(could)]
+    found = [may and _runs_on(lines, ended, row) for row, may in enumerate(could)]
+    return found if sum(found) >= _LEAST_SHARE * sum(could) else [False] * len(could)
 
 
 def _has_letters(line: str, after: str) -> bool:
@@ -52,30 +57,38 @@ def _is_lower(line: str) -> bool:
 
 def _is_filled(lines: Sequence[str], ended: Sequence[bool]) -> bool:
     """Whether each line was broken where its next word would have passed a common margin."""
-    width = max(map(len, lines))
-    full = [len(line) + 1 + len(after.split()[0]) > 0.85 * width for line, after in pairwise(lines) if after.strip()]
-    is_prose = len(lines) <= _MOST_RAGGED_LINES or 10 * sum(map(bool, map(_INNER_END.search, lines))) >= len(lines)
-    closes = ended[-1] or (len(lines) > 2 and len(lines[-1]) < 0.7 * width)
-    continues = any(_is_lower(after) for after, is_end in zip(lines[1:], ended, strict=False) if not is_end)
-    is_wide = width >= 2 * _NARROWEST
-    return (
-        _NARROWEST <= width <= _WIDEST
-        and sum(full) >= 0.9 * len(full)
-        and is_prose
-        and closes
-        and (continues or is_wide)
-        and (is_wide or ended[-1])
+    width, pairs = (
+        max(map(len, lines)),
+        [pair for pair in pairwise(lines) if pair[1].strip() and not is_greeting(pair[0])],
     )
+    full = [len(line) + 1 + len(after.split()[0]) > 0.85 * width for line, after in pairs]
+    if not _NARROWEST <= width <= _WIDEST or sum(full) < 0.9 * len(full):
+        return False
+    if len(lines) > _MOST_RAGGED_LINES and 10 * sum(map(bool, map(_INNER_END.search, lines))) < len(lines):
+        return False
+    if ended[-1]:
+        unended = (after for after, is_end in zip(lines[1:], ended, strict=False) if not is_end)
+        return width >= _USUAL or any(map(_is_lower, unended))
+    return 4 * sum(_is_cut(*pair) for pair in pairs) >= len(pairs)
+
+
+def _is_cut(line: str, after: str) -> bool:
+    """Whether a word on one side of the break needs one on the other."""
+    if _OPEN.search(line) or _CONTINUATION.match(after):
+        return True
+    is_open = bool(_UNFINISHED.search(line)) and (line.rstrip()[-1] in ",;" or not _NEW_SUBJECT.match(after))
+    return is_open and (_is_lower(after) or line.isupper())
+
+
+def is_unfinished(line: str) -> bool:
+    """Whether the line stops at a word that needs another."""
+    return bool(_OPEN.search(line) or _UNFINISHED.search(line))
 
 
 def _runs_on(lines: Sequence[str], ended: Sequence[bool], row: int) -> bool:
-    """Whether the line stops at a word that needs another, or inside a sentence that has a capital and an end."""
-    if _OPEN.search(lines[row]):
-        return True
-    if not _is_lower(lines[row + 1]):
-        return lines[row].isupper() and bool(_UNFINISHED.search(lines[row]))
-    if _UNFINISHED.search(lines[row]):
-        return True
+    """Whether the break cuts a phrase, or lies inside a sentence that has a capital and an end."""
+    if (is_cut := _is_cut(lines[row], lines[row + 1])) or not _is_lower(lines[row + 1]):
+        return is_cut
     first, last = row, row + 1
     while first and _is_lower(lines[first]) and not ended[first - 1]:
         first -= 1

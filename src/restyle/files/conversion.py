@@ -33,6 +33,8 @@ def table_writer(
     save, column = table.save if form == table.form else None, table.columns[0]
     if not save and (form == ".xlsm" or (table.form, form) == (".xlsm", ".xlsx")):
         raise RestyleError("A workbook with macros is named .xlsm, and one without is named .xlsx. Rename the output.")
+    if not save and table.why_not_convertible:
+        raise RestyleError(table.why_not_convertible)
     write, types = _writer(form, table, show, binary), {name: set[type]() for name in table.names}
     with tempfile.TemporaryFile() as spool:
 

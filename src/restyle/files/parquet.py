@@ -137,6 +137,8 @@ def _values(array: Any) -> Any:
     try:
         return array.to_pylist()
     except (ValueError, OverflowError):  # Python's own times have no nanoseconds, and end in the year 9999.
+        if pa.types.is_nested(array.type):
+            return [array.slice(row, 1).to_string(skip_new_lines=True, window=len(array)) for row in range(len(array))]
         return array.cast(pa.string()).to_pylist()
 
 

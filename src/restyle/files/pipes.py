@@ -3,9 +3,10 @@
 import io
 import os
 import select
+import time
 
-PAUSE = 0.5
-"""Seconds of silence after which a pipe is taken for a live stream, whose lines should be answered as they come."""
+PAUSE = 1.0
+"""A pipe that takes longer than this to send its start may be a live stream, whose lines should not wait."""
 _CHUNK = 1 << 16
 
 
@@ -15,9 +16,15 @@ class Pipe(io.RawIOBase):
         self._start = bytearray()
         """The first bytes, which `opening` gathered. They are read before any others."""
 
-    def opening(self, size: int) -> bytes:
-        """The first `size` bytes, or as many as come before the end or a pause. Call it before reading on."""
-        while len(self._start) < size and not self._has_ended and (not self._start or self._is_ready(PAUSE)):
+    def opening(self, size: int, *, patient: bool = False) -> bytes:
+        """The first `size` bytes, or as many as come before the end or, unless it is `patient`, within `PAUSE`.
+
+        Call it before reading on.
+        """
+        deadline = time.monotonic() + PAUSE
+        while len(self._start) < size and not self._has_ended:
+            if self._start and not patient and not self._is_ready(max(0, deadline - time.monotonic())):
+                break
             self._start += (chunk := os.read(self._descriptor, _CHUNK))
             self._has_ended = not chunk
         return bytes(self._start)

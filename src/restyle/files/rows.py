@@ -27,6 +27,8 @@ class Table(NamedTuple):
     """The keys of `cells`, as far as the header shows them."""
     save: Callable[[IO[bytes], str, Iterator[tuple[int, str]]], None] | None = None
     """In any other file, `save(stream, column, texts)` writes a copy, with a new text in the rows of those numbers."""
+    why_not_convertible: str | None = None
+    """The message for a table that would lose values in another format."""
 
 
 def finite(value: Any) -> Any:

@@ -17,10 +17,12 @@ from restyle.files.pipes import Pipe
 MAX_LINE = 1_000_000
 """Characters in a line or a cell: about two novels."""
 BOM = "\ufeff"
+STANDARD_INPUT = "standard input"
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
@@ -57,13 +59,16 @@ class Source:
         self.stream.seek(self._start)
         return Source(self.stream, self._first_name, self.kind, has_bom=self.has_bom)
 
-    def opening(self, size: int) -> str:
-        """Up to `size` characters from the start, which are still to be read. A keyboard has none yet."""
+    def opening(self, size: int, *, patient: bool = False) -> str:
+        """Up to `size` characters from the start, which are still to be read. A keyboard has none yet.
+
+        A pipe gives what it sends within a second, unless this is `patient`.
+        """
         if self.is_file:
             start = self.stream.buffer.read(4 * size)
             self.stream.seek(self._start)
         else:
-            start = self._pipe.opening(4 * size) if isinstance(self._pipe, Pipe) else b""
+            start = self._pipe.opening(4 * size, patient=patient) if isinstance(self._pipe, Pipe) else b""
         return start.decode(self.stream.encoding, "replace").removeprefix(BOM)[:size]
 
     def __iter__(self) -> Iterator[Line]:
@@ -100,14 +105,14 @@ class Source:
         return self._pipe.is_waiting() if isinstance(self._pipe, Pipe) else not self.is_file
 
     def _not_text(self, line: int, detail: str = "") -> RestyleError:
-        advice = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
+        advice = "Save it as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16-le"
         return self.error(line, f"not {self.stream.encoding.upper()} text{detail}. {advice}")
 
 
 @contextmanager
 def open_source(path: Path | None, encoding: str = "utf-8") -> Iterator[Source]:
     """None is standard input. A gzipped file gives what it holds."""
-    name = str(path) if path else "standard input"
+    name = str(path) if path else STANDARD_INPUT
     if not path and sys.stdin is None:
         raise RestyleError("Standard input is closed. Name a file with --input.")
     with ExitStack() as stack:

@@ -57,6 +57,16 @@ def read_table(
     return read_delimited(source, head, lines, wanted, not plain_quotes)
 
 
+def column_texts(source: Source, table: Table) -> Iterator[tuple[Row, str]]:
+    """Each row, with the text in the table's first column. A column that has values and no text at all is refused."""
+    column, has_text, has_values = table.columns[0], False, False
+    for row in table.rows:
+        yield row, (text := cell_text(source, row, column))
+        has_text, has_values = has_text or bool(text), has_values or row.cells.get(column) not in (None, "")
+    if has_values and not has_text:
+        raise RestyleError(f"{source.name}: the column '{column}' holds no text. Choose another with --column.")
+
+
 def cell_text(source: Source, row: Row, column: str) -> str:
     """The text in a cell. A missing one, a number, a date and a boolean have none."""
     if isinstance(value := row.cells.get(column), list | dict | bytes):

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from datetime import date, time, timedelta
 from decimal import Decimal
 from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZipFile
 
@@ -14,6 +16,7 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._writer import WorksheetWriter
 
 from restyle.core.errors import RestyleError
 from restyle.files.columns import HEAD, Column, column_key, find_columns, listed
@@ -27,6 +30,7 @@ MAX_WORKBOOK = 200_000_000
 """Unpacked bytes. The sheets are held in memory while they are saved."""
 _MAX_ROWS, _MAX_EXACT = 1_048_576, 10**15
 """Excel's own limits."""
+_NO_VALUE = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 _STRICT = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
 
 
@@ -53,20 +57,31 @@ def read_workbook(source: Source, wanted: Sequence[Column], sheet: str | None) -
     def save(stream: IO[bytes], column: str, texts: Iterator[tuple[int, str]]) -> None:
         save_workbook(archive, sheets, tab.title, names.index(column) + 1, dict(texts), stream)
 
-    return Table(columns, with_empty_cells(rows, names[0]) if len(names) == 1 else rows, None, form, names, save)
+    rows = with_empty_cells(rows, names[0]) if len(names) == 1 else rows
+    gap = None
+    if found := _NO_VALUE.search(archive.read(sheets[tab.title])):
+        cause = f"the formula in cell {found[1].decode()} has no saved value, so a copy in another format would lack it"
+        gap = f"{source.name}: {cause}. Open the workbook in a spreadsheet, and save it."
+    return Table(columns, rows, None, form, names, save, gap)
 
 
 def write_workbook(stream: IO[bytes], types: Mapping[str, set[type]], rows: Iterator[list[Any]]) -> None:
     """A new workbook of one sheet, in which all text is marked as text."""
     book = Workbook(write_only=True)
     tab = book.create_sheet("Sheet1")
-    try:
-        for number, values in enumerate(chain([list(types)], rows), 1):
-            if number > _MAX_ROWS:
-                raise RestyleError(f"A sheet holds at most {_MAX_ROWS:,} rows. Write CSV or Parquet instead.")
-            tab.append([_new_cell(tab, value, number) for value in values])
-    finally:
-        book.save(stream)  # Only this removes the temporary file that holds the rows.
+    with TemporaryFile() as spool:
+        if Path(name := f"/proc/self/fd/{spool.fileno()}").exists():
+            # The library's own file of the rows has a name, so a kill would leave it behind.
+            tab._writer = WorksheetWriter(tab, name)
+            tab._writer.cleanup = lambda: None
+            tab._writer.write_top()
+        try:
+            for number, values in enumerate(chain([list(types)], rows), 1):
+                if number > _MAX_ROWS:
+                    raise RestyleError(f"A sheet holds at most {_MAX_ROWS:,} rows. Write CSV or Parquet instead.")
+                tab.append([_new_cell(tab, value, number) for value in values])
+        finally:
+            book.save(stream)  # Only this removes the library's own file.
 
 
 def _choose(source: Source, tabs: list[Any], wanted: Sequence[Column], sheet: str | None) -> Any:

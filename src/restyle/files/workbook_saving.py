@@ -6,7 +6,9 @@ Only the XML that must change is touched. Saving through openpyxl would drop for
 import re
 import shutil
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from copy import deepcopy
+from difflib import SequenceMatcher
+from itertools import accumulate, chain, pairwise
 from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -52,7 +54,10 @@ def save_workbook(
 ) -> None:
     """`sheets` has each sheet's part by its title, and `texts` the new text of that column by the row's number."""
     parts = [name for name in archive.namelist() if not (texts and name.startswith(_PREVIEW))]
-    table = next((name for name in parts if name.lower().endswith("sharedstrings.xml")), None)
+    kinds = etree.fromstring(archive.read("[Content_Types].xml"), etree.XMLParser(resolve_entities=False))
+    table = next(
+        (each.get("PartName", "")[1:] for each in kinds if "sharedStrings" in each.get("ContentType", "")), None
+    )
     changing = [*sheets.values(), INDEX, table, "_rels/.rels", *filter(_CACHES.fullmatch, parts)] if texts else []
     parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
     trees = {name: etree.fromstring(archive.read(name), parser) for name in parts if name in changing}
@@ -132,22 +137,47 @@ def _formulas(sheet: str, cells: list[_Cell]) -> Iterator[_Formula]:
         yield _Formula(Area(sheet, first, last), reads, owned)
 
 
+def _holder(cell: Any, shared: list[Any]) -> Any:
+    """The element that has the cell's text, whole or in runs of one format each. A formula's value has none."""
+    return shared[int(cell.findtext("{*}v"))] if cell.get("t") == "s" else cell.find("{*}is")
+
+
+def _pieces(holder: Any) -> list[Any]:
+    return [*holder.iterfind("{*}t"), *holder.iterfind("{*}r/{*}t")]
+
+
 def _text(cell: Any, shared: list[Any]) -> str:
-    holder = shared[int(cell.findtext("{*}v"))] if cell.get("t") == "s" else cell.find("{*}is")
-    pieces = cell.findall("{*}v") if holder is None else [*holder.iterfind("{*}t"), *holder.iterfind("{*}r/{*}t")]
-    return "".join(piece.text or "" for piece in pieces)
+    holder = _holder(cell, shared)
+    return "".join(piece.text or "" for piece in (cell.findall("{*}v") if holder is None else _pieces(holder)))
 
 
 def _put(cell: _Cell, text: str, shared: list[Any]) -> tuple[str, str]:
     """Write the text into the cell itself. Returns its old text and its new one, as XML holds them."""
     element, space = cell.element, cell.element.tag.removesuffix("c")
-    old = _text(element, shared)
+    old, new, holder = _text(element, shared), escape(text, cell.row), _holder(element, shared)
+    runs = [] if holder is None or holder.find("{*}t") is not None else map(deepcopy, holder.iterfind("{*}r"))
     element[:] = []
     element.set("t", "inlineStr")
-    new = etree.SubElement(etree.SubElement(element, f"{space}is"), f"{space}t")
-    new.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-    new.text = escape(text, cell.row)
-    return old, new.text
+    (inline := etree.SubElement(element, f"{space}is")).extend(runs)
+    pieces = _pieces(inline) or [etree.SubElement(inline, f"{space}t")]
+    cuts = _moved([*accumulate(len(piece.text or "") for piece in pieces[:-1])], old, new)
+    for piece, (start, end) in zip(pieces, pairwise([0, *cuts, len(new)]), strict=True):
+        piece.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+        piece.text = new[start:end]
+    return old, new
+
+
+def _moved(places: list[int], old: str, new: str) -> list[int]:
+    """Where each place of the old text is in the new one. New words take the format of those that they replace."""
+    words = [re.findall(r"\w+|\W", text) for text in (old, new)] if places else [[], []]
+    before, after = ([0, *accumulate(map(len, own))] for own in words)
+    steps = SequenceMatcher(None, words[0], words[1]).get_opcodes()
+    moved = []
+    for place in places:
+        kind, first, _, start, end = next((step for step in steps if place < before[step[2]]), ("end", 0, 0, -1, -1))
+        is_exact = kind == "equal" or place == before[first]
+        moved.append(after[start] + (place - before[first]) * (kind == "equal") if is_exact else after[end])
+    return moved
 
 
 def _forget_values(formulas: list[_Formula], changed: Area, shared: list[Any]) -> set[str]:
@@ -175,7 +205,7 @@ def _refresh_caches(tree: Any, renamed: Mapping[str, str], forgotten: set[str], 
     """Charts, shapes, pivot tables, filters and links keep copies of cells' texts. A formula's copies are emptied."""
     new = dict.fromkeys(forgotten, "") | dict(renamed)
     for element in tree.iter("{*}s", "{*}filter", "{*}hyperlink"):
-        for name in ("v", "val", "display"):
+        for name in ("v", "val", "display", "tooltip"):
             if (old := element.get(name)) in new:
                 element.set(name, new[old])
     for element in () if is_sheet else chain(tree.iter("{*}v", "{*}pt"), tree.iterfind(".//{*}fld/{*}t")):

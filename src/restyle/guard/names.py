@@ -25,6 +25,10 @@ _NO_NAMES = word_set("im ive id ill sie ihnen ihr ihre ihrem ihren ihrer ihres l
 _OATHS = word_set("god gosh jesus christ jeez geez hell lord")
 _PROFANE = regex.compile(r"fu?c?k|sh[i1]t|a[sr]se?h|ass$|^ass|dick|cunt|tard|bitch|damn|dumb|crap|cock|douche|[*$@]")
 _BEFORE_A_NAME = PREPOSITIONS | word_set("tell told ask asked call called meet met thank thanks thx hi hey hello dear")
+_NO_SUBJECTS = word_set(
+    "just still sorry also def never maybe please well now guys folks people stuff how why when where"
+)
+_ACTS = regex.compile(r"(?:ca|wo|does|did|is|was|has)n'?t|said|says|told|wants|needs|thinks|called|has|will|wanna")
 _BEFORE_A_VERDICT = word_set("is are was were very so too really quite pretty")
 _AFTER_A_NAME = regex.compile(r"is|was|has|had|and|n|will|can|did|does|said|says|told|took|gave|left|\w\w+ed|\w+n'?t")
 _CAMEL_CASE = regex.compile(r"\p{Lu}?\p{Ll}+\p{Lu}\p{Ll}*")
@@ -72,6 +76,8 @@ def _is_name(words: Words, place: int, english: bool, opinion: bool, added: Sequ
         return True
     if not english or is_contraction(word) or len(word) < 2 or word in CHAT_WORDS or word in _OATHS:
         return False
+    if _is_a_person(words, place):
+        return True
     if is_common(word):
         return can_be_a_name(word) and _stands_as_a_name(words, place, opinion)
     if can_be_a_name(word) and len(word) > 3:
@@ -79,6 +85,20 @@ def _is_name(words: Words, place: int, english: bool, opinion: bool, added: Sequ
     if opinion and words.at(place - 1) in _BEFORE_A_VERDICT:
         return False
     return not (_PROFANE.search(word) or is_derived(word) or _is_stretched(word) or _is_respelt(word, added))
+
+
+def _is_a_person(words: Words, place: int) -> bool:
+    """Whether it stands where few words but names do, as "rob" does in "rob cant come" and in "tell rob"."""
+    word, before, after = words.at(place), words.at(place - 1), words.at(place + 1)
+    if (
+        word in FUNCTION_WORDS
+        or word in _NO_SUBJECTS
+        or word.endswith(("ly", "one", "body", "thing"))
+        or _PROFANE.search(word)
+    ):
+        return False
+    is_subject = (not before.isalpha() or before in CHAT_WORDS) and bool(_ACTS.fullmatch(after))
+    return is_subject or before in ("tell", "told", "ask", "asked", "dear")
 
 
 def _stands_as_a_name(words: Words, place: int, opinion: bool) -> bool:

@@ -79,7 +79,7 @@ _BOUNDS = _spellings(
     "under less fewer below, least, most",
 )
 _ALSO_ORDINARY = word_set(
-    "one first once second half may march mar sat sun suns wed weds mon jan sep dec fall falls spring springs "
+    "one first once second half may march mar sat sun suns wed jan fall falls spring springs "
     "buck pound pounds min degree degrees quarter quarters meter meters mm mms eod"
 )
 _BEFORE_A_DATE = word_set("on in of by til till until since before after next last this every early late mid")
@@ -147,10 +147,13 @@ def _meanings(words: Words, place: int) -> list[Meaning]:
     if is_counted and (unit := _UNITS_AFTER_A_NUMBER.get(word) or _UNITS.get(word)):
         return [(unit,)]
     if known := _DATES.get(word) or _UNITS.get(word) or _NUMBERS.get(word):
+        ends_a_clause = (
+            not after.isalpha() and before not in DETERMINERS and before not in ("i", "we", "he", "she", "they")
+        )
         is_sure = word not in _ALSO_ORDINARY or (
             after in _UNITS or after in _UNITS_AFTER_A_NUMBER
             if known.kind == NUMBER
-            else known.kind == DATE and (before in _BEFORE_A_DATE or is_counted or after[:1].isdigit())
+            else known.kind == DATE and (before in _BEFORE_A_DATE or is_counted or after[:1].isdigit() or ends_a_clause)
         )
         return [(known,)] if is_sure else [(), (known,)]
     if not _is_written(words, place):

@@ -58,6 +58,8 @@ _SIGN = regex.compile(r"[<>\[\]*~`{%$&:@#/\\_(|•]|--|[-+][ \t]|\w\.\w")
 """A text with none of these has no markup, and most have none."""
 
 
+_KEY = regex.compile(r"(?m)^[ \t]*+(?P<gap>[A-Za-z_][\w.-]*+(?::[ \t]++|[ \t]?=[ \t]?+)(?:\S++[ \t\r]*+$)?)")
+"""The label of a line such as `title: My notes` or `thanks=Thank you`, with its value if that is a single word."""
 _QUOTATION = regex.compile(
     r"""(?<![\w"])"(?=\S)[^"]{1,2000}(?<=\S)"(?!\w)|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」"""
     r"""|(?<![\w'’.!?)])['‘](?!(?:til|till|cause|em|bout|tis|n)\b)(?=\p{L})(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}+(?<=\S)['’]"""
@@ -87,7 +89,7 @@ def pattern_marks(source: str, pattern: Any = MARKUP) -> Iterator[Mark]:
     """
     for found in pattern.finditer(source):
         (start, end), groups = found.span(), found.groupdict()
-        if groups.get("entity") and len(letter := html.unescape(found[0])) == 1 and letter not in "<>&":
+        if groups.get("entity") and len(letter := html.unescape(found[0])) == 1 and letter not in "<>":
             yield Mark(start, end, " " if letter.isspace() else letter, not (letter.isalpha() or letter in "'’"))
         elif groups.get("opaque") or groups.get("wrap"):
             yield Mark(start, end, STAND_IN if groups.get("opaque") else " ")
@@ -175,14 +177,16 @@ def _text_nodes(passage: Passage) -> str:
     return "".join(part if role == Role.PROSE else regex.sub(r"\S", "\0", part) for part, role in runs)
 
 
-def mask_markup(passage: Passage, *, quotations: bool = True) -> Masked | None:
-    """None for a passage that a model can read as it is. With `quotations`, it also does not read quoted words."""
+def mask_markup(passage: Passage, *, guarded: bool = True) -> Masked | None:
+    """None for a passage that a model can read as it is. With `guarded`, it also reads no quoted words, and no key."""
     text = passage.text
     marks = [Mark(start, end, _SHOWN[role]) for start, end, role in passage.runs() if role != Role.PROSE]
     if _SIGN.search(text) and (passage.roles is None or Role.PROSE in passage.roles):
         marks += pattern_marks(_text_nodes(passage) if passage.syntax == "html" else text)
+    if guarded and (":" in text or "=" in text):
+        marks += pattern_marks(text, _KEY) if passage.syntax != "html" else ()
     masked = Masked(text, marks) if marks else None
-    if quotations and _QUOTE_MARK.search(shown := masked.text if masked else text):
+    if guarded and _QUOTE_MARK.search(shown := masked.text if masked else text):
         for found in _QUOTATION.finditer(shown):
             ending = _CLOSES_A_SENTENCE.match(shown, found.end())
             start, end = masked.span(*found.span()) if masked else found.span()

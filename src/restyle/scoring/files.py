@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.core.errors import RestyleError
-from restyle.files.texts import is_report, read_texts
+from restyle.files.texts import ReadOptions, is_report, read_texts
 from restyle.metrics.score_file import matched, two_columns
 
 
@@ -29,14 +29,14 @@ def read_files(
     raw_references: Sequence[Path],
     to: Sequence[str],
     targets: Path | None,
-    encoding: str,
-    column: str | None = None,
-    sheet: str | None = None,
+    options: ReadOptions,
 ) -> Files:
     """With a file of sources for each direction, every other role has as many files, in the same order.
 
-    A table gives its `column`. Where no sources are named, the first outputs must be a report, which has its own.
+    A table gives the column that `options` names. Where no sources are named, the first outputs must be a
+    report, which has its own.
     """
+    encoding = options.encoding
     if not sources and not is_report(outputs[0], encoding):
         raise RestyleError("Name the sentences that the system was given, with --source.")
     given = sources or outputs[:1]
@@ -54,9 +54,9 @@ def read_files(
     lines: dict[Path, list[str]] = {}
     for number in range(count):
         some = [path for role in (outputs, references, raw_references) for path in role[number::count]]
-        texts = {sources[number]: read_texts(given[number], encoding, column, "source", sheet)}
+        texts = {sources[number]: read_texts(given[number], options, "source")}
         for path in filter(None, [*some, targets]):
-            texts[path] = texts.get(path) or read_texts(path, encoding, column, "output", sheet)
+            texts[path] = texts.get(path) or read_texts(path, options)
         lines |= matched(texts, encoding)
 
     def joined(paths: Sequence[Path]) -> list[tuple[str, list[str]]]:

@@ -24,11 +24,11 @@ FUNCTION_WORDS = (
     | word_set("and but or nor so if as than then not cannot yes very too all")
 )
 CHAT_WORDS = word_set(
-    "afaik aight alot asap atm aw bc bf bff brb bro bruh btw coz cuz cya def dude dunno eh fam fav fave ffs fml fwiw "
-    "fyi gf gimme gonna gotcha gotta gtg ha haha hehe hey hi hmm huh idc idk iirc ikr imho imma imo irl jk k kinda kk "
-    "lemme lil lmao lmfao lmk lol meh n nah ngl nope np nvm obvs oh ok okay omfg omg omw oops outta pic pics pls plz "
-    "ppl prob prolly r rn rofl smh sorta sry stfu sup tbh tho thru thx ttyl ty ugh uh um veggie veggies w wanna wassup "
-    "whoa woah wow wtf wth xd xoxo y ya yall yay yeah yep yo yolo yuck yum yup"
+    "afaik aight alot asap atm aw bc bf bff brb bro bruh btw coz cuz cya def dude dunno eh em fam fav fave ffs fml "
+    "fwiw fyi gf gimme gonna gotcha gotta gtg ha haha hehe hey hi hmm huh idc idk iirc ikr imho imma imo irl jk k "
+    "kinda kk lemme lil lmao lmfao lmk lol meh n nah naw ngl nope np nvm obvs oh ok okay omfg omg omw oops outta "
+    "pic pics pls plz ppl prob prolly r rn rofl smh sorta sry stfu sup tbh tho thru thx ttyl ty tysm ugh uh um "
+    "veggie veggies w wanna wassup whoa woah wow wtf wth xd xoxo y ya yall yay yeah yep yo yolo yuck yum yup"
 )
 """Abbreviations and interjections that people type, and that a dictionary lacks or takes for names."""
 _CONTRACTION = regex.compile(

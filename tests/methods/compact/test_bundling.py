@@ -11,7 +11,6 @@ from restyle.methods.compact.bundling.examples import LABELS, bundled_examples, 
 from restyle.methods.compact.bundling.grades import read_grades, shares, tables
 from restyle.methods.compact.confidence import Evidence
 from restyle.methods.compact.model import KIND, Description
-from restyle.methods.compact.settings import Decoding
 from restyle.store.model_folder import read_description
 
 
@@ -55,21 +54,13 @@ def test_the_bundled_confidence_is_the_one_that_the_grades_of_dev_give():
         )
 
 
-def test_a_rewrite_under_the_threshold_is_a_miss_and_the_second_offer_counts_only_after_a_weak_first():
-    def grades(number, needs, *offers):
-        row = {"model": "default", "number": number, "to": "a", "changed": "1", "needs": needs}
-        return [{**row, "keepable": keep, **Evidence(doubt, 0, 4, 4, 0, 0)._asdict()} for doubt, keep in offers]
-
-    rows = [
-        *grades(0, "1", (9, "0"), (1, "1")),
-        *grades(1, "1", (9, "1")),
-        *grades(2, "1", (1, "0"), (0, "1")),
-        *grades(3, "0", (1, "0")),
-        *grades(4, "0", (9, "0")),
-    ]
-    assert shares(rows, Decoding(beam=1, min_confidence=0), 0.5) == ["33% of 3", "33% of 3", "50% of 2"]
+def test_a_rewrite_under_the_threshold_is_a_miss():
+    fields = ("needs", "changed", "keepable", "confidence")
+    rows = ["1,1,1,0.9", "1,1,1,0.2", "1,1,0,0.9", "0,1,0,0.9", "0,1,0,0.2"]
+    grades = [dict(zip(fields, row.split(","), strict=True)) for row in rows]
+    assert shares(grades, 0.5) == ["33% of 3", "33% of 3", "50% of 2"]
 
 
 def test_the_card_shows_what_the_grades_of_test_give():
     card = NAMED["default"].with_name("README.md").read_text()
-    assert all(table in card for table in tables(read_grades("test"), description().decoding))
+    assert all(table in card for table in tables(read_grades("test"), description().decoding.min_confidence))

@@ -3,12 +3,16 @@ import zlib
 import numpy as np
 import pytest
 
+from restyle.core.schema import overlay
 from restyle.methods.latent.autoencoder_training import train_autoencoder
 from restyle.methods.latent.training import finish_latent
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session
-from support import classifier_settings, latent_settings, three_style_corpus
+from support import STEADY_LATENT, classifier_settings, latent_settings, three_style_corpus
+
+# From 27 latents, the siamese classifier finds a direction to follow only with wide noise, and at its last step.
+WIDE = {"noise": 2.0, "siamese": {"dropout": 0.0, "train": {"steps": 400, "evaluate_every": 400, "batch_size": 96}}}
 
 
 @pytest.fixture(scope="session")
@@ -36,11 +40,13 @@ def toy_selector(toy):
 
 @pytest.fixture(scope="session")
 def toy_autoencoder(toy):
-    return train_autoencoder(toy, latent_settings().autoencoder, seed=1, session=Session(CPU))[0]
+    return train_autoencoder(toy, latent_settings(**STEADY_LATENT).autoencoder, seed=1, session=Session(CPU))[0]
 
 
 @pytest.fixture(scope="session", params=["mlp", "siamese"])
 def toy_model(request, toy, toy_selector, toy_autoencoder):
     """One step is too few. Two can be just enough for the six dev sentences and no others, on some processors."""
-    settings = latent_settings(classifier={"kind": request.param}, editing={"steps": [1, 18]})
+    settings = latent_settings(
+        **overlay(STEADY_LATENT, {"classifier": {"kind": request.param, **WIDE}, "editing": {"steps": [1, 40]}})
+    )
     return finish_latent(toy, settings, toy_autoencoder, selector=toy_selector, seed=1, session=Session(CPU)).model

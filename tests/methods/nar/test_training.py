@@ -191,7 +191,8 @@ def test_three_styles_from_teacher_to_saved_student(tmp_path, variant):
     settings = nar_settings(
         **VARIANTS[variant],
         decoding={"length_radius": 0},
-        train={"steps": 240, "learning_rate": 0.01, "evaluate_every": 240},
+        network={"width": 32, "hidden": 32},
+        train={"steps": 500, "batch_size": 9, "learning_rate": 0.005, "evaluate_every": 500},
     )
     student, _ = train_nar(corpus, settings, distilled=load_distilled(tmp_path / "distilled", list(marks)), **shared)
     student.save(tmp_path / "model")

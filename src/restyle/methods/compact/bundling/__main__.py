@@ -7,6 +7,7 @@ from typing import Literal
 
 import typer
 
+from restyle.api.model import load
 from restyle.core.errors import exit_on_error
 from restyle.core.schema import parse, read_yaml
 from restyle.corpora.download import download, sources
@@ -25,6 +26,7 @@ from restyle.nn.devices import choose_device
 from restyle.nn.loop import Session
 from restyle.nn.settings import RuntimeSettings
 from restyle.rewriting.edits import apply_changes
+from restyle.rewriting.rewriter import Status
 from restyle.store.corpus import CorpusInfo
 from restyle.store.model_folder import create_model_folder
 from restyle.text.tokens import Tokenizer
@@ -66,10 +68,21 @@ def build(out: Path) -> None:
 
 @app.command()
 def sheet(folder: Path, split: Literal["dev", "test"]) -> None:
-    """Print the rewrites that are offered for each real sentence by the model in FOLDER, as JSON Lines to grade."""
+    """Print the rewrites of each real sentence by the model in FOLDER, as JSON Lines to grade.
+
+    For dev they are all that the network offers. For test they are what a user gets at no threshold.
+    """
     with TemporaryDirectory() as scratch:
         download([sources()[name] for name in samples.FILES], Path(scratch))
         drawn = list(enumerate(samples.draw(Path(scratch), split)))
+    if split == "test":
+        loaded = load(folder)
+        own = [(number, sample) for number, sample in drawn if sample.to in loaded.styles]
+        results = loaded.rewrite([each.source for _, each in own], [each.to for _, each in own], min_confidence=0)
+        for (number, sample), result in zip(own, results, strict=True):
+            made = min((each.confidence or 0 for each in result.sentences if each.status == Status.CHANGED), default="")
+            print(json.dumps({"number": number, **sample._asdict(), "output": result.output, "confidence": made}))
+        return
     model = CompactModel.load(folder)
     for to in STYLES:
         own = [(number, sample) for number, sample in drawn if sample.to == to]
@@ -81,9 +94,9 @@ def sheet(folder: Path, split: Literal["dev", "test"]) -> None:
 
 
 @app.command()
-def scores(split: Literal["dev", "test"]) -> None:
+def scores() -> None:
     """Print the tables of the card from the stored grades."""
-    print(*tables(read_grades(split), description().decoding), sep="\n\n")
+    print(*tables(read_grades("test"), recipe().decoding.min_confidence), sep="\n\n")
 
 
 if __name__ == "__main__":
