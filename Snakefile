@@ -13,11 +13,11 @@ sys.path.insert(0, str(Path("src").resolve()))
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 from restyle.core.errors import exit_on_error
-from restyle.core.schema import parse
+from restyle.core.params import parse
 from restyle.pipeline.gpus import SLOTS, visible_gpus
-from restyle.pipeline.plan import Options, Plan, cluster_request, make_plan, stale_stages
-from restyle.pipeline.progress import keep_telling
-from restyle.store.atomic import read_json, write_json
+from restyle.pipeline.scheduling import SnakemakeOptions, Schedule, cluster_request, make_schedule, stale_stages
+from restyle.pipeline.scheduling import keep_telling
+from restyle.core.storage import read_json, write_json
 
 PLAN = Path(".snakemake/plan.json")
 # DVC starts anew for each stage, and spends half of that time looking for garbage.
@@ -29,9 +29,9 @@ def stamp(stage):
 
 
 with exit_on_error():
-    options = parse(Options, config, "--config")
+    options = parse(SnakemakeOptions, config, "--config")
     if workflow.is_main_process:
-        plan = make_plan(options.variant)
+        plan = make_schedule(options.variant)
         write_json(PLAN, plan.model_dump())
         stale = stale_stages(plan)
         for stage in plan.steps:
@@ -42,7 +42,7 @@ with exit_on_error():
                 Path(stamp(stage)).touch()
     else:
         # Each job on a cluster reads this file again, while others run. It must leave DVC and the stamps alone.
-        plan = Plan(**read_json(PLAN))
+        plan = Schedule(**read_json(PLAN))
 
 gpus = [] if options.cluster else visible_gpus()
 if not options.cluster:

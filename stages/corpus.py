@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
-from restyle.corpora.catalogue import fetch_corpus, read_corpus
-from restyle.corpora.download import download, sources
-from restyle.corpora.prepare import held_out, prepare, thinned
-from restyle.corpora.rated import RATED_SETS
-from restyle.corpora.settings import DataSettings, ReviewData, own_files
-from restyle.store.atomic import whole_folder, write_json, write_lines
-from restyle.store.private import is_public, make_private
+from restyle.core.storage import is_public, make_private, whole_folder, write_json, write_lines
+from restyle.data.corpora.catalogue import fetch_corpus, read_corpus
+from restyle.data.corpora.download import download, sources
+from restyle.data.corpora.prepare import held_out, prepare, thinned
+from restyle.data.corpora.rated import RATED_SETS
+from restyle.data.corpora.settings import DataSettings, ReviewData, own_files
 from stage import Stage
 
 
 def fetch(stage: Stage) -> None:
-    """The pipeline's copies of a user's files are no more readable than those are."""
+    """Fetch a corpus. The pipeline's copies of a user's files are no more readable than those are."""
     settings = stage.params.section(DataSettings, f"corpora.{stage.corpus}.data").root
     if (own := own_files(settings)) and own.exists() and not is_public(own):
         for folder in (Path("data"), Path("reports", stage.params.value("profile")), Path(".dvc", "cache")):

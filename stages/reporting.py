@@ -7,22 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from restyle.corpora.rated import RATED_SETS
-from restyle.metrics.runs import read_runs
+from restyle.data.corpora.rated import RATED_SETS
+from restyle.data.corpus import Benchmark
+from restyle.methods.method import expand_template
+from restyle.metrics.metric import read_runs
+from restyle.metrics.significance import RESAMPLES, Bootstrap
 from restyle.pipeline.planning import plan, values_of
 from restyle.report import agreement
-from restyle.report.attachments import Ratings, Speed, read_attachment
-from restyle.report.comparisons import compare_all
-from restyle.report.findings import About, Findings
+from restyle.report.comparisons import compare_all, intervals, paired_tests
+from restyle.report.findings import About, Findings, Ratings, Speed, read_attachment
 from restyle.report.freshness import current_ratings, current_speed
 from restyle.report.page import write_page
-from restyle.report.provenance import recipe
+from restyle.report.provenance import run_record
 from restyle.report.rendering import write_corpus
-from restyle.report.resampling import RESAMPLES, intervals, paired_tests, resample
+from restyle.report.results import exact_table, read_results, write_report, write_text
 from restyle.report.sentences import draw_examples, sentence_scores, sentences, sizes, statistics_by_system
-from restyle.report.table import exact_table, read_results, write_report, write_text
-from restyle.steps.method import spell
-from restyle.store.corpus import Benchmark
 from stage import Stage
 
 RATINGS, BENCH, PUBLISHED = (Path("reports", name) for name in ("ratings", "bench", "published"))
@@ -47,16 +46,16 @@ def page(stage: Stage) -> None:
     corpora = [folder / "corpora" / corpus for corpus in stage.values["corpora"].split()]
     own = agreement.read_sets({name: folder / "agreement" / f"{name}.csv" for name in _rated_sets(stage)})
     rated = own or agreement.read_sets({name: PUBLISHED / f"agreement-{name}.csv" for name in RATED_SETS})
-    write_page(corpora, folder / "report.html", recipe(Path()), rated, borrowed=not own)
+    write_page(corpora, folder / "report.html", run_record(Path()), rated, borrowed=not own)
 
 
 def _plots(stage: Stage, variant: str, method: str, seed: int) -> Iterator[tuple[str, pd.DataFrame]]:
-    """What a model's own steps plotted, by its name in the findings. Its teacher's plots are not its own."""
+    """Yield what a model's own steps plotted, by its name in the findings. Its teacher's plots are not its own."""
     for job in reversed(plan(stage.params, variant, seed, stage.corpus)):
         values = values_of(job, {"dir": stage.folder})
         for plot in job.step.plots:
             if plot.topic and (plot.part or values.get("variant", variant) == variant):
-                rows = pd.read_csv(spell(plot.path).format(**values))
+                rows = pd.read_csv(expand_template(plot.path).format(**values))
                 rows = rows[rows.pop("model") == f"{variant}-s{seed}"] if "model" in rows else rows
                 part = {"part": plot.part or method} if plot.topic == "curves" else {}
                 yield plot.topic, rows.assign(**part, system=values.get("variant", variant), seed=seed)
@@ -68,7 +67,7 @@ def corpus_report(stage: Stage) -> None:
     groups = ["trained", "baselines"] if results.trained else ["baselines"]
     runs = [run for group in groups for run in read_runs(stage.scores(corpus, group).with_suffix(".jsonl"))]
     examples = Benchmark.load(stage.folder / "test").examples
-    samples = resample(statistics_by_system(runs, examples), [f"{each.style} {each.to}" for each in examples])
+    bootstrap = Bootstrap(statistics_by_system(runs, examples), [each.direction for each in examples])
 
     keys = {"sweeps": [], "robustness": [], "curves": ["part", "step"]}
     frames = {name: [pd.DataFrame(columns=["system", "seed", *more])] for name, more in keys.items()}
@@ -93,8 +92,8 @@ def corpus_report(stage: Stage) -> None:
             signatures=results.signatures,
         ),
         scores=exact_table([results]),
-        intervals=intervals(samples),
-        tests=paired_tests(samples, list(results.trained), list(results.released)),
+        intervals=intervals(bootstrap),
+        tests=paired_tests(bootstrap, list(results.trained), list(results.released)),
         examples=draw_examples(found),
         ratings=current_ratings(read_attachment(Ratings, RATINGS / f"{corpus}.json", corpus, profile), stage.folder),
         speed=current_speed(read_attachment(Speed, BENCH / f"{corpus}.json", corpus, profile), models),
@@ -102,4 +101,4 @@ def corpus_report(stage: Stage) -> None:
         **{name: pd.concat(parts).drop_duplicates() for name, parts in frames.items()},
     )
     folder = Path("reports", profile, "corpora", corpus)
-    write_corpus(findings, found, folder, compare_all(samples), sentence_scores(runs, examples))
+    write_corpus(findings, found, folder, compare_all(bootstrap), sentence_scores(runs, examples))

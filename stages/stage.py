@@ -6,7 +6,6 @@ import json
 import os
 import re
 import shutil
-import sqlite3
 import sys
 from collections.abc import Callable
 from functools import cached_property
@@ -14,21 +13,20 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from restyle.core.errors import RestyleError, exit_on_error
-from restyle.core.network import naming_network_failures
-from restyle.core.params import Params
-from restyle.core.schema import read_yaml
+from restyle.core.errors import RestyleError, exit_on_error, naming_network_failures
+from restyle.core.params import Params, read_yaml
+from restyle.core.storage import write_lines
 from restyle.core.terminal import tell
+from restyle.methods.run import ResumableWork, Run
 from restyle.nn.settings import RuntimeSettings
-from restyle.steps.pieces import Pieces
-from restyle.steps.run import Run
-from restyle.store.atomic import write_lines
 
 if TYPE_CHECKING:
     import torch
 
 
 class Stage(Run):
+    """A run under DVC, whose checkpoints are named by all that decides its result."""
+
     _checkpoint: Path | None = None
 
     def scores(self, corpus: str, group: str) -> Path:
@@ -41,7 +39,7 @@ class Stage(Run):
 
     @cached_property
     def device(self) -> "torch.device":
-        """Snakemake sets RESTYLE_CPU_JOB for a job that reserved no GPU."""
+        """The device for this job. Snakemake sets RESTYLE_CPU_JOB for a job that reserved no GPU."""
         from restyle.nn.devices import choose_device, describe_device
 
         runtime = self.params.section(RuntimeSettings, "runtime")
@@ -66,7 +64,7 @@ class Stage(Run):
         return [Path(re.sub(r"\$\{(item\.)?([\w.]+)\}", value, path)) for path in paths]
 
     def _digest(self, values: Any, inputs: list[Path]) -> str:
-        """Of those, and of the stage's code."""
+        """Return a digest of the values, the input files and the stage's code."""
         digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
         for path in [*(path for path in self._paths("deps") if path.parts[0] in ("src", "stages")), *inputs]:
             for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
@@ -75,7 +73,7 @@ class Stage(Run):
         return digest.hexdigest()[:20]
 
     def checkpoint(self, label: str) -> Path:
-        """Only a run with these arguments, parameters read so far, inputs and code would choose it."""
+        """Return a path that only a run with these arguments, parameters read so far, inputs and code would choose."""
         self._checkpoint = Path(
             "data/_checkpoints", f"{self._digest([sys.argv, self.params.used], self._paths('deps'))}.pt"
         )
@@ -85,11 +83,8 @@ class Stage(Run):
         return Path("data/_cache/starts", f"{self._digest(values, inputs)}.pt")
 
     def execute(self, function: Callable[["Stage"], None]) -> None:
-        """It fails if its parameters change meanwhile, or DVC would record them against this result."""
-        try:
-            function(self)
-        except sqlite3.DatabaseError as error:  # A full disk, for one.
-            raise RestyleError(f"{self.judge_cache}: {error}. It is only a cache, and safe to delete.") from None
+        """Run the stage, and fail if its parameters change meanwhile, or DVC would record them against this result."""
+        function(self)
         now = Params.load()
         for key, value in self.params.used.items():
             if now.value(key) != value:
@@ -98,8 +93,8 @@ class Stage(Run):
             write_lines(code, [self._digest(None, [])])
         if self._checkpoint:
             self._checkpoint.unlink(missing_ok=True)
-        if pieces := Pieces(self._checkpoint).folder:
-            shutil.rmtree(pieces, ignore_errors=True)
+        if saved := ResumableWork(self._checkpoint).folder:
+            shutil.rmtree(saved, ignore_errors=True)
 
 
 if __name__ == "__main__":

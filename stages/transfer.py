@@ -2,10 +2,9 @@
 
 from statistics import fmean
 
-from restyle.api.kinds import method_of, open_rewriter
-from restyle.api.model import Model
-from restyle.store.atomic import write_json, write_lines
-from restyle.store.corpus import Benchmark, rewrite_examples
+from restyle.api.model import Model, method_of, open_rewriter
+from restyle.core.storage import write_json, write_lines
+from restyle.data.corpus import Benchmark, rewrite_examples
 from stage import Stage
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import pytest
 
-from restyle.chat.brief import Brief
-from restyle.chat.teacher import save_teacher
-from restyle.store.corpus import CorpusInfo
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.llm.model import save_teacher
+from restyle.methods.llm.prompt import Prompt
 from restyle.text.tokens import Tokenizer
 
 
@@ -86,5 +86,5 @@ def server(monkeypatch, tmp_path):
 
 def teacher_folder(path, styles=("positive", "negative")):
     corpus = CorpusInfo(styles=list(styles), tokenizer=Tokenizer(), training_text="none")
-    save_teacher(path, corpus, Brief(model="big", styles={style: f"very {style}" for style in styles}))
+    save_teacher(path, corpus, Prompt(model="big", styles={style: f"very {style}" for style in styles}))
     return path

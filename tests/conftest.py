@@ -5,10 +5,10 @@ import pytest
 import torch
 from hypothesis import settings
 
-from restyle.corpora.catalogue import fetch_corpus, read_corpus
-from restyle.corpora.demo import generate_demo
-from restyle.corpora.prepare import prepare
-from restyle.corpora.settings import DemoData, ParadetoxData, ReviewData
+from restyle.data.corpora.catalogue import fetch_corpus, read_corpus
+from restyle.data.corpora.demo import generate_demo
+from restyle.data.corpora.prepare import prepare
+from restyle.data.corpora.settings import DemoData, ParadetoxData, ReviewData
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session

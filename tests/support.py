@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import permutations
 from pathlib import Path
 
 import torch
@@ -12,18 +13,20 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from restyle.api.model import Model
-from restyle.core.schema import overlay, read_yaml
-from restyle.corpora.gyafc import FILES
+from restyle.core.params import overlay, read_yaml
+from restyle.core.vocabulary import END
+from restyle.data.corpora.gyafc import FILES
+from restyle.data.corpus import Corpus, CorpusInfo, Example
 from restyle.methods.latent.settings import LatentSettings
 from restyle.methods.nar.network import StyleTransformer
 from restyle.methods.nar.settings import NarSettings
+from restyle.methods.rewriter import Outcome, Rewriter
+from restyle.metrics.metric import SystemOutputs, measure
+from restyle.metrics.overlap import overlap_metrics
 from restyle.nn.settings import ClassifierSettings, TrainSettings
 from restyle.pipeline.profiles import sync
-from restyle.rewriting.comparing import changes_between
-from restyle.rewriting.rewriter import Outcome, Rewriter
-from restyle.store.corpus import Corpus, CorpusInfo, Example
+from restyle.text.alignment import changes_between
 from restyle.text.tokens import Tokenizer
-from restyle.text.vocabulary import END
 
 ROOT = Path(__file__).parent.parent
 PARAMS = read_yaml(ROOT / "params.yaml")
@@ -175,3 +178,12 @@ def model_writing(write, styles=("formal", "informal"), **options):
 
     corpus = CorpusInfo(styles=list(styles), tokenizer=Tokenizer(), training_text="none")
     return Model(Rewriter(corpus, rewrite, spaced=True), **options)
+
+
+def distill(corpus, teacher):
+    """The teacher's rewrites of the training text, for each direction."""
+    return {(style, to): teacher(corpus.train[style], to) for style, to in permutations(corpus.info.styles, 2)}
+
+
+def overlap_statistics(outputs, examples):
+    return measure(overlap_metrics(examples), SystemOutputs(outputs, examples))

@@ -30,7 +30,7 @@ jobs:
         uses: actions/cache@v5
         with:
           path: /tmp/huggingface
-          key: huggingface-${{ hashFiles('params.yaml', 'src/restyle/quality/models.py') }}
+          key: huggingface-${{ hashFiles('params.yaml', 'src/restyle/metrics/quality/models.py') }}
           restore-keys: huggingface-
       - name: Keep the public corpora
         id: corpora
@@ -43,7 +43,7 @@ jobs:
       - run: make install
       - name: Fetch the public corpora
         if: steps.corpora.outputs.cache-hit != 'true'
-        run: RESTYLE_MIRROR="" .venv/bin/python -m restyle.corpora.download /tmp/corpora
+        run: RESTYLE_MIRROR="" .venv/bin/python -m restyle.data.corpora.download /tmp/corpora
       - name: Write the published tables again from the stored scores
         run: .venv/bin/restyle render && git status --short && test -z "$(git status --porcelain)"
       - run: make test

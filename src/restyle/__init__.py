@@ -13,14 +13,14 @@ from restyle.core.errors import RestyleError
 
 if TYPE_CHECKING:
     from restyle.api.model import load
-    from restyle.scoring.systems import compare, score
+    from restyle.metrics.scoring import compare, score
 
 # Each library reads its switch once, as it is imported, and any of them may come in by way of another.
 for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "DVC_NO_ANALYTICS"):
     os.environ.setdefault(_switch, "1")
 
 __all__ = ["RestyleError", "compare", "load", "score"]
-_MODULES = {"load": "api.model", "score": "scoring.systems", "compare": "scoring.systems"}
+_MODULES = {"load": "api.model", "score": "metrics.scoring", "compare": "metrics.scoring"}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,7 @@ from ctranslate2 import StorageView
 import restyle
 from restyle.api.model import BUNDLED, NAMED
 from restyle.core.errors import RestyleError
-from restyle.methods.compact.engine import Engine, spell
+from restyle.methods.compact.engine import Engine, tokenize
 from restyle.metrics.typed_reviews import pass_rates, typed_cases
 from support import ROOT, run
 
@@ -137,14 +137,14 @@ def test_a_forked_process_can_use_a_model_that_is_open_already():
 
 def test_a_gpu_without_cublas_12_gives_way_to_the_cpu(monkeypatch, capsys):
     monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
-    monkeypatch.setattr("restyle.rewriting.ctranslate._CUBLAS", "libabsent.so.12")
+    monkeypatch.setattr("restyle.nn.ctranslate._CUBLAS", "libabsent.so.12")
     assert restyle.load(device="cuda").transfer("The food was awful.", "positive") != "The food was awful."
     assert "cannot be loaded, so this model runs on the CPU" in capsys.readouterr().err
 
 
 def test_logits_that_cuda_has_padded_give_the_same_labels():
     engine = Engine(NAMED["default"])
-    texts, real = spell(engine.tokenizer, ["The food was awful."]), engine._translator()
+    texts, real = tokenize(engine.tokenizer, ["The food was awful."]), engine._translator()
     expected = engine.labels(texts, "positive", 8)
 
     def padded(*arguments, **options):

@@ -11,10 +11,10 @@ from chat_server import teacher_folder
 from restyle.api.fallback import Fallback, load_fallback
 from restyle.api.model import Model
 from restyle.core.errors import RestyleError
+from restyle.data.corpus import CorpusInfo
 from restyle.methods.llm.model import outcome
-from restyle.rewriting.edits import apply_changes
-from restyle.rewriting.rewriter import Rewriter
-from restyle.store.corpus import CorpusInfo
+from restyle.methods.rewriter import Rewriter
+from restyle.text.edits import apply_changes
 from restyle.text.tokens import Tokenizer
 from support import ROOT, run
 

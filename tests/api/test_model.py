@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import restyle
 from restyle import RestyleError
 from restyle.api.model import Model
-from restyle.rewriting.edits import Change
-from restyle.rewriting.rewriter import Outcome, Rewriter
-from restyle.store.corpus import CorpusInfo
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.rewriter import Outcome, Rewriter
+from restyle.text.edits import Change
 from restyle.text.tokens import Tokenizer
 from support import ROOT
 

@@ -11,7 +11,7 @@ from restyle import RestyleError
 from restyle.api import streaming
 from restyle.api.streaming import Item, rewrite_stream
 from restyle.api.workers import Workers
-from restyle.files.rows import Row
+from restyle.data.files.columns import Row
 
 DISHES = ("soup", "<b>pizza</b>", "rice", "happy hour")
 TEXTS = [f"The {DISHES[number % 4]} at table {number} was awful." for number in range(300)]

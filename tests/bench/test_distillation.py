@@ -3,10 +3,9 @@ import os
 import pytest
 
 from restyle.api.results import Result, Sentence
-from restyle.bench.distillation import fallback_curve
-from restyle.corpora.settings import ParadetoxData
-from restyle.distilling.released import read_released
-from restyle.rewriting.rewriter import Status
+from restyle.bench.distillation import fallback_curve, read_released
+from restyle.data.corpora.settings import ParadetoxData
+from restyle.methods.rewriter import Status
 
 
 def test_the_curve_sends_the_least_sure_rows_first_and_keeps_the_students_where_a_reply_is_dropped():

@@ -3,9 +3,8 @@ from statistics import fmean
 
 import pytest
 
-from restyle.bench.converted import with_one_length
-from restyle.bench.plan import make_plan
-from restyle.bench.workload import LENGTHS, evenly
+from restyle.bench.engines import with_one_length
+from restyle.bench.plan import LENGTHS, evenly, make_plan
 from restyle.core.errors import RestyleError
 from restyle.methods.nar.model import NarModel
 from restyle.text.sentences import sentence_spans

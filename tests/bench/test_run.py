@@ -56,8 +56,8 @@ def test_a_large_file_is_rewritten_with_each_number_of_workers(report):
 
 
 def test_each_network_by_hand_is_timed_beside_its_exports(report):
-    report["copies"] = rows = run_job("copies", {"nar": str(FORMATS / "v1/nar"), "seconds": 0})["rows"]
-    assert {(row["network"], row["batch"]) for row in rows} == {("nar", 1), ("edit", 1), ("nar", 24), ("edit", 24)}
+    report["copies"] = rows = run_job("copies", {"seconds": 0})["rows"]
+    assert {(row["network"], row["batch"]) for row in rows} == {("edit", 1), ("edit", 24)}
     assert all(list(row["ms"]) == ["by hand", "in torch", "exported"] for row in rows)
     assert "exported |" in format_report(report)
 

@@ -5,8 +5,8 @@ from itertools import groupby
 import pytest
 
 from restyle.bench import timing
-from restyle.bench.scaling import scaling
-from restyle.bench.workload import Workload
+from restyle.bench.plan import Workload
+from restyle.bench.timing import scaling
 
 SENTENCES = [f"sentence {number}" for number in range(40_000)]
 WORKLOAD = Workload("toy", SENTENCES[:1000], SENTENCES[1000:], {"5": [f"short {number}" for number in range(50)]})

@@ -4,11 +4,10 @@ import pytest
 from typer.testing import CliRunner
 
 from restyle.bench import training
-from restyle.bench.loops import Loop, Loops
-from restyle.bench.training import Speed, grid_hours, steps_per_second
+from restyle.bench.training import Loop, Loops, Speed, grid_hours, steps_per_second
 from restyle.cli.main import app
 from restyle.core.errors import RestyleError
-from restyle.core.schema import overlay
+from restyle.core.params import overlay
 from support import DEMO, three_style_corpus, train_settings
 
 

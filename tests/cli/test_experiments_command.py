@@ -6,9 +6,9 @@ import shutil
 import pytest
 import typer
 
-from restyle.cli.experiments import experiments
+from restyle.cli.project import experiments
 from restyle.core.errors import RestyleError
-from restyle.store.atomic import write_json
+from restyle.core.storage import write_json
 from support import ROOT, commit, edit, run
 
 GRAPH = "stages: {one: {cmd: 'true', deps: [text], params: [params.yaml: null], metrics: [m.json: {cache: false}]}}"

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from restyle.corpora.demo import generate_demo
-from restyle.corpora.settings import DemoData
-from restyle.store.atomic import write_lines
+from restyle.core.storage import write_lines
+from restyle.data.corpora.demo import generate_demo
+from restyle.data.corpora.settings import DemoData
 from support import edit, run
 
 

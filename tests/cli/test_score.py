@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from restyle.store.atomic import write_lines
+from restyle.core.storage import write_lines
 from support import run
 
 SOURCE = ["the soup was very bad .", "the staff were all rude ."]
@@ -129,7 +129,7 @@ def test_where_the_judges_cannot_be_fetched_bleu_still_comes(score, tmp_path, mo
         monkeypatch.setenv(name, str(value))
     result = score(GOOD, quality=True)
     assert result.stdout.split()[:2] == ["bleu", "100.00"]
-    assert "Cannot fetch the judge" in result.stderr
+    assert "Cannot fetch" in result.stderr
 
 
 def test_two_directions_are_averaged_in_one_call(score, tmp_path):

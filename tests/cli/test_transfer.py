@@ -10,8 +10,8 @@ from itertools import count, islice
 import pytest
 
 from restyle.api.streaming import Item, rewrite_stream
-from restyle.core.extras import PIPELINE_MODULES
-from restyle.files.rows import Row
+from restyle.core.errors import EXTRAS
+from restyle.data.files.columns import Row
 from support import ROOT, run
 
 MODEL = ROOT / "tests/store/formats/v1/edit"
@@ -152,4 +152,4 @@ def test_help_has_examples_and_imports_nothing_heavy():
         assert "Example" in result.stdout
         imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
         assert "typer" in imported
-        assert imported.isdisjoint({"numpy", "onnxruntime", "restyle.core.schema", "pyarrow", *PIPELINE_MODULES})
+        assert imported.isdisjoint({"numpy", "onnxruntime", "restyle.core.params", "pyarrow", *EXTRAS["pipeline"]})

@@ -25,7 +25,7 @@ from openpyxl.cell.text import InlineFont
 
 from restyle import RestyleError
 from restyle.cli.transfer import transfer
-from restyle.files.lines import read_lines
+from restyle.data.files.texts import read_lines
 from support import ROOT
 
 CALM, LOUD, FAST = (f"The cat ran {how}." for how in ("quietly", "loudly", "quickly"))
@@ -327,7 +327,7 @@ def test_text_stays_text_in_a_new_table():
 
 @pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.dictionary(pa.int8(), pa.string())], ids=str)
 def test_parquet_keeps_its_types_and_metadata_across_batches(monkeypatch, kind):
-    monkeypatch.setattr("restyle.files.parquet._WRITTEN", 2)
+    monkeypatch.setattr("restyle.data.files.parquet._WRITTEN", 2)
 
     def table(text):
         columns = {
@@ -408,13 +408,13 @@ def test_a_refusal_names_the_cause_and_writes_nothing(awkward_files, file, outpu
 @pytest.mark.parametrize(
     ("file", "limit"),
     [
-        ("in.csv.gz", "packing.MAX_UNPACKED"),
+        ("in.csv.gz", "input_file.MAX_UNPACKED"),
         ("in.parquet", "parquet.MAX_UNPACKED"),
         ("two.xlsx", "workbook.MAX_WORKBOOK"),
     ],
 )
 def test_what_unpacks_to_too_much_is_refused(awkward_files, monkeypatch, file, limit):
-    monkeypatch.setattr(f"restyle.files.{limit}", 20)
+    monkeypatch.setattr(f"restyle.data.files.{limit}", 20)
     with pytest.raises(RestyleError, match=f"{file} unpacks to more than the limit"):
         rewrite(file, None)
 
@@ -426,7 +426,7 @@ def test_a_table_is_not_taken_for_lines(awkward_files):
 
 @pytest.mark.parametrize(("file", "output"), [("in.parquet", None), ("in.json", "out.parquet")])
 def test_a_missing_library_names_its_extra(awkward_files, monkeypatch, file, output):
-    monkeypatch.delitem(sys.modules, "restyle.files.parquet", raising=False)
+    monkeypatch.delitem(sys.modules, "restyle.data.files.parquet", raising=False)
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(RestyleError, match=r"need pyarrow.*\[tables\]"):
+    with pytest.raises(RestyleError, match=r"needs pyarrow.*\[tables\]"):
         rewrite(file, output)

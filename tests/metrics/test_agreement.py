@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from restyle.corpora.download import download, sources
-from restyle.corpora.rated import RATED_SETS, Rated, Rating
+from restyle.data.corpora.download import download, sources
+from restyle.data.corpora.rated import RATED_SETS, Rated, Rating
+from restyle.data.corpus import Example
 from restyle.metrics.agreement import _weighted_spearman, agreement
-from restyle.metrics.statistics import mean_rows, overlap_statistics
+from restyle.metrics.metric import mean_rows
 from restyle.report.agreement import by_sentence, by_system, every_column
-from restyle.store.corpus import Example
+from support import overlap_statistics
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(0, 3)), max_size=12))

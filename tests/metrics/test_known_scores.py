@@ -2,7 +2,7 @@
 
 import pytest
 
-from restyle.metrics.columns import overlap_scores
+from restyle.metrics.overlap import overlap_scores
 
 
 def scores(prepared, system):

@@ -6,14 +6,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.metrics.cache import cached_rows
-from restyle.metrics.columns import overlap_scores
+from restyle.core.vocabulary import END, Vocabulary
+from restyle.data.corpus import Corpus, Example
 from restyle.metrics.gru import GruLanguageModel
+from restyle.metrics.overlap import overlap_scores
 from restyle.metrics.settings import GruSettings, VectorSettings, YardstickSettings
-from restyle.metrics.wmd import WordVectors
+from restyle.metrics.word_models import WordVectors
 from restyle.metrics.yardsticks import yardsticks
-from restyle.store.corpus import Corpus, Example
-from restyle.text.vocabulary import END, Vocabulary
 from support import DEMO
 
 COMPASS = WordVectors(
@@ -51,20 +50,6 @@ def test_gru_perplexity_weighs_sentences_equally_and_counts_the_end():
     model.bias[[END, 4]] = torch.tensor([0.2, 0.8]).log()
     losses = [-math.log(0.2), -(3 * math.log(0.8) + math.log(0.2)) / 4]
     assert model.perplexity([[], ["a"] * 3]) == pytest.approx(math.exp(sum(losses) / 2))
-
-
-def test_the_cache_computes_each_text_once_for_each_model(tmp_path):
-    asked = []
-
-    def compute(texts):
-        asked.extend(texts)
-        return np.array([[len(text), 1] for text in texts])
-
-    def rows(model, texts):
-        return cached_rows(tmp_path / "cache.sqlite", model, texts, compute)[:, 0].tolist()
-
-    assert (rows("m", ["bb", "a", "bb"]), rows("m", ["'; --", "a"]), rows("other", ["a"])) == ([2, 1, 2], [5, 1], [1])
-    assert asked == ["a", "bb", "'; --", "a"]
 
 
 def test_yardsticks(demo):

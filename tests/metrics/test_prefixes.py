@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import GPT2Config, GPT2LMHeadModel
 
-from restyle.metrics import prefixes
+from restyle.metrics import pretrained
 
 ROWS = st.lists(st.lists(st.integers(0, 2), min_size=2, max_size=9).map(tuple), max_size=12)
 
@@ -21,12 +21,12 @@ def network():
 @given(rows=ROWS, most=st.sampled_from([1, 7, 256]))
 def test_each_loss_is_that_of_the_row_alone(network, rows, most):
     expected = [network(torch.tensor([row]), labels=torch.tensor([row])).loss.item() for row in rows]
-    with patch.object(prefixes, "_PREFIXES", most):
-        assert prefixes.shared_losses(network, rows) == pytest.approx(expected, abs=1e-4)
+    with patch.object(pretrained, "_PREFIXES", most):
+        assert pretrained.shared_losses(network, rows) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_common_beginning_is_read_once(network):
     read = []
     with network.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0].numel())):
-        prefixes.shared_losses(network, [(0, 1, 2, 3, 4), (0, 1, 2, 4, 4), (0, 1, 2, 3, 4)])
+        pretrained.shared_losses(network, [(0, 1, 2, 3, 4), (0, 1, 2, 4, 4), (0, 1, 2, 3, 4)])
     assert read == [5]

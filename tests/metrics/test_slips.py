@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.metrics.columns import overlap_scores
-from restyle.metrics.slips import omits, repeats
-from restyle.store.corpus import Example
+from restyle.data.corpus import Example
+from restyle.metrics.overlap import omits, overlap_scores, repeats
 
 SOURCE = "the tea was not hot and sweet ."
 

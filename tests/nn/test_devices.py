@@ -4,11 +4,11 @@ import pytest
 import torch
 
 from restyle.core.errors import RestyleError
+from restyle.core.vocabulary import Vocabulary
 from restyle.metrics.gru import GruLanguageModel
 from restyle.metrics.settings import GruSettings
 from restyle.nn.devices import CPU, choose_device, mixed_precision
 from restyle.nn.settings import RuntimeSettings
-from restyle.text.vocabulary import Vocabulary
 from support import DEMO
 
 

@@ -4,17 +4,16 @@ from itertools import chain
 import pytest
 import torch
 
+from restyle.core.vocabulary import Vocabulary
 from restyle.methods.latent.autoencoder import Autoencoder
-from restyle.methods.latent.autoencoder_training import AutoencoderTask
-from restyle.methods.nar.distillation import distill
+from restyle.methods.latent.training import AutoencoderTask
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.training import NarTask
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import CPU, reseed
 from restyle.nn.loop import update, updater
 from restyle.nn.replay import widen
-from restyle.text.vocabulary import Vocabulary
-from support import DEMO, classifier_settings, latent_settings, nar_settings, three_style_corpus
+from support import DEMO, classifier_settings, distill, latent_settings, nar_settings, three_style_corpus
 
 CORPUS = three_style_corpus()
 VOCABULARY = Vocabulary.build(chain(*CORPUS.words()), nar_settings().vocabulary)

@@ -8,13 +8,12 @@ import pandas as pd
 import pytest
 
 import restyle
-from restyle.api.kinds import open_rewriter
-from restyle.api.model import Model
+from restyle.api.model import Model, open_rewriter
+from restyle.core.storage import read_stored_lines, write_lines
+from restyle.data.corpus import Benchmark, Example, rewrite_examples
 from restyle.methods.edit.teacher import Teacher
-from restyle.metrics.columns import COLUMNS, QUALITY
 from restyle.metrics.judges import Judges
-from restyle.store.atomic import read_stored_lines, write_lines
-from restyle.store.corpus import Benchmark, Example, rewrite_examples
+from restyle.metrics.metric import COLUMNS, QUALITY, SystemOutputs, measure, scores_of
 from restyle.text.tokens import Tokenizer
 from support import DEMO, commit, copy_project, edit, run
 
@@ -36,12 +35,12 @@ def table(built):
 
 @pytest.fixture(scope="module")
 def judges(built):
-    return Judges(built / "data/demo/demo/judges", cache=built / "data/_cache/demo.sqlite")
+    return Judges(built / "data/demo/demo/judges")
 
 
 def test_the_table_has_every_system_and_column(table):
     assert list(table.index) == [*VARIANTS, "copy", "append", "delete", "human"]
-    assert table[[*COLUMNS, *QUALITY]].notna().all(axis=None)
+    assert table[list(COLUMNS)].notna().all(axis=None)
     assert table["training_text"].str.contains("synthetic").all()
     assert table.loc["copy", ["self_bleu", "self_wmd", "similarity", "fluent", "unchanged"]].tolist() == [
         100,
@@ -141,8 +140,8 @@ def test_judges_of_the_demo_warn_of_real_text(built):
 def test_an_empty_output_is_scored_as_a_failure(judges):
     example = Example("the waiter was rude .", "negative", "positive", ["the waiter was polite ."])
     alone, with_empty = (
-        judges.score(example.references, [example]),
-        judges.score([*example.references, ""], [example] * 2),
+        scores_of(measure(judges.metrics(), SystemOutputs(outputs, [example] * len(outputs))))
+        for outputs in (example.references, [*example.references, ""])
     )
     for column in ("acc", "acc_fasttext", "acc_outside", "similarity", "fluent", "joint"):
         assert with_empty[column] == pytest.approx(alone[column] / 2) != 0

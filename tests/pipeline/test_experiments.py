@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from restyle.core.schema import read_yaml
+from restyle.core.params import read_yaml
 from restyle.pipeline.profiles import sync
 from support import ROOT, commit, copy_project, edit, make_brief, run, stages_run
 
@@ -107,7 +107,7 @@ def test_a_variants_parameter_reruns_only_that_variant_and_the_table(built, copy
 
 def test_a_change_to_a_metric_or_the_report_trains_no_transfer_model(copy):
     edit(copy / "params.yaml", "order: 5", "order: 3")
-    for file in ("metrics/columns.py", "report/table.py"):
+    for file in ("metrics/metric.py", "report/results.py"):
         edit(copy / "src/restyle" / file, '"""', '"""Changed. ')
     plan = run("snakemake", "--dry-run", "--printshellcmds", cwd=copy)  # Every stale stage, and all that follow one.
     planned = set(re.findall(r"--single-item '?(\w+)", plan.stdout + plan.stderr))
@@ -121,8 +121,12 @@ def test_a_fresh_clone_pulls_the_table_and_trains_nothing(copy, tmp_path):
     run("dvc", "push", cwd=copy)
     run("git", "clone", copy, clone := tmp_path / "clone")
     assert not (clone / TABLE).exists()
-    run("dvc", "pull", cwd=clone)
-    assert not stages_run(run("dvc", "repro", cwd=clone))
+    run("dvc", "pull", "--allow-missing", cwd=clone)
+    assert (clone / TABLE).read_bytes() == (copy / TABLE).read_bytes()
+    assert not (clone / "data/demo/demo/text").exists()
+    ran = {stage.partition("@")[0] for stage in stages_run(run("dvc", "repro", cwd=clone))}
+    assert "preprocess" in ran
+    assert not ran & {"train", "guide", "selector", "judge_textcnn", "judge_gru"}
     assert (clone / TABLE).read_bytes() == (copy / TABLE).read_bytes()
 
 

@@ -5,24 +5,13 @@ from contextlib import chdir
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.core.schema import read_yaml
-from restyle.pipeline.graph import _imports, check_project
-from restyle.pipeline.jobs import all_steps
+from restyle.core.params import read_yaml
+from restyle.pipeline.graph import _imports, all_steps, check_project
 from restyle.pipeline.profiles import sync
 from support import ROOT, edit, run, stages_run, write_gyafc
 
 STAGES = {name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
-LAYERS = [
-    {"core"},
-    {"text", "store", "files", "documents"},
-    {"corpora", "nn", "ngram", "rewriting", "guard"},
-    {"chat", "steps", "quality"},
-    {"metrics"},
-    {"methods"},
-    {"api", "teaching", "report", "pipeline", "ratings", "scoring"},
-    {"training", "distilling", "bench"},
-    {"cli", "__init__", "__main__"},
-]
+LAYERS = ["core", "text", "data", "nn", "metrics", "methods", "api", "pipeline", "training", "report", "bench", "cli"]
 IMPORTS = {file: _imports(ROOT, file.relative_to(ROOT)) for file in (ROOT / "src/restyle").rglob("*.py")}
 
 
@@ -41,15 +30,15 @@ def test_the_committed_graph_is_in_step_with_the_code():
 
 @pytest.mark.parametrize(
     "line",
-    ["from restyle.ngram import scoring", "import restyle.ngram.scoring", "from ...ngram.scoring import load_arpa"],
+    ["from restyle.text import english", "import restyle.text.english", "from ...text.english import is_word"],
 )
 def test_a_new_import_stops_the_pipeline_until_sync_lists_it(project, line):
     edit(project / "src/restyle/methods/nar/losses.py", "import torch", f"import torch\ndef later():\n    {line}")
     with chdir(project), pytest.raises(RestyleError, match=r"dvc\.yaml no longer matches"):
         check_project()
     sync(project)
-    assert "src/restyle/ngram" in deps(project, "train")
-    assert "src/restyle/ngram" not in deps(project, "train_latent")
+    assert "src/restyle/text/english.py" in deps(project, "train")
+    assert "src/restyle/text/english.py" not in deps(project, "train_latent")
 
 
 def test_sync_keeps_a_users_own_stage_and_changes_nothing_that_is_in_step(project):
@@ -79,7 +68,7 @@ def test_a_methods_code_is_a_dependency_of_its_own_stages_alone():
         if method in folders
     }
     for name in STAGES.keys() - {step.name for step, method in all_steps().items() if method and method not in folders}:
-        assert [path for path in STAGES[name]["deps"] if "/methods" in path] == own.get(name, []), name
+        assert [path for path in STAGES[name]["deps"] if re.search(r"/methods/\w+$", path)] == own.get(name, []), name
 
 
 def test_every_stage_that_trains_a_network_tracks_how_it_runs():
@@ -88,16 +77,16 @@ def test_every_stage_that_trains_a_network_tracks_how_it_runs():
 
 
 def test_imports_point_one_way():
-    rank = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+    rank = [*LAYERS, "__init__", "__main__"].index
     for file, imports in IMPORTS.items():
         for ours, theirs in ((layer_of(file), layer_of(imported)) for imported in imports):
             if ours[-2:] == ("bundling", "__main__"):  # A command, which nothing imports.
                 continue
-            assert rank[theirs[0]] <= rank[ours[0]], f"{ours} imports {theirs}"
-            if ours[0] in ("methods", "steps", "teaching", "training"):
-                assert theirs[0] != "quality", f"{ours} imports {theirs}"
+            assert rank(theirs[0]) <= rank(ours[0]), f"{ours} imports {theirs}"
+            if ours[0] in ("methods", "training"):
+                assert theirs[:2] != ("metrics", "quality"), f"{ours} imports {theirs}"
             if ours[0] == "methods":
-                assert theirs[0] != "methods" or theirs[1] == ours[1], f"{ours} imports {theirs}"
+                assert theirs[0] != "methods" or len(theirs) == 2 or theirs[1] == ours[1], f"{ours} imports {theirs}"
                 assert theirs[0] != "metrics" or ours[-1] == "analyses", f"{ours} imports {theirs}"
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from restyle.core.schema import overlay, read_yaml
+from restyle.core.params import overlay, read_yaml
 from support import ROOT, run
 from toy import MANNERS, TINY, german_rows, write_csv
 

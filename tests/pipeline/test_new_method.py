@@ -6,7 +6,7 @@ import re
 import pandas as pd
 import pytest
 
-from restyle.store.pairs import load_pairs
+from restyle.data.corpus import load_pairs
 from support import ROOT, copy_project, edit, make_brief, run, stages_run
 from toy import MANNERS, TINY, german_rows, write_csv
 

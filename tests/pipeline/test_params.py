@@ -5,11 +5,10 @@ from itertools import permutations
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import overlay, read_yaml
+from restyle.core.params import Params, overlay, read_yaml
 from restyle.methods.nar.settings import NarSettings
 from restyle.pipeline.cautions import cautions
-from restyle.pipeline.jobs import check, expand
+from restyle.pipeline.graph import check, expand
 from restyle.pipeline.profiles import read_profile, sync
 from restyle.pipeline.schema import validate
 from support import DEMO, PARAMS, ROOT, edit, run
@@ -83,18 +82,25 @@ def test_a_variant_overrides_a_corpus_which_overrides_the_method():
     assert [Params(values).variant(NarSettings, *case).temperature for case in cases] == [0.5, 3, 2, 4]
 
 
-def test_the_last_releases_file_runs_as_it_is_and_check_says_where_it_would_train_otherwise(project):
-    shutil.copy(ROOT / "tests/pipeline/last_params.yaml", project / "params.yaml")
+def test_a_stored_params_file_runs_as_it_is(project):
+    shutil.copy(ROOT / "tests/store/formats/params-v1/params.yaml", project / "params.yaml")
     assert run("restyle", "check", cwd=project).stderr == ""
-    assert "train_kd@demo-demo-nar-kd-s1" in run("dvc", "stage", "list", cwd=project).stdout
-    sync(project, "cpu")
-    first, second = run("restyle", "check", cwd=project).stderr.splitlines()
-    assert "ar on paradetox trains with its own reconstruction_steps, 1300. Earlier releases took 1000" in first
-    assert second.endswith("set variants.ar.corpora.paradetox.train.steps.")
+    assert "Running stage 'train_kd@demo-demo-nar-kd-s1'" in run("dvc", "repro", "--dry", "--force", cwd=project).stdout
+    assert all(
+        (project / job["origin"]).exists() for job in read_yaml(project / "params.yaml")["jobs"]["corpora"].values()
+    )
+
+
+def test_a_project_with_the_code_of_another_release_is_left_as_it_is(project):
+    before = (project / "dvc.yaml").read_bytes()
+    (project / "src/restyle/methods/run.py").unlink()
+    with pytest.raises(RestyleError, match="restyle init"):
+        sync(project)
+    assert (project / "dvc.yaml").read_bytes() == before
 
 
 @pytest.mark.parametrize("profile", ["demo", "cpu", "paper", "quick"])
-def test_no_profile_trains_with_a_judge_or_otherwise_than_it_did(profile):
+def test_no_profile_trains_with_a_judge(profile):
     assert list(cautions(validate(overlay(PARAMS, read_profile(ROOT, profile))))) == []
 
 
@@ -202,10 +208,3 @@ def test_a_refused_profile_changes_nothing(project):
     assert "Choose from: cpu, demo, paper, quick" in run("restyle", "profile", "gpu", cwd=project, status=1).stderr
     assert "GYAFC is given out" in run("restyle", "profile", "paper", cwd=project, status=1).stderr
     assert (project / "params.yaml").read_text() == before
-
-
-def test_the_file_of_the_first_release_is_still_valid_and_sync_brings_it_up_to_date(project):
-    shutil.copy(ROOT / "tests/pipeline/first_params.yaml", project / "params.yaml")
-    assert list(check(read_yaml(project / "params.yaml")).jobs["edit"]) == ["demo-demo-edit-s1"]
-    sync(project)
-    assert "Running stage 'transfer@demo-demo-nar-s1'" in run("dvc", "repro", "--dry", "--force", cwd=project).stdout

@@ -3,7 +3,7 @@ from contextlib import chdir
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.pipeline.plan import Needs, Options, cluster_request, make_plan, transfers
+from restyle.pipeline.scheduling import Needs, SnakemakeOptions, cluster_request, make_schedule, transfers
 from restyle.pipeline.schema import validate
 from support import PARAMS, copy_project
 
@@ -11,7 +11,7 @@ from support import PARAMS, copy_project
 @pytest.fixture(scope="module")
 def plan(tmp_path_factory):
     with chdir(copy_project(tmp_path_factory.mktemp("plan") / "project")):
-        return make_plan()
+        return make_schedule()
 
 
 @pytest.mark.parametrize(
@@ -70,4 +70,4 @@ def test_an_unknown_variant_is_named():
     ],
 )
 def test_what_a_stage_asks_of_a_cluster(gpu, options, request_):
-    assert cluster_request(Needs(gpu=gpu), Options(**options)) == request_
+    assert cluster_request(Needs(gpu=gpu), SnakemakeOptions(**options)) == request_

@@ -8,16 +8,16 @@ from types import SimpleNamespace
 import pytest
 from packaging.requirements import Requirement
 
-from restyle.cli.preflight import Check, preflight
+from restyle.cli.project import Check, preflight
 from restyle.core.errors import RestyleError
-from restyle.core.schema import overlay, read_yaml
+from restyle.core.params import overlay, read_yaml
+from restyle.core.storage import write_json, write_lines
+from restyle.metrics.quality.models import READER, SIMILARITY, TOXICITY
 from restyle.pipeline import models
-from restyle.pipeline.jobs import expand
-from restyle.pipeline.plan import Needs, Plan, Step
+from restyle.pipeline.graph import expand
 from restyle.pipeline.preflight import check_disk, check_models
+from restyle.pipeline.scheduling import Needs, Schedule, ScheduledStage
 from restyle.pipeline.schema import validate
-from restyle.quality.models import READER, SIMILARITY, TOXICITY, Model
-from restyle.store.atomic import write_json, write_lines
 from support import DEMO, ROOT, edit, make_brief, run
 
 PAPER = overlay(DEMO, read_yaml(ROOT / "profiles/paper.yaml"))
@@ -31,7 +31,7 @@ def settings(variants, corpus="demo", **changes):
 
 
 def names(*arguments, **changes):
-    return set(map(models.name_of, models.wanted_models(settings(*arguments, **changes))))
+    return {model.model for model in models.wanted_models(settings(*arguments, **changes))}
 
 
 def test_the_models_are_the_judges_and_whatever_a_planned_step_starts_from(tmp_path):
@@ -40,31 +40,29 @@ def test_the_models_are_the_judges_and_whatever_a_planned_step_starts_from(tmp_p
     assert names(["pretrained"], **NO_JUDGES) == BASES
     assert names(["nar-kd"], distill={"teacher": "pretrained"}, **NO_JUDGES) == BASES
     assert names(["pretrained"], seq2seq={"base": {"model": str(tmp_path)}}, **NO_JUDGES) < BASES
-    usual = {READER.name, SIMILARITY.name, *(judge["model"] for judge in PAPER["pretrained"].values())}
+    usual = {READER.model, SIMILARITY.model, *(judge["model"] for judge in PAPER["pretrained"].values())}
     assert names([], "yelp") == {*usual, PAPER["corpora"]["yelp"]["outside"]["model"]}
-    assert names([], "paradetox") == {*usual, TOXICITY.name}
+    assert names([], "paradetox") == {*usual, TOXICITY.model}
 
 
 def test_a_model_counts_once_its_weights_are_in_the_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     grid = settings(["pretrained"])
     for files in (["config.json", "tokenizer.json"], ["model.safetensors"]):
-        with pytest.raises(RestyleError, match=rf"lacks .*{READER.name}.*bart-base.*snakemake --cores 1 downloads"):
+        with pytest.raises(RestyleError, match=rf"lacks .*{READER.model}.*bart-base.*snakemake --cores 1 downloads"):
             check_models(grid)
         for model in models.wanted_models(grid):
-            folder = tmp_path / f"models--{models.name_of(model).replace('/', '--')}/snapshots/{model.revision}"
+            folder = tmp_path / f"models--{model.model.replace('/', '--')}/snapshots/{model.revision}"
             for file in files:
                 write_lines(folder / file, [])
     assert "has the 7" in check_models(grid)
 
 
 def test_every_wanted_model_is_fetched(monkeypatch):
-    fetched = {"fetch": [], "locate": []}
-    for name, calls in fetched.items():
-        monkeypatch.setattr(models, name, calls.append)
+    fetched = []
+    monkeypatch.setattr(models, "locate", fetched.append)
     models.fetch_all(settings(["pretrained"]))
-    assert fetched["fetch"] == [READER, SIMILARITY]
-    assert {model.model for model in fetched["locate"] if not isinstance(model, Model)} > BASES
+    assert {model.model for model in fetched} > {*BASES, READER.model, SIMILARITY.model}
 
 
 def test_the_disk_must_hold_what_is_not_built_yet(tmp_path, monkeypatch):
@@ -80,10 +78,12 @@ def test_the_disk_must_hold_what_is_not_built_yet(tmp_path, monkeypatch):
 
 def test_every_check_is_reported_and_any_that_fails_fails_the_command(tmp_path, monkeypatch, capsys):
     steps = {"fetch@a": Needs(downloads=True), "guide@a": Needs()}
-    stages = Plan(steps={name: Step(after=[], needs=needs, priority=0) for name, needs in steps.items()}, targets=[])
+    stages = Schedule(
+        steps={name: ScheduledStage(after=[], needs=needs, priority=0) for name, needs in steps.items()}, targets=[]
+    )
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("restyle.pipeline.graph.check_project", lambda: settings(["nar"], **NO_JUDGES))
-    monkeypatch.setattr("restyle.pipeline.preflight.make_plan", lambda: stages)
+    monkeypatch.setattr("restyle.pipeline.preflight.make_schedule", lambda: stages)
     with pytest.raises(RestyleError, match=r"not ready for the profile demo: disk, data\."):
         preflight(gigabytes=1e12)
     lines = capsys.readouterr().out.splitlines()

@@ -1,8 +1,8 @@
-from restyle.pipeline.plan import Needs, Step
-from restyle.pipeline.progress import progress
+from restyle.pipeline.scheduling import Needs, ScheduledStage, progress
 
 STEPS = {
-    name: Step(after=[], needs=Needs(gpu="whole" if name.isupper() else "none"), priority=0) for name in "abcdefXY"
+    name: ScheduledStage(after=[], needs=Needs(gpu="whole" if name.isupper() else "none"), priority=0)
+    for name in "abcdefXY"
 }
 
 

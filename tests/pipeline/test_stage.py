@@ -8,12 +8,11 @@ import pytest
 import torch
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import overlay, read_yaml
+from restyle.core.params import Params, overlay, read_yaml
+from restyle.core.storage import write_lines
+from restyle.methods.rewriter import Rewriter
 from restyle.nn.devices import CPU
-from restyle.rewriting.rewriter import Rewriter
-from restyle.store.atomic import write_lines
-from restyle.teaching import teachers
+from restyle.training import teachers
 from support import DEMO, ROOT, three_style_corpus
 
 
@@ -47,7 +46,7 @@ def test_distillation_resumes_to_the_unbroken_result_unless_its_teacher_changed(
 
     corpus, asked, stop = three_style_corpus(), [], None
     corpus.save(Path("toy/text"))
-    monkeypatch.setattr(teachers, "_PIECE", 5)
+    monkeypatch.setattr(teachers, "_SENTENCES_PER_CHECKPOINT", 5)
     monkeypatch.setattr(teachers, "open_rewriter", lambda *_: Rewriter(corpus.info, None, write=sample))
     calls, unbroken = distilled()
     assert (calls, len(unbroken)) == (12, 6)

@@ -2,7 +2,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from restyle.core.errors import RestyleError
-from restyle.core.schema import read_yaml
+from restyle.core.params import read_yaml
 from restyle.pipeline.profiles import sync
 from restyle.pipeline.template import lay_out
 from support import edit

@@ -9,20 +9,17 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from restyle.core.params import Params
-from restyle.core.schema import overlay
+from restyle.core.model_folder import folder_digest
+from restyle.core.params import Params, overlay
+from restyle.core.storage import write_json, write_lines
+from restyle.data.corpus import Benchmark, Corpus, CorpusInfo, Example
 from restyle.metrics.agreement import Agreement
-from restyle.metrics.columns import COLUMNS, QUALITY
-from restyle.metrics.runs import Run, write_runs
-from restyle.metrics.statistics import mean_rows, overlap_statistics, score_totals
+from restyle.metrics.metric import COLUMNS, QUALITY, ScoredRun, mean_rows, score_totals, write_runs
 from restyle.pipeline.profiles import sync
-from restyle.ratings.key import text_digest
 from restyle.report.findings import Findings
-from restyle.store.atomic import write_json, write_lines
-from restyle.store.corpus import Benchmark, Corpus, CorpusInfo, Example
-from restyle.store.model_folder import folder_digest
+from restyle.report.ratings.key import text_digest
 from restyle.text.tokens import Tokenizer
-from support import DEMO, ROOT, commit, run
+from support import DEMO, ROOT, commit, overlap_statistics, run
 
 HOSTILE = "=1+1 </script><img src=x onerror=document.title='run'> a|b \\input{x} 50% & $x_1$ *[l](http://x.invalid)*"
 ACCURACY = {"ar": 0.9, "nar": 0.4, "nar-id": 0.1, "latent": 0.6, "latent-s": 0.7, "edit": 0.9, "edit-search": 0.99}
@@ -62,7 +59,7 @@ def scored(system, test, accuracy, seed=0):
         parts = (style, meaning, fluency, style * meaning * fluency)
         statistics |= {column: mean_rows(values, 100) for column, values in zip(QUALITY, parts, strict=True)}
     scores = {column: score_totals(column, np.sum([rows], axis=1))[0] for column, rows in statistics.items()}
-    return dict.fromkeys(COLUMNS) | scores, Run(system, outputs, statistics)
+    return dict.fromkeys(COLUMNS) | scores, ScoredRun(system, outputs, statistics)
 
 
 def write_corpus(data, name, variants, released):

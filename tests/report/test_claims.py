@@ -5,17 +5,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from restyle.metrics.statistics import mean_rows
+from restyle.metrics.metric import BETTER, mean_rows
+from restyle.metrics.significance import Bootstrap
 from restyle.report.claim_tables import along, fan_claims, fan_tests, ma_li_claims
-from restyle.report.claims import FAN, MA_LI
-from restyle.report.resampling import BETTER, paired_tests, resample
+from restyle.report.comparisons import FAN, MA_LI, paired_tests
 from support import PARAMS
 
 SWITCHES = {"distillation": "distillation", "contrastive learning": "contrastive", "iterative decoding": "iterative"}
 
 
 def claims(scores):
-    samples = resample(
+    samples = Bootstrap(
         {name: [{"acc": mean_rows([each] * 9)} for each in own] for name, own in scores.items()}, ["x"] * 9
     )
     return paired_tests(samples, list(scores), []).query("against == 'claim'").set_index(["system", "rival"])
@@ -54,7 +54,7 @@ def test_the_table_marks_a_claim_by_the_test_over_seeds(findings):
 def test_fans_switches_are_tested_over_the_seeds_too(findings):
     luck = {"latent": [0, 0, 0], "latent-c": [-9, 1, -1], "latent-s": [2, 2.1, 1.9], "latent-c-s": [-7, 3, 1]}
     scores = {name: [{"acc": mean_rows([50 + gain] * 9)} for gain in own] for name, own in luck.items()}
-    tests = paired_tests(resample(scores, ["x"] * 9), list(scores), [])
+    tests = paired_tests(Bootstrap(scores, ["x"] * 9), list(scores), [])
     tests = pd.concat(tests.assign(column=column) for column in ["acc", *findings.filled(*BETTER.keys() - {"acc"})])
     shown = {row.label: str(row.cells[2]) for row in fan_tests(replace(findings, tests=tests)).rows}
     assert (tests["p"] < 0.01).all()

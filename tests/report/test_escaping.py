@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from restyle.report.escaping import for_latex, for_markdown
+from restyle.text.escaping import for_latex, for_markdown
 from support import run
 
 TEXT = st.lists(st.sampled_from([*"ab1 _*`[]()<>|&;\\~!#$:/\n", "&amp;", "<b>", "é"]), max_size=12).map("".join)

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from restyle.metrics.runs import read_runs
-from restyle.store.atomic import read_json
+from restyle.core.storage import read_json
+from restyle.metrics.metric import read_runs
 from support import run
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -6,21 +6,23 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from restyle.core.params import Params
+from restyle.metrics.metric import mean_rows
+from restyle.metrics.significance import Bootstrap
 from restyle.report.comparisons import compare_all, verdict, verdict_between
 from restyle.report.figures import figures
-from restyle.report.glossary import COLUMNS
-from restyle.report.page import write_page
-from restyle.report.provenance import recipe
+from restyle.report.glossary import TERMS
+from restyle.report.provenance import run_record
+from restyle.report.results import FIGURES
 from restyle.report.summary import summary
-from restyle.report.table import FIGURES
 from support import ROOT, commit, run
 
 
 def test_every_column_has_a_definition():
-    assert set(COLUMNS) == set(FIGURES)
+    assert set(FIGURES) <= set(TERMS)
 
 
 @pytest.mark.parametrize(
@@ -39,18 +41,22 @@ def test_a_verdict_follows_the_interval_and_the_way_that_is_better(column, figur
 
 def test_systems_are_compared_in_the_columns_that_both_have():
     scores = 50 + np.random.default_rng(0).normal(size=200)
-    samples = {"a": {"acc": scores, "bleu": scores, "passes": scores}, "b": {"acc": scores + 0.1, "passes": scores}}
-    comparisons = compare_all(samples)
+    same, better = mean_rows(scores), mean_rows(scores + 0.1)
+    systems = {"a": [{"acc": same, "self_wmd": same, "unchanged": same}], "b": [{"acc": better, "unchanged": same}]}
+    comparisons = compare_all(Bootstrap(systems, ["x"] * 200))
     assert comparisons.iloc[:, :6].to_numpy().tolist() == [["a", "b", "acc", -0.1, -0.1, -0.1]]
-    assert [verdict_between(comparisons, *names) for names in (("b", "a", "acc"), ("a", "b", "bleu"))] == [2, None]
+    assert [verdict_between(comparisons, *names) for names in (("b", "a", "acc"), ("a", "b", "self_wmd"))] == [2, None]
 
 
 def test_the_summary_owns_up_to_a_released_winner_and_to_a_trivial_system_above_it(findings):
     overall = findings.scores["system"].map({"append": 90, "ChatGPT": 80, "edit": 79}).fillna(1)
     scores = findings.scores.assign(overall=overall)
-    noise = np.vstack([np.zeros(len(scores)), np.random.default_rng(0).normal(size=(200, len(scores)))])
-    samples = {name: {"overall": overall[place] + noise[:, place]} for place, name in scores["system"].items()}
-    result = summary(replace(findings, scores=scores), compare_all(samples))[0]
+    tests = [
+        ("ChatGPT", "edit", "overall", 1, -2, 4, 0.5),
+        ("append", "ChatGPT", "overall", 10, 7, 13, 0.001),
+    ]
+    comparisons = pd.DataFrame(tests, columns=["system", "rival", "column", "difference", "low", "high", "p"])
+    result = summary(replace(findings, scores=scores), comparisons)[0]
     assert result.startswith("The best system is ChatGPT, released by other authors.")
     assert "It cannot be told from edit (79.0" in result
     assert "It is clearly behind append (90.0, a yardstick)." in result
@@ -67,22 +73,16 @@ def test_the_recipe_names_a_commit_only_where_that_holds_the_project(tmp_path):
     (project := tmp_path / "project").mkdir()
     for name in ("params.yaml", "dvc.yaml"):
         (project / name).write_text("a: 1")
-    assert (recipe(project).commit, recipe(project).params) == (None, "a: 1")
+    assert (run_record(project).commit, run_record(project).params) == (None, "a: 1")
     run("git", "init", cwd=tmp_path)
     (tmp_path / ".gitignore").write_text("project")
     commit(tmp_path)
-    assert recipe(project).commit is None
+    assert run_record(project).commit is None
     (tmp_path / ".gitignore").write_text("")
     commit(tmp_path)
-    assert (len(recipe(project).commit), recipe(project).changed) == (40, [])
+    assert (len(run_record(project).commit), run_record(project).changed) == (40, [])
     (project / "dvc.yaml").write_text("a: 2")
-    assert recipe(project).changed == ["project/dvc.yaml"]
-
-
-def test_a_folder_of_an_earlier_release_still_gives_a_page(folder, tmp_path):
-    older = shutil.copytree(folder, tmp_path / "older", ignore=shutil.ignore_patterns("comparisons.*", "sentence-*"))
-    write_page([older], tmp_path / "report.html")
-    assert "It was not tested against" in (tmp_path / "report.html").read_text()
+    assert run_record(project).changed == ["project/dvc.yaml"]
 
 
 def test_a_grid_with_no_ratings_of_its_own_shows_the_published_agreement_as_such(reported, tmp_path, monkeypatch):

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.report.attachments import Ratings, read_attachment
-from restyle.report.formats import as_markdown
+from restyle.core.storage import read_json, write_json
+from restyle.report.findings import Ratings, read_attachment
+from restyle.report.layout import as_markdown
 from restyle.report.paper_tables import fan_human, ma_li
 from restyle.report.rendering import TABLES
-from restyle.store.atomic import read_json, write_json
 
 
 def read(folder, name):

@@ -6,16 +6,22 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from restyle.cli import publish as commands
+from restyle.cli import project as commands
 from restyle.core.errors import RestyleError
+from restyle.core.storage import read_json, write_json
 from restyle.pipeline.profiles import sync
 from restyle.report import publishing
-from restyle.report.attachments import Hardware
-from restyle.report.blocks import block_names, fill_blocks
-from restyle.report.findings import Findings
+from restyle.report.findings import Findings, Hardware
 from restyle.report.provenance import Provenance
-from restyle.report.publishing import DOCUMENTS, differences, publish, published_corpora, regenerate
-from restyle.store.atomic import read_json, write_json
+from restyle.report.publishing import (
+    DOCUMENTS,
+    block_names,
+    differences,
+    fill_blocks,
+    publish,
+    published_corpora,
+    regenerate,
+)
 from support import ROOT, edit, run
 
 HARDWARE = Hardware(cpu="An abacus", cores=2, gpu=None)
@@ -67,7 +73,9 @@ def finished(folder, tmp_path_factory):
         ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "."],
     ):
         run("git", *command, cwd=root)
+    (root / "dvc.yaml").unlink()  # Or `sync` would fill it with the real stages.
     sync(root, "cpu")
+    (root / "dvc.yaml").write_text(GRAPH)
     run("snakemake", "--cores", "1", cwd=root)
     return root
 
@@ -129,7 +137,7 @@ def test_a_run_that_cannot_be_vouched_for_is_refused(root, file, old, new, messa
 
 def test_gyafc_gives_up_its_sentences_and_the_demo_is_refused(root, monkeypatch):
     monkeypatch.setattr(
-        publishing, "vouch", lambda *_: Provenance(commit="", published="", hardware=HARDWARE, seconds={})
+        publishing, "verified_provenance", lambda *_: Provenance(commit="", published="", hardware=HARDWARE, seconds={})
     )
     about = root / "reports/cpu/corpora/yelp-small/data/about.json"
     write_json(about, read_json(about) | {"source": "gyafc"})

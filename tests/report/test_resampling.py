@@ -3,15 +3,16 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from restyle.metrics.statistics import mean_rows
-from restyle.report.resampling import intervals, paired_tests, resample
+from restyle.metrics.metric import mean_rows
+from restyle.metrics.significance import Bootstrap
+from restyle.report.comparisons import intervals, paired_tests
 
 SIZE = 400
 ONE_WAY = ["x"] * SIZE
 
 
 def compare(systems, released=()):
-    samples = resample(systems, ONE_WAY)
+    samples = Bootstrap(systems, ONE_WAY)
     return paired_tests(samples, [name for name in systems if name not in released], released)
 
 
@@ -24,7 +25,7 @@ def test_an_interval_and_a_p_value_agree_with_the_normal_theory():
     baseline = generator.normal(50, 10, SIZE)
     noise = generator.normal(0, 1, SIZE)
     better = baseline + noise - noise.mean() + 0.09
-    low, high = intervals(resample({"nar": [run(baseline)]}, ONE_WAY)).loc[0, ["low", "high"]]
+    low, high = intervals(Bootstrap({"nar": [run(baseline)]}, ONE_WAY)).loc[0, ["low", "high"]]
     assert (low, high) == pytest.approx(stats.norm.interval(0.95, baseline.mean(), stats.sem(baseline)), abs=0.1)
     # The difference is a fifth of either score's standard error, so only a paired test can come near it.
     test = compare({"nar": [run(baseline)], "ar": [run(better)]}).iloc[0]
@@ -40,8 +41,8 @@ def test_equal_systems_do_not_differ_and_seeds_are_averaged():
 
 
 def test_each_direction_keeps_its_size():
-    samples = resample({"a": [run([0, 0, 0, 100])]}, ["x", "x", "x", "y"])
-    assert set(samples["a"]["acc"]) == {25}
+    samples = Bootstrap({"a": [run([0, 0, 0, 100])]}, ["x", "x", "x", "y"])
+    assert samples.interval("a", "acc") == (25, 25)
 
 
 def test_each_column_has_its_own_best_released_system():
@@ -68,7 +69,7 @@ def test_the_luck_of_three_seeds_is_seldom_taken_for_a_difference():
     def system():
         return [run(generator.normal(generator.normal(50, 2), 3.5, size)) for _ in range(3)]
 
-    samples = resample({f"{side}{n}": system() for n in range(pairs) for side in "ab"}, ["x"] * size)
+    samples = Bootstrap({f"{side}{n}": system() for n in range(pairs) for side in "ab"}, ["x"] * size)
     tests = pd.concat(paired_tests(samples, [f"a{n}"], [f"b{n}"]) for n in range(pairs))
     with_seeds, without = (tests[["p_seeds", "p"]] < 0.1).mean()
     assert 0.04 < with_seeds < 0.14 < 0.5 < without

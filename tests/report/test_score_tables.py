@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from restyle.metrics.columns import QUALITY
-from restyle.report.formats import as_latex
+from restyle.metrics.metric import QUALITY
+from restyle.report.layout import as_latex
 from restyle.report.score_tables import against_nar, best, headline
 
 

@@ -8,14 +8,13 @@ import pandas as pd
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.metrics.runs import read_runs, write_runs
+from restyle.core.storage import read_json, write_json
+from restyle.metrics.metric import read_runs, write_runs
 from restyle.report import publishing
-from restyle.report.attachments import Hardware
-from restyle.report.findings import Findings
+from restyle.report.findings import Findings, Hardware
 from restyle.report.provenance import Provenance
 from restyle.report.score_tables import results
 from restyle.report.seeds import Seeds, tables_over_seeds
-from restyle.store.atomic import read_json, write_json
 from support import edit
 
 HARDWARE = Hardware(cpu="An abacus", cores=2, gpu=None)
@@ -45,7 +44,7 @@ def _vouched(monkeypatch):
     def vouch(root, *_):
         return Provenance(commit=root.name, published="", hardware=HARDWARE, seconds={"train@toy": 1.0})
 
-    monkeypatch.setattr(publishing, "vouch", vouch)
+    monkeypatch.setattr(publishing, "verified_provenance", vouch)
 
 
 def saved(root):

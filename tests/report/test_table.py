@@ -3,9 +3,8 @@ import json
 import pandas as pd
 
 from restyle.core.params import Params
-from restyle.metrics.columns import COLUMNS
-from restyle.report.table import CorpusResults, write_report
-from restyle.report.variants import describe_variants, training_note
+from restyle.metrics.metric import COLUMNS
+from restyle.report.results import CorpusResults, describe_variants, training_note, write_report
 from support import DEMO
 
 

@@ -9,15 +9,15 @@ import pytest
 
 import restyle
 from restyle.core.errors import RestyleError
+from restyle.core.model_folder import FORMAT_VERSION
 from restyle.methods.edit.model import load_editor
 from restyle.methods.edit.teacher import Teacher
 from restyle.methods.latent.autoencoder import Autoencoder
 from restyle.methods.latent.model import LatentModel
 from restyle.methods.nar.model import NarModel
 from restyle.metrics.gru import GruLanguageModel
-from restyle.metrics.wmd import WordVectors
+from restyle.metrics.word_models import WordVectors
 from restyle.nn.classifier import Classifier
-from restyle.store.model_folder import FORMAT_VERSION
 from support import edit
 
 FORMATS = Path(__file__).parent / "formats"

@@ -1,5 +1,4 @@
-from restyle.text import memory
-from restyle.text.memory import WordMemory
+from restyle.text.tokens import WordMemory
 
 
 def test_a_word_is_worked_out_once():
@@ -10,7 +9,7 @@ def test_a_word_is_worked_out_once():
 
 
 def test_it_keeps_neither_endless_words_nor_endlessly_many(monkeypatch):
-    monkeypatch.setattr(memory, "_MOST_WORDS", 10)
+    monkeypatch.setattr("restyle.text.tokens._MOST_WORDS", 10)
     known = WordMemory(len)
     assert (known["好" * 100], len(known)) == (100, 0)
     for number in range(100):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from restyle.core.vocabulary import END, UNK, Vocabulary, VocabularySettings
 from restyle.text.tokens import Tokenizer, is_unspaced
-from restyle.text.vocabulary import END, UNK, Vocabulary, VocabularySettings
 
 YELP, AMAZON = Tokenizer(number="_num_"), Tokenizer(number="num_num", apostrophes=False)
 CHARACTERS = Tokenizer(characters=True)

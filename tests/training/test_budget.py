@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from restyle.corpora.labelled import Labelled
-from restyle.training.budget import Budget, Pace
+from restyle.data.corpora.labelled import Labelled
+from restyle.methods.time_limit import Budget, Pace
 from restyle.training.data import sample
 
 

@@ -10,20 +10,17 @@ import pytest
 import restyle
 from restyle.api.results import Replacement, Result
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import overlay
-from restyle.corpora.paired import is_paired, read_paired
-from restyle.corpora.settings import FilesData
+from restyle.core.params import Params, overlay
+from restyle.core.storage import private_path
+from restyle.data.corpora.own import is_paired, read_paired
+from restyle.data.corpora.settings import FilesData
+from restyle.data.corpus import Corpus, Example, load_pairs
 from restyle.methods.seq2seq.training import GeneratorTask
 from restyle.nn import loop
 from restyle.pipeline.planning import plan
-from restyle.store.corpus import Corpus, Example
-from restyle.store.pairs import load_pairs
-from restyle.store.private import private_path
-from restyle.training.choice import choose_variant
-from restyle.training.recipe import Recipe
-from restyle.training.run import train_model
-from restyle.training.verdict import Scores, judge, length_warnings
+from restyle.training.recipe import Recipe, choose_variant
+from restyle.training.run import TrainOptions, train_model
+from restyle.training.verdict import DevScores, judge, length_warnings
 from support import PARAMS, run
 from toy import TINY, german_rows, write_csv
 
@@ -39,7 +36,7 @@ def train(folder, variant, rows=PAIRS, **changes):
     (folder / "tiny.yaml").write_text(json.dumps(overlay(TINY, {"seq2seq": QUICK}, changes)))
     data = files(write_csv(folder / "pairs.csv", rows, ("source", "target")))
     options = {"variant": variant, "minutes": 600, "profile": "demo", "params": folder / "tiny.yaml"}
-    return "\n".join(train_model(data, folder / "model", **options))
+    return "\n".join(train_model(data, TrainOptions(folder / "model", **options)))
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +96,7 @@ def test_a_run_that_was_killed_resumes_and_ends_with_the_same_weights(tmp_path, 
         weights(tmp_path / "killed")
     capsys.readouterr()
     resumed, progress = weights(tmp_path / "killed"), capsys.readouterr().err
-    assert "pretrained: resuming after step 25" in progress
+    assert "resuming after step 25" in progress
     assert "critic" not in progress
     assert resumed == weights(tmp_path / "unbroken")
 
@@ -133,7 +130,7 @@ def test_pairs_beside_texts_are_read_in_the_named_encoding(tmp_path):
     (texts := tmp_path / "texts.csv").write_bytes(write_csv(texts, german_rows()).read_text().encode("cp1252"))
     data = FilesData(source="files", path=str(texts), encoding="cp1252")
     with pytest.raises(RestyleError, match="the style 'shy' is not one of"):
-        train_model(data, tmp_path / "model", profile="demo", pairs=pairs)
+        train_model(data, TrainOptions(tmp_path / "model", profile="demo"), pairs)
 
 
 def test_the_edit_model_learns_a_table_of_pairs(tmp_path):
@@ -186,17 +183,17 @@ def test_the_variant_suits_the_data_the_language_and_the_time(line, minutes, pai
 @pytest.mark.parametrize(
     ("old", "new", "ours", "fault"),
     [
-        ("", "nie ", Scores(93, 80, None), 'it adds "nie" to 20 of the 20'),
-        ("singt", "singt nie", Scores(93, 80, None), 'it adds "nie" to 20 of the 20'),
-        ("singt", "brüllt", Scores(30, 80, None), "Only 30% of its outputs"),
-        ("singt", "brüllt", Scores(93, 80, 22.5), "hardly nearer to your pairs"),
-        ("singt", "brüllt", Scores(93, 80, None), None),
-        ("", "nie ", Scores(93, 80, 30), None),
+        ("", "nie ", DevScores(93, 80, None), 'it adds "nie" to 20 of the 20'),
+        ("singt", "singt nie", DevScores(93, 80, None), 'it adds "nie" to 20 of the 20'),
+        ("singt", "brüllt", DevScores(30, 80, None), "Only 30% of its outputs"),
+        ("singt", "brüllt", DevScores(93, 80, 22.5), "hardly nearer to your pairs"),
+        ("singt", "brüllt", DevScores(93, 80, None), None),
+        ("", "nie ", DevScores(93, 80, 30), None),
     ],
 )
 def test_the_verdict_names_each_fault(old, new, ours, fault):
     results = [Result("Er singt.", [Replacement(3, 3 + len(old), old, new)], [])] * 20
-    _, faults = judge(results, [Example("Er singt.", "a", "b")] * 20, ours, Scores(5, 100, ours.bleu and 22))
+    _, faults = judge(results, [Example("Er singt.", "a", "b")] * 20, ours, DevScores(5, 100, ours.bleu and 22))
     assert [fault in found for found in faults] == ([True] if fault else [])
 
 

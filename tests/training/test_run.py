@@ -9,15 +9,15 @@ import pytest
 
 import restyle
 from restyle.core.errors import RestyleError
-from restyle.core.schema import overlay
-from restyle.corpora.settings import FilesData
-from restyle.methods.edit import steps as edit
+from restyle.core.params import overlay
+from restyle.data.corpora.settings import FilesData
 from restyle.methods.edit import teacher
+from restyle.methods.edit.presets import edit_settings, presets
 from restyle.methods.edit.settings import TEACHER
 from restyle.methods.latent import steps as latent
 from restyle.nn import loop
 from restyle.training.recipe import Recipe
-from restyle.training.run import train_model
+from restyle.training.run import TrainOptions, train_model
 from support import PARAMS, STEADY_LATENT, latent_settings, run
 from toy import MANNERS, TINY, german_rows, write_csv
 
@@ -41,7 +41,7 @@ def train(tmp_path):
         (tmp_path / "tiny.yaml").write_text(json.dumps(overlay(SETTINGS, changes or {})))
         data = FilesData(source="files", path=str(write_csv(tmp_path / "texts.csv", rows)))
         options = {"minutes": 600, "profile": "demo", "params": tmp_path / "tiny.yaml", **options}
-        return "\n".join(train_model(data, tmp_path / "model", variant=variant, **options))
+        return "\n".join(train_model(data, TrainOptions(tmp_path / "model", variant, **options)))
 
     return call
 
@@ -120,9 +120,9 @@ def test_an_interrupted_run_resumes_and_ends_with_a_summary(train, tmp_path, mon
     capsys.readouterr()
 
     monkeypatch.delattr(teacher, "fit_teacher")
-    monkeypatch.delattr(edit, "make_lessons")
+    monkeypatch.delattr("restyle.methods.edit.training.make_lessons")
     summary, progress = train(german_rows(), "edit"), capsys.readouterr().err
-    assert "edit: resuming after step 50" in progress
+    assert "edit-s0: resuming after step 50" in progress
     assert "guide" not in progress
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "texts.csv", "tiny.yaml"]
     for to, words in MANNERS.items():
@@ -202,7 +202,7 @@ def test_only_a_model_is_replaced_and_only_when_told(train, tmp_path):
     with pytest.raises(RestyleError, match="Add --force"):
         train(german_rows())
     with pytest.raises(RestyleError, match="holds your texts"):
-        train_model(FilesData(source="files", path=str(out / "texts.csv")), out, force=True)
+        train_model(FilesData(source="files", path=str(out / "texts.csv")), TrainOptions(out, force=True))
     with pytest.raises(RestyleError, match="holds your texts"):
         train(german_rows(), "edit", {"variants": {"edit": {"teacher": str(out / "pairs.jsonl")}}}, force=True)
     with pytest.raises(RestyleError, match="only the style"):
@@ -212,13 +212,14 @@ def test_only_a_model_is_replaced_and_only_when_told(train, tmp_path):
 
 def test_each_corpus_preset_is_tried_unless_the_user_sets_the_search(tmp_path):
     recipe = Recipe("edit", "cpu", None)
-    presets = {preset.name: preset for preset in recipe.presets(TEACHER)}
-    assert {"default", "amazon", "paradetox"} <= set(presets)
-    settings = recipe.edit_settings("edit", presets["paradetox"])
+    found = {preset.name: preset for preset in presets(recipe.params, TEACHER, {})}
+    assert {"default", "amazon", "paradetox"} <= set(found)
+    settings = edit_settings(recipe.params, "edit", found["paradetox"], {})
     assert settings.unknown_limit == PARAMS["corpora"]["paradetox"]["edit"]["unknown_limit"]
     assert settings.train == recipe.sections.edit.train
     (tmp_path / "mine.yaml").write_text("search: {max_edits: 1}")
-    assert [preset.search.max_edits for preset in Recipe("edit", "cpu", tmp_path / "mine.yaml").presets(TEACHER)] == [1]
+    mine = Recipe("edit", "cpu", tmp_path / "mine.yaml")
+    assert [preset.search.max_edits for preset in presets(mine.params, TEACHER, mine.changes)] == [1]
 
 
 @pytest.mark.parametrize(

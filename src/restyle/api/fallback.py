@@ -5,20 +5,20 @@ from itertools import compress
 from os import PathLike
 from pathlib import Path
 
-from restyle.api.joining import Reading, read
+from restyle.api.joining import SplitPassage, split_sentences
 from restyle.api.keeping import Keep, makes_formula, touches
 from restyle.api.model import Model, load
 from restyle.api.results import STUDENT, TEACHER, Replacement, Result, Sentence
 from restyle.api.texts import Options, TextRewriter
 from restyle.core.errors import RestyleError
-from restyle.documents.passages import Passage
-from restyle.rewriting.rewriter import Status
+from restyle.methods.rewriter import Status
+from restyle.text.documents.passages import Passage
 
 Folder = str | PathLike[str]
 
 
 def load_fallback(path: Folder | None, below: float, teacher: Folder | None = None) -> "Fallback":
-    """The model at `path`, with the teacher that `restyle distill` left in its folder unless another is named."""
+    """Load the model at `path`, with the teacher that `restyle distill` left in its folder or else `teacher`."""
     student = load(path)
     if teacher is None and not (path and (teacher := Path(path, TEACHER).expanduser()).is_dir()):
         raise RestyleError("This model has no teacher of its own to fall back on. Name a model folder as --teacher.")
@@ -45,6 +45,10 @@ class Fallback(TextRewriter):
     def is_remote(self) -> bool:
         return self.student.is_remote or self.teacher.is_remote
 
+    def connect(self, **options: object) -> None:
+        self.student.connect(**options)
+        self.teacher.connect(**options)
+
     @property
     def identity(self) -> str:
         return f"{self.student.identity} {self.teacher.identity} {self.below}"
@@ -52,22 +56,22 @@ class Fallback(TextRewriter):
     def rewrite_passages(
         self, passages: Sequence[Passage], targets: Sequence[str | None], options: Options
     ) -> list[Result]:
-        """Each result has `answered_by`. The strength and the least confidence are the student's.
+        """Rewrite with the student, which `options` apply to, and send what it is unsure of to the teacher.
 
         At strength 0 nothing is sent.
         """
         results = self.student.rewrite_passages(passages, targets, options)
         asked = [to if to in self.teacher.styles and options.strength != 0 else None for to in targets]
-        readings = list(map(self._unsure, passages, results, asked))
-        answers, kept = self.teacher.rewrite_readings(readings, asked, Options()), Keep(options.keep)
+        splits = list(map(self._unsure, passages, results, asked))
+        answers, kept = self.teacher.rewrite_split(splits, asked, Options()), Keep(options.keep)
         return [_merged(result, answer, kept) for result, answer in zip(results, answers, strict=True)]
 
-    def _unsure(self, passage: Passage, result: Result, to: str | None) -> Reading:
-        """The passage, with only the sentences to send."""
+    def _unsure(self, passage: Passage, result: Result, to: str | None) -> SplitPassage:
+        """Return the passage with only the sentences that the teacher should be sent."""
         if not (to and any(sent := [is_unsure(sentence, self.below) for sentence in result.sentences])):
-            return Reading(passage, None, [])
-        reading = read(passage)
-        return reading._replace(sentences=list(compress(reading.sentences, sent)))
+            return SplitPassage(passage, None, [])
+        split = split_sentences(passage)
+        return split._replace(sentences=list(compress(split.sentences, sent)))
 
 
 def is_unsure(sentence: Sentence, below: float) -> bool:
@@ -75,7 +79,7 @@ def is_unsure(sentence: Sentence, below: float) -> bool:
 
 
 def _merged(result: Result, taught: Result, keep: Keep) -> Result:
-    """A teacher's rewrite is taken whole or not at all, since half of one seldom reads well."""
+    """Lay the teacher's rewrite over the student's, whole or not at all, since half of one seldom reads well."""
     edits, sentences, authors = list[Replacement](), [], []
     answers = {each.start: each for each in taught.sentences}
     protected, stacks = keep.places(result.source) if answers else set(), (result.edits[::-1], taught.edits[::-1])

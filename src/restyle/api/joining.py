@@ -8,18 +8,17 @@ import regex
 
 from restyle.api.keeping import Keep, makes_formula, touches
 from restyle.api.results import Replacement, Result, Sentence
-from restyle.documents.letters import is_greeting
-from restyle.documents.markdown import structure
-from restyle.documents.passages import Passage
-from restyle.rewriting.alignment import respace
-from restyle.rewriting.edits import Change, apply_changes
-from restyle.rewriting.masking import STAND_IN, Masked, mask_markup
-from restyle.rewriting.reflow import around_breaks
-from restyle.rewriting.rewriter import Outcome, Rewriter, Status
+from restyle.methods.rewriter import Outcome, Rewriter, Status
+from restyle.text.alignment import around_breaks, respace
+from restyle.text.documents.markup import structure
+from restyle.text.documents.passages import Passage
+from restyle.text.documents.plain import is_greeting
+from restyle.text.edits import Change, apply_changes
+from restyle.text.masking import STAND_IN, Masked, mask_markup
 from restyle.text.sentences import sentence_spans
 
 Guard = Callable[[str, str], str | None]
-"""From a sentence and its rewrite to what the rewrite does wrong, if anything."""
+"""Given a sentence and its rewrite, a guard says what the rewrite does wrong, if anything."""
 
 _NO_REWRITE = "the model found no rewrite"
 _DAMAGES_MARKUP = "the rewrite would damage markup, a quotation or the layout"
@@ -32,22 +31,22 @@ _CONTEXT = 2000
 """How many characters on each side of a sentence are parsed with it, to see that its markup still holds."""
 
 
-class Reading(NamedTuple):
+class SplitPassage(NamedTuple):
     passage: Passage
     masked: Masked | None
     sentences: list[tuple[int, str]]
     """Each with where it starts, in the text without its markup."""
 
 
-def read(passage: Passage, *, guarded: bool = True) -> Reading:
-    """With `guarded`, a model is given no quoted words, and no greeting such as "Dear Sam,"."""
+def split_sentences(passage: Passage, *, guarded: bool = True) -> SplitPassage:
+    """Split a passage for a model. With `guarded`, it gets no quoted words, and no greeting such as "Dear Sam,"."""
     text = masked.text if (masked := mask_markup(passage, guarded=guarded)) else passage.text
     sentences = [(start, text[start:end]) for start, end in sentence_spans(text)]
     if masked:
         sentences = [each for each in sentences if _OWN_LETTER.search(each[1])]
     if guarded:
         sentences = [each for each in sentences if each[1][-1] in ".?" or not _is_a_greeting(text, *each)]
-    return Reading(passage, masked, sentences)
+    return SplitPassage(passage, masked, sentences)
 
 
 def _is_a_greeting(text: str, start: int, sentence: str) -> bool:
@@ -55,12 +54,12 @@ def _is_a_greeting(text: str, start: int, sentence: str) -> bool:
 
 
 def join(
-    reading: Reading, outcomes: Mapping[str, Outcome], keep: Keep, rewriter: Rewriter, guard: Guard | None
+    split: SplitPassage, outcomes: Mapping[str, Outcome], keep: Keep, rewriter: Rewriter, guard: Guard | None
 ) -> Result:
-    """The passage's result, from the model's outcome for each of its sentences."""
-    text, masked = reading.passage.text, reading.masked
+    """Build the passage's result from the model's outcome for each of its sentences."""
+    text, masked = split.passage.text, split.masked
     edits, sentences, protected = list[Replacement](), [], keep.places(text)
-    for start, sentence in reading.sentences:
+    for start, sentence in split.sentences:
         changes, in_style, confidence, reason, needs_change = outcomes[sentence]
         span = masked.span(start, start + len(sentence)) if masked else (start, start + len(sentence))
         if not changes:
@@ -72,7 +71,7 @@ def join(
             continue
         if not rewriter.spaced:
             changes = [respace(sentence, change, rewriter.corpus.tokenizer) for change in changes]
-        placed, before = _placed(reading, start, sentence, changes), len(edits)
+        placed, before = _placed(split, start, sentence, changes), len(edits)
         made = []
         for change, own in placed or ():
             if not any((protected and touches(edit, protected)) or makes_formula(text, edits, edit) for edit in own):
@@ -80,18 +79,18 @@ def join(
                 made.append(change)
         if (
             guard
-            and not (reason and rewriter.remote)
+            and not (reason and rewriter.connect)
             and (fault := guard(sentence, apply_changes(sentence, made or changes)))
         ):
             reason = f"the rewrite {fault}"
-        elif not reason and (placed is None or not _keeps_structure(reading, span, edits[before:])):
+        elif not reason and (placed is None or not _keeps_structure(split, span, edits[before:])):
             reason = _DAMAGES_MARKUP
         elif not reason and not made:
             reason = _TOUCHES_KEPT
         if reason:
             del edits[before:]
             sentences.append(
-                Sentence(*span, Status.NOT_TRANSFERRED, None, reason, _shown(reading, start, sentence, changes))
+                Sentence(*span, Status.NOT_TRANSFERRED, None, reason, _shown(split, start, sentence, changes))
             )
         else:
             # The model's confidence was in all of its edits together.
@@ -100,10 +99,10 @@ def join(
 
 
 def _placed(
-    reading: Reading, start: int, sentence: str, changes: list[Change]
+    split: SplitPassage, start: int, sentence: str, changes: list[Change]
 ) -> list[tuple[Change, list[Replacement]]] | None:
-    """Each change with its edits of the source. None if one would damage markup or a tab: the rest may rely on it."""
-    (source, _, syntax), masked, found = reading.passage, reading.masked, []
+    """Map each change to edits of the source. Return None if one would damage markup or a tab."""
+    (source, _, syntax), masked, found = split.passage, split.masked, []
     wraps = masked.wraps if masked else []
     own = wraps[bisect_left(wraps, start) : bisect_left(wraps, start + len(sentence))]
     if (flowed := around_breaks(sentence, changes, [place - start for place in own]) if own else changes) is None:
@@ -121,10 +120,10 @@ def _placed(
     return found
 
 
-def _keeps_structure(reading: Reading, span: tuple[int, int], edits: list[Replacement]) -> bool:
-    """Whether Markdown reads the same emphasis, links and blocks. A space beside a mark can undo it."""
-    text, _, syntax = reading.passage
-    if syntax == "html" or not (reading.masked or any(_MARKDOWN_SIGN.search(edit.new) for edit in edits)):
+def _keeps_structure(split: SplitPassage, span: tuple[int, int], edits: list[Replacement]) -> bool:
+    """Return whether Markdown reads the same emphasis, links and blocks. A space beside a mark can undo it."""
+    text, _, syntax = split.passage
+    if syntax == "html" or not (split.masked or any(_MARKDOWN_SIGN.search(edit.new) for edit in edits)):
         return True
     first = max(0, span[0] - _CONTEXT)
     old = text[first : span[1] + _CONTEXT]
@@ -132,11 +131,11 @@ def _keeps_structure(reading: Reading, span: tuple[int, int], edits: list[Replac
     return structure(old) == structure(new)
 
 
-def _shown(reading: Reading, start: int, sentence: str, changes: list[Change]) -> str:
-    """The rewrite on one line, with what its stand-ins stand for."""
+def _shown(split: SplitPassage, start: int, sentence: str, changes: list[Change]) -> str:
+    """Return the rewrite on one line, with the masked text put back."""
     rewrite = apply_changes(sentence, changes)
-    if not (masked := reading.masked):
+    if not (masked := split.masked):
         return rewrite
     places = (start + found.start() for found in regex.finditer(STAND_IN, sentence))
-    things = (reading.passage.text[slice(*masked.span(place, place + len(STAND_IN)))] for place in places)
+    things = (split.passage.text[slice(*masked.span(place, place + len(STAND_IN)))] for place in places)
     return str(regex.sub(STAND_IN, lambda _: next(things, STAND_IN), rewrite))

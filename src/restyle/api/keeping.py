@@ -33,7 +33,7 @@ class Keep:
         self._seconds = _SECONDS
 
     def places(self, text: str) -> set[int]:
-        """The protected characters of `text`."""
+        """Return the protected characters of `text`."""
         if not self._patterns:
             return set()
         text, places = text.translate(_PLAIN), set[int]()
@@ -69,7 +69,7 @@ def _compile(entry: str) -> list[Any]:
 
 
 def makes_formula(text: str, earlier: list[Replacement], edit: Replacement) -> bool:
-    """Whether the edit, after those before it, gives the text a new start that a spreadsheet would run."""
+    """Return whether the edit, after those before it, gives the text a new start that a spreadsheet would run."""
     position = 0
     for start, end, _, new in earlier:
         if (text[position:start] + new).strip():
@@ -80,5 +80,5 @@ def makes_formula(text: str, earlier: list[Replacement], edit: Replacement) -> b
 
 
 def touches(edit: Replacement, places: set[int]) -> bool:
-    """Whether it replaces a protected character, or inserts between two."""
+    """Return whether the edit replaces a protected character, or inserts between two."""
     return not places.isdisjoint(range(edit.start, edit.end)) or {edit.start - 1, edit.start} <= places

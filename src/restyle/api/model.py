@@ -1,33 +1,72 @@
-"""`restyle.load`, and rewriting texts of any length."""
+"""`restyle.load`, and the model that it returns. A method is imported only when a model folder needs it."""
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from restyle.api.joining import Guard, Reading, join, read
+from restyle.api.joining import Guard, SplitPassage, join, split_sentences
 from restyle.api.keeping import Keep
-from restyle.api.kinds import open_rewriter
-from restyle.api.origin import Origin, origin_of, reopen
 from restyle.api.results import Result
 from restyle.api.texts import Options, TextRewriter
-from restyle.core.errors import RestyleError
+from restyle.core.errors import RestyleError, needing
+from restyle.core.model_folder import TrainingFindings, model_kind
 from restyle.core.terminal import tell
-from restyle.documents.passages import Passage
-from restyle.guard.check import changed_fact, names_an_opinion
-from restyle.rewriting.rewriter import LOW_CONFIDENCE, Outcome, Rewriter
-from restyle.store.findings import TrainingFindings
+from restyle.methods import method_of_kind
+from restyle.methods.method import Method
+from restyle.methods.rewriter import LOW_CONFIDENCE, Rewriter
+from restyle.methods.rewriter import Outcome as Outcome
+from restyle.text.documents.passages import Passage
+from restyle.text.guard.check import changed_fact, names_an_opinion
+
+
+def method_of(path: Path) -> Method:
+    if not (method := method_of_kind(kind := model_kind(path))):
+        raise RestyleError(f"{path} holds a '{kind}' model, which does not rewrite text.")
+    return method
+
+
+def open_rewriter(path: Path, device: str = "cpu") -> Rewriter:
+    with needing("pipeline"):
+        return method_of(path).load(path, device)
+
+
+class Origin(NamedTuple):
+    folder: Path
+    device: str
+    checksums: tuple[tuple[str, int], ...]
+    """With these, a worker never runs another model than its parent, and a cache keyed by the pickle is right."""
+
+
+def origin_of(folder: Path, device: str) -> Origin:
+    names = (str(file.relative_to(folder)) for file in sorted(folder.rglob("[!.]*")) if file.is_file())
+    return Origin(folder.resolve(), device, _checksums(folder, names))
+
+
+@lru_cache(maxsize=2)
+def reopen(origin: Origin) -> Rewriter:
+    """Open a model in a worker. It is sent with every task, but opened only once."""
+    rewriter = open_rewriter(origin.folder, origin.device)
+    if _checksums(origin.folder, dict(origin.checksums)) != origin.checksums:
+        raise RestyleError(f"{origin.folder} has changed since this model was loaded from it. Load it again.")
+    return rewriter
+
+
+def _checksums(folder: Path, names: Iterable[str]) -> tuple[tuple[str, int], ...]:
+    return tuple((name, zlib.crc32((folder / name).read_bytes())) for name in names if (folder / name).is_file())
+
 
 BUNDLED = Path(__file__).parent.parent / "bundled" / "yelp"
-"""The fast bundled model."""
+"""This is the folder of the bundled model `fast`."""
 NAMED = {"default": BUNDLED.with_name("default"), "fast": BUNDLED}
 _AT_ONCE = 5000
-"""Sentences given to a model in one call, which bounds its memory."""
+"""A model is given at most this many sentences in one call, which bounds its memory."""
 
 
 def model_folder(path: str | PathLike[str] | None) -> Path:
-    """A model folder of the user's own wins over a bundled model of the same name."""
+    """Find the folder of a model. The user's own wins over a bundled model of the same name."""
     if path is None:
         return NAMED["default"]
     folder = Path(path).expanduser()
@@ -57,7 +96,7 @@ class Model(TextRewriter):
     def __init__(
         self, rewriter: Rewriter, origin: Origin | None = None, workers: int = 1, *, guarded: bool = True
     ) -> None:
-        self._rewriter, self._origin, self._workers = rewriter, origin, 1 if rewriter.remote else workers
+        self._rewriter, self._origin, self._workers = rewriter, origin, 1 if rewriter.connect else workers
         self.styles, self._guarded, self._opinion = list(rewriter.corpus.styles), guarded, rewriter.opinion
         self.batch_size = rewriter.batch_size
 
@@ -67,7 +106,7 @@ class Model(TextRewriter):
 
     @cached_property
     def _rewriter(self) -> Rewriter:
-        """After unpickling, it is opened on first use: an error while a task is unpickled would hang a pool."""
+        """The model, opened on first use, since an error while a task is unpickled would hang a pool."""
         assert self._origin
         return reopen(self._origin)
 
@@ -77,7 +116,11 @@ class Model(TextRewriter):
 
     @property
     def is_remote(self) -> bool:
-        return self._rewriter.remote
+        return self._rewriter.connect is not None
+
+    def connect(self, **options: object) -> None:
+        if self._rewriter.connect:
+            self._rewriter.connect(**options)
 
     @property
     def identity(self) -> str:
@@ -87,26 +130,29 @@ class Model(TextRewriter):
         self, passages: Sequence[Passage], targets: Sequence[str | None], options: Options
     ) -> list[Result]:
         pairs = zip(passages, targets, strict=True)
-        readings = [read(passage, guarded=self._guarded) if to else Reading(passage, None, []) for passage, to in pairs]
-        return self.rewrite_readings(readings, targets, options)
+        splits = [
+            split_sentences(passage, guarded=self._guarded) if to else SplitPassage(passage, None, [])
+            for passage, to in pairs
+        ]
+        return self.rewrite_split(splits, targets, options)
 
-    def rewrite_readings(
-        self, readings: Sequence[Reading], targets: Sequence[str | None], options: Options
+    def rewrite_split(
+        self, splits: Sequence[SplitPassage], targets: Sequence[str | None], options: Options
     ) -> list[Result]:
-        """For passages that are taken apart already. Only the sentences that each lists are rewritten."""
+        """Rewrite only the listed sentences of passages that are split already."""
         kept, strength = Keep(options.keep), options.strength
         self._check_strength(strength)
         least = self._least_confidence(options.min_confidence, strength)
         outcomes: dict[str | None, dict[str, Outcome]] = {None: {}}
         guards: dict[str | None, Guard] = {}
         for style in filter(None, dict.fromkeys(targets)):
-            own = (reading for reading, target in zip(readings, targets, strict=True) if target == style)
-            sentences = dict.fromkeys(sentence for reading in own for _, sentence in reading.sentences)
+            own = (split for split, target in zip(splits, targets, strict=True) if target == style)
+            sentences = dict.fromkeys(sentence for split in own for _, sentence in split.sentences)
             outcomes[style] = self._outcomes(list(sentences), style, strength, least)
             if self._guarded:
                 guards[style] = partial(changed_fact, to=style, opinion=self._opinion or names_an_opinion(style))
-        pairs = zip(readings, targets, strict=True)
-        return [join(reading, outcomes[to], kept, self._rewriter, guards.get(to)) for reading, to in pairs]
+        pairs = zip(splits, targets, strict=True)
+        return [join(split, outcomes[to], kept, self._rewriter, guards.get(to)) for split, to in pairs]
 
     def _outcomes(self, sentences: list[str], to: str, strength: float | None, least: float) -> dict[str, Outcome]:
         outcomes: dict[str, Outcome] = {}

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
-from restyle.documents.passages import split_lines
-from restyle.rewriting.rewriter import Status
+from restyle.methods.rewriter import Status
+from restyle.text.documents.passages import split_lines
 
 EMPTY = "empty"
 """The status of a blank text."""
@@ -19,7 +19,7 @@ _WORST_FIRST = (Status.NOT_TRANSFERRED, Status.CHANGED, Status.NO_CHANGE_FOUND, 
 
 
 class Replacement(NamedTuple):
-    """`source[start:end]`, which is `old`, became `new`."""
+    """One edit, by which `source[start:end]`, which is `old`, became `new`."""
 
     start: int
     end: int
@@ -47,7 +47,7 @@ class Result:
     edits: list[Replacement]
     sentences: list[Sentence]
     answered_by: list[str] | None = None
-    """With a fallback, `student` or `teacher` for each sentence."""
+    """With a fallback, this says `student` or `teacher` for each sentence."""
     is_line: bool = False
     """Whether it is one line of a document. Such a line may well hold no prose, and is then empty."""
 
@@ -57,7 +57,7 @@ class Result:
 
     @property
     def status(self) -> str:
-        """That of its worst sentence, or `partly changed`."""
+        """The status of its worst sentence, or `partly changed`."""
         found = {sentence.status for sentence in self.sentences}
         if {Status.CHANGED, Status.NOT_TRANSFERRED} <= found:
             return PARTLY_CHANGED
@@ -66,13 +66,13 @@ class Result:
 
     @property
     def confidence(self) -> float | None:
-        """That of its least sure sentence, where one that needed a change and has none counts as 0."""
+        """The confidence of its least sure sentence, where one that needed a change and has none counts as 0."""
         judged = [sentence.confidence for sentence in self.sentences if sentence.status != Status.NO_CHANGE_FOUND]
         return None if all(value is None for value in judged) else min(value or 0.0 for value in judged)
 
     @property
     def reason(self) -> str | None:
-        """Why its worst sentence was left."""
+        """The reason why its worst sentence was left."""
         if not self.sentences:
             return None if self.status == EMPTY else NO_PROSE
         return self._worst().reason
@@ -86,7 +86,7 @@ class Result:
         return min(self.sentences, key=lambda each: (not each.reason, _WORST_FIRST.index(each.status)))
 
     def by_line(self) -> list["Result"]:
-        """A result for each line, without its ending. A sentence that spans lines has a part in each."""
+        """Return a result for each line, without its ending. A sentence that spans lines has a part in each."""
         lines = split_lines(self.source)
         starts = [0, *accumulate(map(len, lines))]
         results = [
@@ -105,7 +105,7 @@ class Result:
 
     @classmethod
     def joined(cls, parts: Sequence["Result"]) -> "Result":
-        """The result for the text that the sources of `parts` make up."""
+        """Join the results of consecutive parts of a text into one."""
         if len(parts) == 1:
             return parts[0]
         edits, sentences, offset = list[Replacement](), list[Sentence](), 0
@@ -117,7 +117,7 @@ class Result:
         return cls("".join(part.source for part in parts), edits, sentences, list(chain(*authors)) if authors else None)
 
     def parts(self) -> list[tuple[str, str, str]]:
-        """The whole text in order, as (kept, removed, written)."""
+        """Return the whole text in order, as (kept, removed, written)."""
         parts, position = [], 0
         for start, end, old, new in self.edits:
             parts.append((self.source[position:start], old, new))
@@ -125,7 +125,7 @@ class Result:
         return [*parts, (self.source[position:], "", "")]
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--format jsonl` writes."""
+        """Return the record that `--format jsonl` writes."""
         sentences = [sentence._asdict() for sentence in self.sentences]
         for sentence, author in zip(sentences, self.answered_by or (), strict=False):
             sentence["answered_by"] = author

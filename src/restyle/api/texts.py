@@ -1,15 +1,64 @@
-"""`transfer` and `rewrite`, for anything that can rewrite passages."""
+"""`transfer` and `rewrite`, for one text, a list or a column of a data frame. It never imports pandas."""
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
+from numbers import Real
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, overload
 
-from restyle.api.frames import listed_targets, listed_texts, shaped_like
 from restyle.api.results import Result
 from restyle.api.workers import Workers
-from restyle.documents.passages import Layout, Passage, split_passages
+from restyle.core.errors import RestyleError, style_index
+from restyle.text.documents.passages import Layout, Passage, split_passages
+from restyle.text.styles import row_target, style_name
+
+
+def listed_texts(texts: Any) -> list[Any]:
+    """Return the texts as a list, in which each is a string or a missing value."""
+    if isinstance(texts, Mapping) or hasattr(texts, "columns") or hasattr(texts, "column_names"):
+        raise RestyleError(f"texts is a whole {type(texts).__name__}. Pass one column of it, such as data['text'].")
+    values = [texts] if _is_one(texts) else list(texts)
+    for index, text in enumerate(values):
+        if not isinstance(text, str) and not _is_missing(text):
+            raise RestyleError(f"texts[{index}] is {text!r:.40}, and not a string.")
+    return values
+
+
+def listed_targets(to: Any, texts: Any, count: int, styles: Sequence[str]) -> list[str | None]:
+    """Return one of `styles` for each of the `count` texts, or None where its own target is missing."""
+    if _is_one(to):
+        name = style_name(str(to))
+        return [name if name in styles else styles[style_index(styles, to)]] * count
+    if _is_series(to) and _is_series(texts) and not to.index.equals(texts.index):
+        if not (to.index.is_unique and texts.index.isin(to.index).all()):
+            raise RestyleError("to and texts have different indexes. Take both from the same rows.")
+        to = to.loc[texts.index]
+    if len(labels := list(to)) != count:
+        raise RestyleError(f"to has {len(labels)} styles for {count} texts. Give one style, or one for each text.")
+    return [row_target(styles, label) for label in labels]
+
+
+def shaped_like(texts: Any, outputs: list[Any]) -> Any:
+    if _is_series(texts):
+        dtype = "category" if texts.dtype == "category" else texts.dtype  # A rewrite is not among the old categories.
+        return sys.modules["pandas"].Series(outputs, index=texts.index, name=texts.name, dtype=dtype)
+    return outputs[0] if _is_one(texts) else outputs
+
+
+def _is_one(value: Any) -> bool:
+    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
+
+
+def _is_series(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("pandas"), "Series", ()))
+
+
+def _is_missing(value: Any) -> bool:
+    blanks = (getattr(sys.modules.get("pandas"), name, None) for name in ("NA", "NaT"))
+    return value is None or any(value is blank for blank in blanks) or (isinstance(value, Real) and value != value)
+
 
 MIN_TEXTS_PER_WORKER = 128
 _MAX_TEXTS_PER_TASK = 5000
@@ -35,7 +84,7 @@ class Options(NamedTuple):
 
 
 class TextRewriter(ABC):
-    """Rewrites the prose of a text a sentence at a time, and leaves all else as it is."""
+    """A rewriter of a text's prose, which takes a sentence at a time and leaves all else as it is."""
 
     styles: list[str]
     batch_size: int
@@ -48,16 +97,20 @@ class TextRewriter(ABC):
     def is_remote(self) -> bool:
         """Whether a server does any of the rewriting. One process must then count the requests."""
 
+    @abstractmethod
+    def connect(self, **options: object) -> None:
+        """Give any server that it asks these options, in place of the environment's."""
+
     @property
     @abstractmethod
     def identity(self) -> str:
-        """Equal for two that would write the same, since they were loaded from the same files."""
+        """A text that is equal for two rewriters that were loaded from the same files."""
 
     @abstractmethod
     def rewrite_passages(
         self, passages: Sequence[Passage], targets: Sequence[str | None], options: Options
     ) -> list[Result]:
-        """A result for each passage. One whose target is None is left as it is."""
+        """Rewrite each passage. One whose target is None is left as it is."""
 
     @overload
     def transfer(  # type: ignore[overload-overlap]
@@ -101,7 +154,7 @@ class TextRewriter(ABC):
         min_confidence: float | None = None,
         layout: Layout = "auto",
     ) -> Any:
-        """Each text in the style `to`: a string for a string, a pandas Series for a Series, and otherwise a list.
+        """Rewrite in the style `to`. A string gives a string, a pandas Series a Series, and any other a list.
 
         `to` is one style, or one for each text. A text that is missing, or whose target is, comes back as it was.
         `strength` runs from 0, which changes nothing, to 1; None is the model's own choice. `keep` lists words and
@@ -121,12 +174,12 @@ class TextRewriter(ABC):
         min_confidence: float | None = None,
         layout: Layout = "auto",
     ) -> list[Result]:
-        """As `transfer`, but always a list, with each text's status, confidence and edits. A missing text is empty."""
+        """Rewrite as `transfer` does, but return each text's status, confidence and edits. A missing text is empty."""
         options = Options(strength, [keep] if isinstance(keep, str) else list(keep), min_confidence, layout)
         return self._shared_out(self.results, texts, to, options)[1]
 
     def results(self, texts: Sequence[str | Passage], targets: Sequence[str | None], options: Options) -> list[Result]:
-        """As `rewrite`, in this process, for targets that are known styles. A passage is not split again."""
+        """Do what `rewrite` does, in this process, for targets that are known styles. A passage is not split again."""
         split = [[text] if isinstance(text, Passage) else split_passages(text, options.layout) for text in texts]
         repeated = [target for target, passages in zip(targets, split, strict=True) for _ in passages]
         parts = self.rewrite_passages(list(chain.from_iterable(split)), repeated, options)
@@ -136,13 +189,13 @@ class TextRewriter(ABC):
         return [Result.joined(list(islice(waiting, len(passages)))) for passages in split]
 
     def _changed(self, texts: Sequence[str], targets: Sequence[str | None], options: Options) -> list[str | None]:
-        """Each output, or None where there is no edit. A worker sends these back far sooner than whole results."""
+        """Return each output, or None if it is unchanged. A worker sends these back far sooner than whole results."""
         return [result.output if result.edits else None for result in self.results(texts, targets, options)]
 
     def _shared_out(
         self, work: Callable[..., list[_T]], given: Any, to: Target, options: Options
     ) -> tuple[list[Any], list[_T]]:
-        """The values given, and what `work` makes of each."""
+        """Share the texts among the workers. Return the values given, and what `work` makes of each."""
         values = listed_texts(given)
         targets = listed_targets(to, given, len(values), self.styles)
         texts = [value if isinstance(value, str) else "" for value in values]

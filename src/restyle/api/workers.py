@@ -9,7 +9,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Generic, Self, TypeVar
 
 from restyle.core.errors import RestyleError
-from restyle.core.processes import end_with_parent, holding_interrupts
+from restyle.core.processes import asked_threads, end_with_parent, holding_interrupts
 
 _MOST_BY_DEFAULT = 8
 """Each holds its own copy of the model."""
@@ -18,15 +18,14 @@ _T = TypeVar("_T")
 
 
 def usable_cores() -> int:
-    """Those that the process may run on, or as many as `OMP_NUM_THREADS` says."""
+    """Return the cores that the process may run on, or as many as `OMP_NUM_THREADS` says."""
     from loky import cpu_count
 
-    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return max(1, int(asked)) if asked.isdecimal() else cpu_count()
+    return asked_threads() or cpu_count()
 
 
 def collect_less() -> None:
-    """Starting and rewriting make many objects and almost no cycles, so Python looks for those far too often."""
+    """Collect garbage less often, since starting and rewriting make many objects and almost no cycles."""
     gc.set_threshold(50_000)
 
 
@@ -37,7 +36,7 @@ def _prepare(parent: int) -> None:
 
 
 class Workers(Generic[_T]):
-    """Results come back in the order of their tasks. The processes start with the first task, and serve later ones.
+    """A pool whose results come in the order of its tasks. Its processes start with the first task, and stay.
 
     A `count` of None is one for each core.
     """

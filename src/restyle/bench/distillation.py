@@ -1,47 +1,75 @@
 """How near a student comes to its teacher: `python -m restyle.bench.distillation --help`.
 
-The teacher is Llama 3, by its released rewrites of ParaDetox. No server is asked.
+The teacher is Llama 3, by its released rewrites of ParaDetox (Moskovskiy et al. 2024). No server is asked.
 """
 
+import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
 from restyle.api.fallback import is_unsure
 from restyle.api.model import load
 from restyle.api.results import Result
-from restyle.bench.tables import markdown_table
-from restyle.chat.replies import Fault, vet
-from restyle.chat.teacher import faults
+from restyle.bench.tables import escaped_table
 from restyle.core.errors import exit_on_error
-from restyle.corpora.settings import ParadetoxData
-from restyle.distilling.released import Released, read_released
-from restyle.distilling.student import Student
-from restyle.scoring.results import SystemScores
-from restyle.scoring.systems import compare
-from restyle.store.pairs import Pair
+from restyle.data.corpora.catalogue import fetch_corpus
+from restyle.data.corpora.paradetox import llama_outputs, read_paradetox
+from restyle.data.corpora.prepare import held_out, is_held_out
+from restyle.data.corpora.settings import ParadetoxData
+from restyle.data.corpus import CorpusInfo, Pair
+from restyle.methods.llm.model import faults
+from restyle.methods.llm.replies import Fault, Reply, check_reply
+from restyle.metrics.scoring import SystemScores, compare
+from restyle.training.run import TrainOptions
+from restyle.training.student import train_student
+
+
+class Released(NamedTuple):
+    """Each list has sources and their replies, as typed."""
+
+    info: CorpusInfo
+    train: list[tuple[str, Reply]]
+    """These are in a random order, and have no dev or test text."""
+    test: list[tuple[str, Reply]]
+
+
+def read_released(folder: Path, settings: ParadetoxData) -> Released:
+    """Split as the grid splits the corpus. The files are fetched to `folder` if they are not there."""
+    if not folder.exists():
+        fetch_corpus(settings, folder)
+    raw = read_paradetox(folder, settings)
+    # Where a text has both kinds of quotation mark, the released file has a backslash before each apostrophe.
+    outputs = {source: text.replace("\\'", "'") for source, text in llama_outputs(folder).items()}
+    typed, barred = raw.typed or raw, held_out(raw.dev + raw.test, raw.info)
+    sources = dict.fromkeys(pair.source for pair in raw.pairs)
+    train = [text for text in sources if not is_held_out(Pair(text, outputs[text], "", ""), barred, raw.info)]
+    random.Random(settings.seed).shuffle(train)
+    splits = train, [each.source for each in typed.test]
+    return Released(raw.info, *([(text, Reply(outputs[text])) for text in split] for split in splits))
+
 
 _STYLE, _TO, _TEACHER = "toxic", "neutral", "Llama 3"
 _CONFIDENCES = (0, 0.2, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1)
 _COLUMNS = ("overall", "style", "meaning", "fluency")
 
 
-def train(released: Released, size: int | None, student: Student) -> None:
-    """As `restyle distill` does, but on tokens, or spacing and case alone would tell the two sides apart."""
+def train(released: Released, size: int | None, student: TrainOptions) -> None:
+    """Train as `restyle distill` does, but on tokens, or spacing and case alone would tell the two sides apart."""
     normalize = released.info.tokenizer.normalize
-    answers = {source: vet(source, reply) for source, reply in released.train[:size]}
+    answers = {source: check_reply(source, reply) for source, reply in released.train[:size]}
     rewritten = ((source, text) for source, text in answers.items() if not isinstance(text, Fault))
     pairs = [Pair(normalize(source), normalize(text), _STYLE, _TO) for source, text in rewritten]
-    print("\n".join(student.learn(pairs, faults(answers.values()), [_TO])[1]), flush=True)
+    print("\n".join(train_student(student, pairs, faults(answers.values()), [_TO])[1]), flush=True)
 
 
 def fallback_curve(
     results: Sequence[Result], student: Sequence[float], teacher: Sequence[float | None]
 ) -> Iterator[tuple[float, float, float, float]]:
-    """At each confidence: the share of rows sent, the mean score, and the mean if as many were sent at random.
+    """Yield the share of rows sent at each confidence, the mean score, and the mean if they were random rows.
 
     The teacher's score is None where its reply is dropped. Its replies are to whole rows, so a row goes whole.
     """
@@ -64,7 +92,7 @@ def _tables(released: Released, folders: Sequence[Path]) -> Iterator[str]:
     outputs |= {name: [normalize(result.output) for result in own] for name, own in results.items()}
     scores = compare(outputs, sources, _TO)
     whole = _overall(scores[_TEACHER])
-    yield markdown_table(
+    yield escaped_table(
         ["System", *_COLUMNS, "% of the teacher", "p"],
         [
             [
@@ -76,10 +104,12 @@ def _tables(released: Released, folders: Sequence[Path]) -> Iterator[str]:
             for name, own in scores.items()
         ],
     )
-    vetted = [None if isinstance(vet(*row), Fault) else score for row, score in zip(released.test, whole, strict=True)]
+    vetted = [
+        None if isinstance(check_reply(*row), Fault) else score for row, score in zip(released.test, whole, strict=True)
+    ]
     for name, own in results.items():
         curve = fallback_curve(own, _overall(scores[name]), vetted)
-        yield markdown_table(
+        yield escaped_table(
             [f"{name}: --fallback", "% sent", "overall", "overall if sent at random"],
             [
                 [f"{below:g}", f"{100 * sent:.1f}", f"{ours:.1f}", f"{chance:.1f}"]
@@ -102,7 +132,7 @@ def main(
     students = {size: folder / f"{variant}-{size or 'all'}" for size in replies}
     for size, out in students.items():
         if not out.exists():
-            train(released, size or None, Student(out, variant, minutes))
+            train(released, size or None, TrainOptions(out, variant, minutes))
     print("\n\n".join(_tables(released._replace(test=released.test[:rows]), list(students.values()))))
 
 

@@ -22,9 +22,8 @@ def gpu() -> Result:
 
 def peers(source: str, folders: dict[str, str], texts: list[str], to: str) -> Result:
     """Convert the `ar` or `nar` model, and give the % of `texts` for which each conversion writes the same."""
-    from restyle.bench.converted import open_engine
-    from restyle.methods.nar.conversion import convert
-    from restyle.methods.nar.exporting import export_nar
+    from restyle.bench.conversion import convert, export_nar
+    from restyle.bench.engines import open_engine
     from restyle.methods.nar.model import NarModel
 
     expected, agreement = NarModel.load(Path(source)).transfer(texts, to), {}
@@ -40,7 +39,7 @@ def first_output(system: list[str], device: str, text: str, to: str) -> Result:
 
 
 def memory(system: list[str], device: str, texts: list[str], to: str) -> Result:
-    """The peak of a process that opens the model and rewrites `texts` in one call."""
+    """Measure the peak memory of a process that opens the model and rewrites `texts` in one call."""
     open_system(System(*system), to, device)(texts)
     # getrusage would count the memory of the process that started this one.
     status = Path("/proc/self/status")
@@ -56,16 +55,16 @@ def memory(system: list[str], device: str, texts: list[str], to: str) -> Result:
 def speed(
     systems: list[list[str]], device: str, threads: int, workload: list[Any], to: str, lengths: bool, seconds: float
 ) -> Result:
+    from restyle.bench.plan import Workload
     from restyle.bench.timing import time_systems
-    from restyle.bench.workload import Workload
 
     opened = {system[0]: open_system(System(*system), to, device, threads) for system in systems}
     return {"systems": time_systems(opened, Workload(*workload), seconds, lengths=lengths, workers=threads > 1)}
 
 
 def scale(systems: dict[str, list[str]], described_by: list[str], texts: list[str], to: str, seconds: float) -> Result:
-    """`systems` is by task. Preprocessing needs none, and takes its tokeniser from `described_by`."""
-    from restyle.bench.scaling import preprocess, scaling
+    """Time each task's system on a small and a large input. Preprocessing takes its tokeniser from `described_by`."""
+    from restyle.bench.timing import preprocess, scaling
 
     tasks: dict[str, Callable[[list[str]], object]] = {
         "preprocessing": partial(preprocess, corpus_of(System(*described_by))),
@@ -74,10 +73,10 @@ def scale(systems: dict[str, list[str]], described_by: list[str], texts: list[st
     return {task: scaling(run, texts, seconds / len(tasks)) for task, run in tasks.items()}
 
 
-def copies(nar: str, seconds: float) -> Result:
+def copies(seconds: float) -> Result:
     from restyle.bench.copies import time_copies
 
-    return {"rows": time_copies(Path(nar), seconds)}
+    return {"rows": list(time_copies(seconds))}
 
 
 _JOBS: dict[str, Callable[..., Result]] = {

@@ -7,26 +7,32 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any
 
-from restyle.bench.converted import with_one_length
-from restyle.bench.hardware import describe_hardware
-from restyle.bench.large_file import time_large_file
-from restyle.bench.plan import Plan
-from restyle.bench.processes import MissingLibraryError, run_job, seconds_to_first_output
+from restyle.bench.engines import with_one_length
+from restyle.bench.plan import BenchmarkPlan
+from restyle.bench.processes import (
+    MissingLibraryError,
+    describe_hardware,
+    run_job,
+    seconds_to_first_output,
+    time_large_file,
+)
 from restyle.bench.systems import CUDA_KINDS, NOT_OURS, REMOTE_KIND, System, conversion, size_on_disk
 from restyle.bench.timing import summary
-from restyle.chat.connection import PREFIX, Connection, overriding
 from restyle.core.errors import RestyleError
+from restyle.core.model_folder import folder_digest
 from restyle.core.terminal import tell
-from restyle.store.model_folder import folder_digest
+from restyle.methods.llm.connection import PREFIX, Connection
 
 FORMAT = 1
 _MEMORY_SENTENCES, _COLD_STARTS = 128, 5
 _COLD_SHARE, _SCALING_SHARE, _COPIES_SHARE, _FILE_SHARE, _LEAST_TIMING_SHARE = 0.1, 0.1, 0.02, 0.25, 0.4
-"""Of the whole run. Where starting processes takes most of it, the run ends late rather than time next to nothing."""
+"""These are shares of the whole run. If starting processes takes most of it, the run ends late."""
 
 
-def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), device: str = "auto") -> dict[str, Any]:
-    """The report that docs/performance.md describes. `device` is cpu, cuda or, for both where it can, auto."""
+def run_benchmark(
+    plan: BenchmarkPlan, seconds: float, threads: Sequence[int] = (1, 2), device: str = "auto"
+) -> dict[str, Any]:
+    """Measure what docs/performance.md describes. `device` is cpu, cuda or, for both where it can, auto."""
     start, gpu = monotonic(), None
     if device != "cpu":
         with suppress(MissingLibraryError):
@@ -35,10 +41,9 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
         raise RestyleError("--device is cuda, but torch is not installed or finds no GPU. Leave the option out.")
     settings = [("cpu", count) for count in sorted(set(threads)) if device != "cuda"] + [("cuda", 1)] * bool(gpu)
 
-    # Every measuring process asks the server itself, and all of them together keep within one limit.
-    with TemporaryDirectory() as scratch, overriding(fresh=True, ledger=Path(scratch, "spent.json")):
-        run = _Run(plan)
-        run.gather(Path(scratch), cpu=device != "cuda")
+    with TemporaryDirectory() as scratch:
+        run = _Run(plan, Path(scratch))
+        run.gather(cpu=device != "cuda")
         for where in dict(settings):
             run.start_cold(where, seconds * _COLD_SHARE / len(dict(settings)))
         scaling = run.scale(seconds * _SCALING_SHARE) if run.ready.get("cpu") else []
@@ -48,7 +53,7 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
             left = (start + seconds * (1 - _FILE_SHARE) - monotonic()) / (len(settings) - done)
             share = max(left, seconds * _LEAST_TIMING_SHARE / len(settings))
             rows += run.time(where, count, share, lengths=where == "cuda" or count == min(threads))
-        large_file = run.large_file(rows, seconds * _FILE_SHARE, Path(scratch))
+        large_file = run.large_file(rows, seconds * _FILE_SHARE)
     if not rows:
         reasons = "; ".join(f"{name} {reason}" for name, reason in run.skipped.items())
         raise RestyleError(f"Nothing could be measured: {reasons}.")
@@ -75,18 +80,20 @@ def run_benchmark(plan: Plan, seconds: float, threads: Sequence[int] = (1, 2), d
 
 
 class _Run:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.systems = plan, list(plan.systems)
+    def __init__(self, plan: BenchmarkPlan, scratch: Path) -> None:
+        self.plan, self.systems, self.scratch = plan, list(plan.systems), scratch
+        self.variables = {f"{PREFIX}FRESH": "true", f"{PREFIX}LEDGER": str(scratch / "spent.json")}
+        """Every measuring process asks a server itself, and all of them together keep within one limit."""
         self.skipped: dict[str, str] = {}
         self.agreement: dict[str, float] = {}
         self.ready: dict[str, dict[System, dict[str, Any]]] = {}
         """By device, the systems that run there, with what is known of them before they are timed."""
 
-    def gather(self, scratch: Path, *, cpu: bool) -> None:
-        """Make the peers in `scratch` or, without the CPU, set aside what needs it."""
+    def gather(self, *, cpu: bool) -> None:
+        """Make the peers or, without the CPU, set aside what needs it."""
         plan = self.plan
         if plan.nar:
-            self.systems.append(with_one_length(plan.nar, scratch / "one-length"))
+            self.systems.append(with_one_length(plan.nar, self.scratch / "one-length"))
         remote = [system for system in self.systems if system.kind == REMOTE_KIND]
         if remote and not Connection.from_environment().server:
             self.skipped |= {system.name: f"needs a server, and {PREFIX}SERVER names none" for system in remote}
@@ -95,14 +102,14 @@ class _Run:
             names = [system.name for system in self.systems if system.kind not in CUDA_KINDS]
             self.skipped |= dict.fromkeys([*names, *plan.peers, *plan.exports], "is measured only on a CPU")
         else:
-            self._convert(plan.peer_source, plan.peers, scratch)
-            self._convert(plan.export_source, plan.exports, scratch)
+            self._convert(plan.peer_source, plan.peers)
+            self._convert(plan.export_source, plan.exports)
 
-    def _convert(self, source: System | None, names: Sequence[str], scratch: Path) -> None:
+    def _convert(self, source: System | None, names: Sequence[str]) -> None:
         if not source or not names:
             return
         tell(f"Converting the {source.name} model.")
-        folders = {name: str(scratch / name) for name in names}
+        folders = {name: str(self.scratch / name) for name in names}
         job = {"source": source.folder, "folders": folders, "texts": self.plan.workload.singles, "to": self.plan.to}
         try:
             self.agreement |= run_job("peers", job)["agreement"]
@@ -111,21 +118,23 @@ class _Run:
             self.skipped |= dict.fromkeys(names, str(error))
 
     def start_cold(self, device: str, seconds: float) -> None:
-        """Memory, size and the time to a first output. Measuring memory first also brings the files into the cache."""
+        """Measure memory, size and the time to a first output. Memory comes first, which also caches the files."""
         systems = [system for system in self.systems if device == "cpu" or system.kind in CUDA_KINDS]
         ready = self.ready[device] = {}
         texts, to = self.plan.workload.bulk[:_MEMORY_SENTENCES], self.plan.to
         tell(f"Measuring memory and cold starts on {device}.")
         for system in systems:
             try:
-                ready[system] = run_job("memory", {"system": system, "device": device, "texts": texts, "to": to})
+                ready[system] = run_job(
+                    "memory", {"system": system, "device": device, "texts": texts, "to": to}, 1, self.variables
+                )
             except MissingLibraryError as error:
                 self.skipped[system.name] = str(error)
         starts: dict[System, list[float]] = {system: [] for system in ready}
         for text in texts[:_COLD_STARTS]:
             for system, times in starts.items():
                 if not times or sum(times) + times[-1] < seconds / len(starts):
-                    times.append(seconds_to_first_output(system, device, text, to))
+                    times.append(seconds_to_first_output(system, device, text, to, self.variables))
         for system, facts in ready.items():
             facts |= {"first_output_s": summary(starts[system]), "size_mb": round(size_on_disk(system) / 1e6, 2)}
             if system.kind == REMOTE_KIND:
@@ -134,7 +143,7 @@ class _Run:
                 facts["agreement"] = self.agreement[system.name]
 
     def scale(self, seconds: float) -> list[dict[str, Any]]:
-        """Transfer is by an edit model where there is one, since its speed hides least of the code around it."""
+        """Measure how time grows with input. An edit model transfers if there is one, as it hides least overhead."""
         tell("Measuring ten times the input against once.")
         ours = [system for system in self.ready["cpu"] if system.kind not in NOT_OURS]
         tasks = {
@@ -148,16 +157,16 @@ class _Run:
         ]
 
     def copies(self, seconds: float) -> list[dict[str, Any]]:
-        """Only in a run that times `nar`, and so has torch."""
-        for system in self.ready.get("cpu", {}):
-            if system.name == system.kind == "nar":
-                tell("Timing the networks that are written twice.")
-                with suppress(MissingLibraryError):
-                    return list(run_job("copies", {"nar": system.folder, "seconds": seconds})["rows"])
+        """Time the second copy of the edit network. Only a run that times `nar` does this, since it needs torch."""
+        if not any(system.name == system.kind == "nar" for system in self.ready.get("cpu", {})):
+            return []
+        tell("Timing the network that is written twice.")
+        with suppress(MissingLibraryError):
+            return list(run_job("copies", {"seconds": seconds})["rows"])
         return []
 
-    def large_file(self, timings: list[dict[str, Any]], seconds: float, scratch: Path) -> list[dict[str, Any]]:
-        """By our fastest model, for which reading, sharing out and writing weigh most."""
+    def large_file(self, timings: list[dict[str, Any]], seconds: float) -> list[dict[str, Any]]:
+        """Time our fastest model, for which reading, sharing out and writing weigh most."""
         ours = {system.name: system for system in self.systems if system.kind not in NOT_OURS}
         rows = [row for row in timings if row["device"] == "cpu" and row["system"] in ours]
         if len(workers := sorted({row["threads"] for row in rows})) < 2:
@@ -165,11 +174,11 @@ class _Run:
         tell("Rewriting a large file.")
         rate, name = max((row["throughput"]["sentences_per_second"], row["system"]) for row in rows)
         lines = max(1, round(rate * seconds / len(workers)))
-        return time_large_file(ours[name], self.plan.workload.bulk, lines, self.plan.to, workers, scratch)
+        return time_large_file(ours[name], self.plan.workload.bulk, lines, self.plan.to, workers, self.scratch)
 
     def time(self, device: str, threads: int, seconds: float, *, lengths: bool) -> list[dict[str, Any]]:
         tell(f"Timing on {device}, with {threads} thread{'s' * (threads > 1)}.")
         ready, setting = self.ready[device], {"device": device, "threads": threads}
         job = {"systems": list(ready), "workload": self.plan.workload, "to": self.plan.to, "lengths": lengths}
-        speeds = run_job("speed", {**job, **setting, "seconds": seconds}, threads)["systems"]
+        speeds = run_job("speed", {**job, **setting, "seconds": seconds}, threads, self.variables)["systems"]
         return [{"system": system.name, **setting, **speeds[system.name], **facts} for system, facts in ready.items()]

@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from restyle.api.kinds import method_of
+from restyle.api.model import method_of
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import parse
+from restyle.core.model_folder import model_kind, reporting_damage
+from restyle.core.params import Params, parse
+from restyle.core.storage import read_json
+from restyle.data.corpus import CorpusInfo
 from restyle.methods import METHODS, method_named
-from restyle.store.atomic import read_json
-from restyle.store.corpus import CorpusInfo
-from restyle.store.model_folder import model_kind, reading
 
 PEER_KIND, REMOTE_KIND = "ctranslate2", "llm"
 CONVERTED_KIND = "converted"
@@ -30,13 +29,12 @@ Transfer = Callable[[list[str]], list[str]]
 
 class System(NamedTuple):
     name: str
-    """As in results.csv."""
     kind: str
     folder: str
 
 
 def built_models(corpus: str | None) -> list[Path]:
-    """The first seed's models of `corpus` in the active profile or, by default, of the first corpus that has any."""
+    """Find the first seed's models of `corpus` in the active profile, by default of the first corpus with any."""
     if corpus is None and not Path("params.yaml").is_file():
         return []
     params = Params.load()
@@ -54,7 +52,7 @@ def built_models(corpus: str | None) -> list[Path]:
 
 
 def name_systems(folders: Sequence[Path]) -> list[System]:
-    """A system is named for its folder, less the seed, or by its whole path where two would have one name."""
+    """Name each system for its folder, less the seed, or by its whole path where two would have one name."""
     folders = list(dict.fromkeys(folders))
     names = [re.sub(r"-s\d+$", "", folder.resolve().name) for folder in folders]
     systems = []
@@ -66,12 +64,12 @@ def name_systems(folders: Sequence[Path]) -> list[System]:
 
 
 def corpus_of(system: System) -> CorpusInfo:
-    with reading(Path(system.folder), KeyError):
+    with reporting_damage(Path(system.folder), KeyError):
         return parse(CorpusInfo, read_json(file := Path(system.folder, "model.json"))["corpus"], str(file))
 
 
 def is_autoregressive(system: System) -> bool:
-    with reading(Path(system.folder), KeyError):
+    with reporting_damage(Path(system.folder), KeyError):
         return system.kind == "nar" and read_json(Path(system.folder, "model.json"))["settings"]["autoregressive"]
 
 
@@ -84,9 +82,9 @@ def size_on_disk(system: System) -> int:
 
 
 def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) -> Transfer:
-    """A bare peer gives each of `threads` whole batches, and the others give each a worker process."""
+    """Open a system to time. A bare peer gives whole batches to its threads, and the others to processes."""
     from restyle.api.model import load
-    from restyle.bench.converted import ConvertedModel, open_engine
+    from restyle.bench.engines import ConvertedModel, open_engine
 
     path = Path(system.folder)
     if system.kind == PEER_KIND:

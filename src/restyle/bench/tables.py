@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from restyle.bench.systems import EQUAL_PEER, PEERS
-from restyle.report.escaping import for_markdown
+from restyle.text.escaping import for_markdown, markdown_table
 
-Row = dict[str, Any]
+Record = dict[str, Any]
 _BASELINES = ("ar", next(iter(PEERS)), EQUAL_PEER)
 
 
@@ -22,7 +22,7 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
         f"{hardware['cpu']}, {hardware['cores']} cores, {hardware['gpu'] or 'no GPU measured'}; {versions}. "
         "Figures are medians, with quartiles in brackets. A batch with + is the largest that was tried."
     )
-    settings: dict[tuple[str, int], list[Row]] = {}
+    settings: dict[tuple[str, int], list[Record]] = {}
     for row in report["systems"]:
         settings.setdefault((row["device"], row["threads"]), []).append(row)
     for (device, threads), rows in settings.items():
@@ -48,10 +48,10 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
         yield "\n".join(f"- {for_markdown(note)}" for note in notes)
 
 
-def _speed(rows: list[Row]) -> str:
+def _speed(rows: list[Record]) -> str:
     baselines = [row for row in rows if row["system"] in _BASELINES]
     header = ["System", "Batch 1, ms", "95th pct.", "Best batch", "Sentences/s"]
-    return markdown_table(
+    return escaped_table(
         header + [f"× {baseline['system']} (1, best)" for baseline in baselines],
         [
             [
@@ -67,18 +67,18 @@ def _speed(rows: list[Row]) -> str:
     )
 
 
-def _batch(throughput: Row) -> str:
+def _batch(throughput: Record) -> str:
     return f"{throughput['batch']}{'+' * (throughput['batch'] == max(map(int, throughput['tried'])))}"
 
 
-def _speed_up(row: Row, baseline: Row) -> str:
+def _speed_up(row: Record, baseline: Record) -> str:
     single = baseline["latency_ms"]["median"] / row["latency_ms"]["median"]
     batched = row["throughput"]["sentences_per_second"] / baseline["throughput"]["sentences_per_second"]
     return f"{single:.2f}, {batched:.2f}"
 
 
-def _lengths(rows: list[Row]) -> str:
-    return markdown_table(
+def _lengths(rows: list[Record]) -> str:
+    return escaped_table(
         ["System", *rows[0]["latency_ms_by_length"]],
         [
             [row["system"], *(_number(found["median"]) for found in row["latency_ms_by_length"].values())]
@@ -87,17 +87,17 @@ def _lengths(rows: list[Row]) -> str:
     )
 
 
-def _footprint(rows: list[Row]) -> str:
+def _footprint(rows: list[Record]) -> str:
     titles = {"peak_memory_mb": "Peak memory, MB", "peak_gpu_memory_mb": "On the GPU, MB", "size_mb": "Size, MB"}
     keys = [key for key in titles if rows[0].get(key) is not None]
-    return markdown_table(
+    return escaped_table(
         ["System", "First output, s", *map(titles.__getitem__, keys)],
         [[row["system"], _spread(row["first_output_s"]), *(_number(row[key]) for key in keys)] for row in rows],
     )
 
 
-def _scaling(rows: list[Row]) -> str:
-    return markdown_table(
+def _scaling(rows: list[Record]) -> str:
+    return escaped_table(
         ["Task", "Sentences", "Once, s", "Ten times, s", "Ratio"],
         [
             [
@@ -111,8 +111,8 @@ def _scaling(rows: list[Row]) -> str:
     )
 
 
-def _large_file(rows: list[Row]) -> str:
-    return markdown_table(
+def _large_file(rows: list[Record]) -> str:
+    return escaped_table(
         ["System", "Lines", "Workers", "Seconds", "Speed-up", "Same output"],
         [
             [
@@ -128,8 +128,8 @@ def _large_file(rows: list[Row]) -> str:
     )
 
 
-def _copies(rows: list[Row]) -> str:
-    return markdown_table(
+def _copies(rows: list[Record]) -> str:
+    return escaped_table(
         ["Network", "Batch", *rows[0]["ms"]],
         [[row["network"], str(row["batch"]), *map(_spread, row["ms"].values())] for row in rows],
     )
@@ -139,13 +139,10 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
 
 
-def _spread(found: Row, key: str = "median") -> str:
-    """A single sample has no spread."""
+def _spread(found: Record, key: str = "median") -> str:
+    """Format a median with its quartiles. A single sample has none."""
     return _number(found[key]) + (f" ({_number(found['q1'])}–{_number(found['q3'])})" if found["samples"] > 1 else "")
 
 
-def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    cells = [list(map(for_markdown, row)) for row in (header, *rows)]
-    first, *widths = (max(3, *map(len, column)) for column in zip(*cells, strict=True))
-    cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
-    return "\n".join(f"| {' | '.join([name.ljust(first), *map(str.rjust, rest, widths)])} |" for name, *rest in cells)
+def escaped_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return markdown_table(list(map(for_markdown, header)), [list(map(for_markdown, row)) for row in rows])

@@ -1,4 +1,4 @@
-"""Timing several systems in turns, within a budget."""
+"""Timing several systems in turns within a budget, and how much longer ten times the input takes."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 
 from restyle.api.texts import MIN_TEXTS_PER_WORKER
+from restyle.bench.plan import Workload
 from restyle.bench.systems import Transfer
-from restyle.bench.workload import Workload
+from restyle.data.corpora.prepare import prepare
+from restyle.data.corpus import CorpusInfo, Example, RawCorpus
 
 BATCHES = (16, 64, 256, 1024, 4096)
 _ROUNDS = 5
 _SHARED_BATCH = 2 * MIN_TEXTS_PER_WORKER
 """The least that a model shares among two worker processes."""
 _SINGLES_SHARE, _SEARCH_SHARE, _BATCH_SHARE, _LENGTHS_SHARE = 0.25, 0.15, 0.4, 0.2
-"""Of a system's time."""
+"""These are shares of a system's time."""
 
 
 def summary(values: Sequence[float]) -> dict[str, float]:
-    """The median, the quartiles and the 95th percentile."""
+    """Return the median, the quartiles and the 95th percentile."""
     points = zip(("median", "q1", "q3", "p95"), np.percentile(values, [50, 25, 75, 95]), strict=True)
     return {name: float(f"{value:.4g}") for name, value in points} | {"samples": len(values)}
 
@@ -67,7 +69,7 @@ class Case:
 def time_systems(
     systems: Mapping[str, Transfer], workload: Workload, seconds: float, *, lengths: bool, workers: bool = False
 ) -> dict[str, dict[str, Any]]:
-    """Each system's latency, its throughput at its best batch and, with `lengths`, its latency by sentence length."""
+    """Measure each system's latency, its best throughput and, with `lengths`, its latency by sentence length."""
     by_length = workload.by_length if lengths else {}
     each = seconds / len(systems) / (1 if by_length else 1 - _LENGTHS_SHARE)
     cases: dict[str, dict[str, Case]] = {}
@@ -102,7 +104,7 @@ def time_systems(
 def _try_batches(
     transfer: Transfer, sentences: Iterator[str], largest: int, seconds: float, workers: bool
 ) -> dict[int, float]:
-    """Sentences a second at each size, up to the largest that there is time to measure three times afterwards."""
+    """Measure sentences a second at each size, up to the largest that there is time to measure three times."""
     rates: dict[int, float] = {}
     for batch in sorted({min(batch, largest) for batch in BATCHES}):
         if rates and 3 * batch / rates[max(rates)] > seconds * _BATCH_SHARE:
@@ -117,3 +119,31 @@ def _throughput(case: Case, tried: dict[int, float]) -> dict[str, Any]:
     rates = case.rates()
     spread = {name: rates[name] for name in ("q1", "q3", "samples")}
     return {"batch": case.batch, "sentences_per_second": rates["median"], **spread, "tried": tried}
+
+
+_REPEATS, _TRIAL = 3, 50
+
+
+def scaling(run: Callable[[list[str]], object], sentences: Sequence[str], seconds: float) -> dict[str, Any]:
+    """Time n sentences and 10n others in turn, for the largest n that the time and the sentences allow."""
+    stream = cycle(sentences)
+
+    def time(count: int) -> float:
+        return timed(run, list(islice(stream, count)))
+
+    time(_TRIAL)
+    count = max(1, int(min(seconds * _TRIAL / time(_TRIAL), len(sentences) - 2 * _TRIAL)) // (11 * _REPEATS))
+    pairs = [(time(count), time(10 * count)) for _ in range(_REPEATS)]
+    return {
+        "sentences": count,
+        "seconds": summary([once for once, _ in pairs]),
+        "seconds_ten_times": summary([tenfold for _, tenfold in pairs]),
+        "ratio": summary([tenfold / once for once, tenfold in pairs]),
+    }
+
+
+def preprocess(info: CorpusInfo, lines: list[str]) -> None:
+    """Do the work of the stage `preprocess`, with `lines` as training text and a twentieth as many held out."""
+    one = info.model_copy(update={"styles": ["any"]})
+    held_out = [Example(f"held out: {line}", "any", "any") for line in lines[::20]]
+    prepare(RawCorpus(one, {"any": lines}, held_out, []), needs_test=False)

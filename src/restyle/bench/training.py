@@ -3,16 +3,111 @@
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import pairwise, permutations
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import torch
 from torch.profiler import profile
 
-from restyle.bench.loops import Loop, Loops
-from restyle.bench.tables import markdown_table
+from restyle.bench.tables import escaped_table
+from restyle.core.errors import RestyleError
+from restyle.core.params import Params, overlay, read_yaml
+from restyle.core.storage import write_lines
 from restyle.core.terminal import tell
-from restyle.nn.devices import device_of, flushing_denormals, reseed
-from restyle.nn.loop import Replayable, updater
+from restyle.data.corpus import Corpus, Pair, save_pairs
+from restyle.methods.method import GUIDE, SELECTOR, TEACH, Job, Step
+from restyle.methods.run import Run
+from restyle.methods.time_limit import Budget
+from restyle.nn.devices import choose_device, device_of, flushing_denormals, reseed
+from restyle.nn.loop import Replayable, Task, updater
+from restyle.nn.settings import TrainSettings
+from restyle.pipeline.planning import plan, values_of
+from restyle.pipeline.profiles import read_profile
+from restyle.pipeline.schema import validate
+
+_JUDGES = [
+    Step("", f"restyle.pipeline.classifier_steps:{part}", writes=[f"{{dir}}/judges/{part}"], loop=f"judge {name}")
+    for part, name in (("textcnn", "TextCNN"), ("gru", "GRU"))
+]
+
+
+class Loop(NamedTuple):
+    task: Task
+    settings: TrainSettings
+    changes: tuple[int, ...] = ()
+    """The steps at which other losses come into use."""
+
+    def phases(self) -> list[range]:
+        """Return the runs of steps that cost alike."""
+        return [range(*ends) for ends in pairwise(sorted({0, *self.changes, self.settings.steps}))]
+
+
+Builders = dict[str, Callable[[], Loop]]
+_KEEP_ALL_DATA = {
+    "edit": {"lessons": {"agreement": 0.0}},
+    "latent": {"retrieval": {"pairs": {"threshold": -1.0}}},
+    "seq2seq": {"pairs": {"style": 0.0, "fluency": 0.0, "overlap": 0.0}},
+}
+"""A loop is caught by running its real steps with no time to spare. What those make is too poor to pass any filter."""
+
+
+class Loops:
+    """The training loops at the sizes of params.yaml's `values`, on the text of `corpus`."""
+
+    def __init__(self, values: Any, corpus: Corpus) -> None:
+        self.params, self.sections, self.corpus = Params(overlay(values, _KEEP_ALL_DATA)), validate(values), corpus
+        self.device = choose_device(self.sections.runtime)
+        self.gpu = torch.cuda.get_device_name() if self.device.type == "cuda" else None
+        self._scratch = TemporaryDirectory()
+        corpus.save(Path(self._scratch.name, "text"))
+        write_lines(Path(self._scratch.name, "held-out.txt"), [])
+
+    @classmethod
+    def open(cls, text: Path, profile: str | None) -> "Loops":
+        """Take the settings of the working folder's pipeline, with a profile's values where one is named."""
+        if not (text / "corpus.json").is_file():
+            raise RestyleError(
+                f"{text} is not a prepared corpus. Build the pipeline, and name data/PROFILE/CORPUS/text."
+            )
+        changes = {**read_profile(Path(), profile), "profile": profile} if profile else {}
+        return cls(overlay(read_yaml(Path("params.yaml")), changes), Corpus.load(text))
+
+    def of_corpus(self) -> Builders:
+        """Return the loops that run once for each corpus."""
+        return {str(step.loop): partial(self._catch, [Job(step, {})]) for step in (GUIDE, SELECTOR, *_JUDGES)}
+
+    def of_variant(self, variant: str) -> Builders:
+        """Return the loops that a variant needs for each seed. A loop that two variants share has one name."""
+        jobs = [job for job in plan(self.params, variant, 0) if not job.step.analyses]
+        return {
+            job.step.loop.format(**job.values): partial(self._catch, jobs[: place + 1])
+            for place, job in enumerate(jobs)
+            if job.step.loop and job.values
+        }
+
+    def _catch(self, jobs: list[Job]) -> Loop:
+        caught = list[Loop]()
+        for job in jobs:
+            run = Run(
+                self.params, values_of(job, {"dir": self._scratch.name}), Budget(0, min_updates=0), _KEEP_ALL_DATA
+            )
+            run.tokens = self.corpus
+            run.watch = lambda settings, task: caught.append(Loop(task, settings, getattr(task, "changes", ())))
+            if job.step is TEACH:  # A teacher that was hardly trained may change no sentence.
+                lines = self.corpus.train
+                sides = (
+                    (*texts, *styles)
+                    for styles in permutations(lines, 2)
+                    for texts in zip(*map(lines.__getitem__, styles), strict=False)
+                )
+                save_pairs(map(Pair._make, sides), run.path(TEACH.writes[0]))
+            elif job is jobs[-1] or not run.is_done(job.step):
+                run.perform(job.step)
+        return caught[-1]
+
 
 _WARM_UPS = 2
 """A CUDA graph is recorded when its shapes come for the second time."""
@@ -20,13 +115,13 @@ _OPERATORS = 8
 
 
 class Speed(NamedTuple):
-    """Of one loop, over all its phases. Evaluations on dev are left out."""
+    """The speed of one loop, over all its phases. Evaluations on dev are left out."""
 
     steps: int
     eager: float
     """Steps a second without CUDA graphs."""
     replayed: float | None
-    """And with them, where `runtime.cuda_graphs` is on and they apply."""
+    """Steps a second with CUDA graphs, where `runtime.cuda_graphs` is on and they apply."""
 
     @property
     def hours(self) -> float:
@@ -34,7 +129,7 @@ class Speed(NamedTuple):
 
 
 def _runner(loop: Loop, *, cuda_graphs: bool) -> Callable[[Sequence[int]], float]:
-    """A function that takes the given steps, and returns the seconds of one."""
+    """Return a function that takes the given steps, and returns the seconds of one."""
     device = device_of(loop.task.network.train())
     optimizer = torch.optim.Adam(loop.task.network.parameters(), fused=True)
     advance = updater(loop.task, optimizer, loop.settings, cuda_graphs=cuda_graphs)
@@ -53,7 +148,7 @@ def _runner(loop: Loop, *, cuda_graphs: bool) -> Callable[[Sequence[int]], float
 
 @flushing_denormals()
 def steps_per_second(loop: Loop, steps: int, rounds: int, *, cuda_graphs: bool) -> float:
-    """The median of `rounds` of the first `steps` of each phase, with the phases weighted by their lengths."""
+    """Time the first `steps` of each phase. Return the median of `rounds`, with phases weighted by length."""
     run, seconds = _runner(loop, cuda_graphs=cuda_graphs), 0.0
     for phase in loop.phases():
         times = [run(phase[:steps]) for _ in range((_WARM_UPS if cuda_graphs else 1) + rounds)]
@@ -63,7 +158,7 @@ def steps_per_second(loop: Loop, steps: int, rounds: int, *, cuda_graphs: bool) 
 
 @flushing_denormals()
 def costliest_operators(loop: Loop, steps: int) -> dict[str, float]:
-    """The % of the device's time that each takes, in the last phase."""
+    """Return the % of the device's time that each operator takes, in the last phase."""
     run, kind = _runner(loop, cuda_graphs=False), "cpu" if device_of(loop.task.network).type == "cpu" else "device"
     with profile() as recorded:
         run(loop.phases()[-1][:steps])
@@ -74,7 +169,7 @@ def costliest_operators(loop: Loop, steps: int) -> dict[str, float]:
 
 
 def grid_hours(loops: Loops, speeds: Mapping[str, Speed]) -> dict[str, float]:
-    """For each corpus of the grid, if its steps cost what the measured ones did."""
+    """Project the hours for each corpus of the grid, if its steps cost what the measured ones did."""
     grid, shared = loops.sections.grid, sum(speeds[name].hours for name in loops.of_corpus())
     needs = {
         corpus: {name for variant in variants for name in loops.of_variant(variant)}
@@ -114,7 +209,7 @@ def measure_training(loops: Loops, steps: int, rounds: int) -> dict[str, Any]:
 
 
 def format_training(report: Mapping[str, Any]) -> str:
-    """As Markdown."""
+    """Write the report as Markdown."""
     columns = {"Loop": "{loop}", "Steps": "{steps:,}", "Steps/s": "{eager:.1f}", "Hours": "{hours:.2f}"}
     rows = [[cell.format(**row) for cell in columns.values()] for row in report["loops"]]
     for cells, row in zip(rows, report["loops"], strict=True):
@@ -123,7 +218,7 @@ def format_training(report: Mapping[str, Any]) -> str:
     parts = ", ".join(f"{corpus} {value:.1f}" for corpus, value in hours.items())
     operators = ", ".join(f"{name} {share:.0f}%" for name, share in slowest["operators"].items())
     return (
-        f"{markdown_table(list(columns), rows)}\n\n"
+        f"{escaped_table(list(columns), rows)}\n\n"
         f"The {report['profile']} grid, one job at a time: {sum(hours.values()):.1f} hours of steps ({parts}).\n\n"
         f"Slowest step: {slowest['loop']}. Its time goes to {operators}."
     )

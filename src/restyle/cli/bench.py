@@ -1,4 +1,4 @@
-"""restyle bench."""
+"""`restyle bench` and `restyle bench-training`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -49,7 +49,7 @@ def bench(
     from restyle.bench.plan import make_plan
     from restyle.bench.run import run_benchmark
     from restyle.bench.tables import format_report
-    from restyle.store.atomic import write_json
+    from restyle.core.storage import write_json
 
     plan = make_plan(models or (), corpus, system or (), file, encoding, to)
     output = output or Path("reports/bench", f"{plan.corpus}.json")
@@ -60,3 +60,27 @@ def bench(
     print(format_report(report))
     write_json(output, report)
     tell(f"Wrote {output}, after {report['seconds']:.0f} seconds.")
+
+
+def bench_training(
+    text: Annotated[Path, Argument(help="A prepared corpus: data/PROFILE/CORPUS/text.")],
+    profile: Annotated[str | None, Option(metavar="NAME", help="Whose sizes and grid; by default the active.")] = None,
+    steps: Annotated[int, Option(min=1, help="Steps in each timed round.")] = 20,
+    rounds: Annotated[int, Option(min=1, help="Rounds to take the median of.")] = 3,
+    output: Annotated[Path, Option(metavar="FILE", help="For the JSON.")] = Path("reports/bench/training/speed.json"),
+) -> None:
+    """Measure training steps a second, and project a grid's hours.
+
+    Example: restyle bench-training data/cpu/yelp-small/text --profile paper
+    """
+    from restyle.bench.processes import describe_hardware
+    from restyle.bench.training import Loops, format_training, measure_training
+    from restyle.core.storage import write_json
+
+    if output.is_dir():
+        raise RestyleError(f"--output {output} is a folder. Name a file for the JSON.")
+    loops = Loops.open(text, profile)
+    report = {"format": 1, "hardware": describe_hardware(loops.gpu), **measure_training(loops, steps, rounds)}
+    print(format_training(report))
+    write_json(output, report)
+    tell(f"Wrote {output}.")

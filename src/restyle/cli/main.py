@@ -7,23 +7,13 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from restyle.cli.bench import bench
-from restyle.cli.bench_training import bench_training
-from restyle.cli.distill import distill
-from restyle.cli.experiments import experiments
-from restyle.cli.init import init
-from restyle.cli.params import check, profile, sync
-from restyle.cli.preflight import preflight
-from restyle.cli.publish import publish, render
-from restyle.cli.rank import rank
+from restyle.cli.bench import bench, bench_training
+from restyle.cli.project import check, experiments, init, preflight, profile, publish, render, sync
 from restyle.cli.ratings import ratings
-from restyle.cli.score import score
-from restyle.cli.styles import styles
-from restyle.cli.train import train
-from restyle.cli.transfer import transfer
-from restyle.core.errors import RestyleError, exit_on_error
-from restyle.core.extras import needing_pipeline
-from restyle.core.network import naming_network_failures
+from restyle.cli.score import rank, score
+from restyle.cli.train import distill, train
+from restyle.cli.transfer import styles, transfer
+from restyle.core.errors import RestyleError, exit_on_error, naming_network_failures, needing
 from restyle.core.processes import exit_on_termination
 from restyle.core.terminal import tell
 
@@ -77,7 +67,7 @@ def _options(
 
 
 class _ClosedOutput(io.TextIOBase):
-    """Standard output where the shell closed it. A command that prints nothing can still run."""
+    """A stand-in for standard output where the shell closed it, so that a command that prints nothing still runs."""
 
     def write(self, _text: str = "") -> NoReturn:
         raise RestyleError("Standard output is closed. Leave it open, or send it to a file.")
@@ -91,7 +81,7 @@ def main() -> None:
     elif sys.stdout is None:
         sys.stdout = _ClosedOutput()
     exit_on_termination()
-    with exit_on_error(), needing_pipeline(), naming_network_failures():
+    with exit_on_error(), needing("pipeline"), naming_network_failures():
         try:
             sys.exit(app(sys.argv[1:] or ["--help"], prog_name="restyle", standalone_mode=False))
         except typer.TyperException as error:
@@ -102,7 +92,7 @@ def main() -> None:
 
 
 def _flush() -> None:
-    """Left until Python exits, a failure would be reported in Python's own words."""
+    """Flush the output now. Left until Python exits, a failure would be reported in Python's own words."""
     try:
         sys.stdout.flush()
     except OSError as error:

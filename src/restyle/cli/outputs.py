@@ -12,20 +12,19 @@ from tempfile import TemporaryFile
 from typer import style
 
 from restyle.api.results import Result
-from restyle.cli.destination import open_destination
-from restyle.cli.inputs import UNREAD, Input
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import printable
-from restyle.documents.passages import split_lines
-from restyle.files.conversion import json_line, table_writer
-from restyle.files.packing import WORKBOOK
-from restyle.files.rows import Row, Table
-from restyle.files.source import BOM, STANDARD_INPUT
-from restyle.files.tables import GZIP, SUFFIXES, split_name
+from restyle.data.files.columns import InputTable, Row
+from restyle.data.files.conversion import json_line, table_writer
+from restyle.data.files.destination import open_destination
+from restyle.data.files.input_file import BOM, STANDARD_INPUT, WORKBOOK
+from restyle.data.files.inputs import UNREAD, Input
+from restyle.data.files.tables import GZIP, SUFFIXES, split_name
+from restyle.text.documents.passages import split_lines
 
 _BINARY = (".xlsx", ".xlsm", ".parquet")
 _REHEARSED = 100
-_LINES = Table(["text"], iter(()), None, ".txt", ["text"])
+_LINES = InputTable(["text"], iter(()), None, ".txt", ["text"])
 """Lines of text as a table of one column."""
 
 
@@ -69,7 +68,7 @@ def rehearse_output(path: Path | None, given: Input, form: str, rows: Iterable[R
 
 
 def by_line(batch: list[tuple[Row, Result]]) -> list[tuple[Row, Result]]:
-    """A document's passages as the lines that they hold."""
+    """Split a document's passages into the lines that they hold."""
     return [
         (Row(row.line + offset, raw, {}), part)
         for row, result in batch
@@ -78,7 +77,7 @@ def by_line(batch: list[tuple[Row, Result]]) -> list[tuple[Row, Result]]:
 
 
 def _needs_mark(path: Path | None, given: Input, new_form: str | None) -> bool:
-    """Excel takes a CSV file with no byte-order mark to be in the system's own encoding, and garbles UTF-8."""
+    """Return whether to write a byte-order mark. Without one, Excel garbles a CSV file in UTF-8."""
     if not given.source or new_form not in (None, ".csv", ".tsv"):
         return False
     is_sheet = bool(new_form) or (given.table is not None and given.table.form in (".csv", ".tsv"))
@@ -89,7 +88,7 @@ def _needs_mark(path: Path | None, given: Input, new_form: str | None) -> bool:
 
 
 def diff(result: Result, *, colour: bool) -> str:
-    """The text on one line, with what went and what came. Without colour, they are marked as by git's --word-diff."""
+    """Show on one line what went and what came. Without colour, they are marked as by git's --word-diff."""
     line = ""
     for kept, old, new in (map(printable, part) for part in result.parts()):
         line += kept
@@ -101,7 +100,7 @@ def diff(result: Result, *, colour: bool) -> str:
 
 
 def _new_form(path: Path | None, given: Input, form: str) -> str | None:
-    """The format of table that the output's name asks for, or None where the input's own text will do."""
+    """Return the format of table that the output's name asks for, or None where the input's own text will do."""
     suffix, table = split_name(path or "")[1], given.table
     if path and (suffix in UNREAD or (suffix in _BINARY and path.suffix.lower() in GZIP)):
         advice = "Name it .txt, .csv, .tsv, .json or .jsonl, with or without .gz, or else .xlsx or .parquet"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from restyle.cli.options import PlainQuotes
+from restyle.cli.options import Encoding, PlainQuotes
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
@@ -32,8 +32,8 @@ def export(
     Example:
       restyle ratings export data/cpu/yelp-small --out study --system nar --system edit --system human
     """
-    from restyle.ratings.export import export
-    from restyle.ratings.key import KEY, SHEETS
+    from restyle.report.ratings.export import export
+    from restyle.report.ratings.key import KEY, SHEETS
 
     key = export(
         corpus, out, systems=system or [], sentences=sentences, raters=raters, seed=seed, model_seed=model_seed
@@ -53,9 +53,7 @@ def score(
         str | None, Option(metavar="NAME", help="The system to test against. Default: nar, where it was rated.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: reports/ratings/CORPUS.json.")] = None,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The encoding of every CSV and TSV sheet. Default: each file's own.")
-    ] = None,
+    encoding: Encoding = "utf-8",
     plain_quotes: PlainQuotes = False,
 ) -> None:
     """Print mean style, content and fluency, agreement and significance, and write them as JSON.
@@ -64,11 +62,10 @@ def score(
     Example:
       restyle ratings score study returned/anna.xlsx returned/ben.csv returned/chen.xlsx
     """
-    from restyle.ratings.collect import SheetFaults, collect
-    from restyle.ratings.key import KEY, SHEETS, read_key
-    from restyle.ratings.statistics import summarise
-    from restyle.ratings.table import table
-    from restyle.store.atomic import write_json
+    from restyle.core.storage import write_json
+    from restyle.report.ratings.collect import SheetFaults, collect
+    from restyle.report.ratings.key import KEY, SHEETS, read_key
+    from restyle.report.ratings.results import summarise, table
 
     key = read_key(study)
     out = out or Path("reports", "ratings", f"{key.corpus}.json")

@@ -1,11 +1,12 @@
-"""restyle score."""
+"""`restyle score` and `restyle rank`."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option
 
-from restyle.cli.options import Encoding, PlainQuotes, Sheet
+from restyle.cli.options import Encoding, PlainQuotes, Sheet, TextColumn
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import tell
 
@@ -42,9 +43,7 @@ def score(
     quality: Annotated[bool, Option(help="Whether to judge style, meaning, fluency and overall.")] = True,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with null for a blank column.")] = False,
     encoding: Encoding = "utf-8",
-    column: Annotated[
-        str | None, Option(metavar="NAME", help="The column of texts, in each file that is a table.")
-    ] = None,
+    column: TextColumn = None,
     sheet: Sheet = None,
     plain_quotes: PlainQuotes = False,
 ) -> None:
@@ -57,9 +56,9 @@ def score(
       restyle score report.jsonl --to formal
     """
     from restyle.cli.score_output import print_json, print_tables, write_sentences
-    from restyle.files.texts import ReadOptions
-    from restyle.scoring.files import read_files
-    from restyle.scoring.systems import compare
+    from restyle.data.files.texts import ReadOptions
+    from restyle.metrics.score_files import read_files
+    from restyle.metrics.scoring import compare
 
     if sentences:
         inputs = [*output, *(source or []), *(reference or []), *(raw_reference or []), targets, examples]
@@ -98,3 +97,59 @@ def score(
     if sentences:
         write_sentences(results, sentences)
     (print_json if as_json else print_tables)(results)
+
+
+def rank(
+    corpus: Annotated[str, Argument(help="A corpus of params.yaml, such as yelp-small.")],
+    outputs: Annotated[
+        list[Path] | None, Argument(help="Files with a line for each test sentence. Each is a row, by its name.")
+    ] = None,
+    released: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this released system. Repeat it for each.")
+    ] = None,
+    output: Annotated[Path | None, Option(help="Write the table to this CSV file too.")] = None,
+    encoding: Encoding = "utf-8",
+    column: TextColumn = None,
+) -> None:
+    """Rank outputs by `overall` among a corpus's yardsticks and released systems. Nothing is trained.
+
+    Example: restyle rank yelp-small mine.txt
+    """
+    from restyle.core.params import Params
+    from restyle.data.corpora.catalogue import fetch_corpus, read_corpus
+    from restyle.data.corpora.prepare import prepare
+    from restyle.data.corpora.settings import DataSettings
+    from restyle.data.files.texts import ReadOptions, read_texts, require_same_length
+    from restyle.metrics.metric import SystemOutputs
+    from restyle.metrics.quality.columns import corpus_scorer
+    from restyle.metrics.settings import YardstickSettings
+    from restyle.metrics.yardsticks import yardsticks
+    from restyle.report.results import csv_text, write_text
+    from restyle.report.standings import as_markdown, standings
+
+    params, lines = Params.load(), {path: read_texts(path, ReadOptions(encoding, column)) for path in outputs or []}
+    if corpus not in params.value("corpora"):
+        raise RestyleError(f"Unknown corpus '{corpus}'. Choose one of: {', '.join(params.value('corpora'))}.")
+    data = params.section(DataSettings, f"corpora.{corpus}.data").root
+    with TemporaryDirectory() as scratch:
+        fetch_corpus(data, Path(scratch, "raw"))
+        text, test, _ = prepare(read_corpus(data, Path(scratch, "raw")))
+    require_same_length({Path("the test set"): test.examples, **lines}, encoding)
+    if unknown := set(released or []) - set(test.released):
+        raise RestyleError(f"'{min(unknown)}' is not among the released systems: {', '.join(test.released) or 'none'}.")
+    normalize = text.info.tokenizer.normalize
+    groups = {
+        "trained": {
+            path.stem: SystemOutputs(list(map(normalize, some)), test.examples) for path, some in lines.items()
+        },
+        "yardstick": yardsticks(text, test.examples, params.section(YardstickSettings, "yardsticks")),
+        "released": {name: SystemOutputs(test.released[name], test.examples) for name in released or test.released},
+    }
+    if len({name for some in groups.values() for name in some}) < len(lines) + sum(map(len, [*groups.values()][1:])):
+        raise RestyleError("Two rows would have the same name. Rename a file.")
+    if not (scorer := corpus_scorer(text.dev)):
+        raise RestyleError("Without `overall` there is nothing to rank by.")
+    table = standings(scorer, groups, test.examples)
+    if output:
+        write_text(output, csv_text(table))
+    print(as_markdown(table), end="")

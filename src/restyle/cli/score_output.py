@@ -7,19 +7,20 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
+from restyle.core.storage import whole_file
 from restyle.core.terminal import printable
-from restyle.metrics.columns import COLUMNS, LEADING, QUALITY
-from restyle.report.escaping import for_spreadsheet
-from restyle.scoring.results import SystemScores
-from restyle.store.atomic import whole_file
+from restyle.metrics.metric import CLASSIC_COLUMNS, LEADING, QUALITY
+from restyle.metrics.scoring import SystemScores
+from restyle.metrics.significance import format_p
+from restyle.text.escaping import for_spreadsheet
 
 Results = Mapping[str, SystemScores]
 _SHOWN = 200
-"""Characters of a sentence."""
+"""At most this many characters of a sentence are printed."""
 
 
 def print_json(results: Results) -> None:
-    """One system is one object, and several are an object by name."""
+    """Print the scores as JSON. One system is one object, and several are an object by name."""
     objects = {name: _as_object(result) for name, result in results.items()}
     print(json.dumps(objects if len(objects) > 1 else next(iter(objects.values())), indent=2))
 
@@ -31,7 +32,7 @@ def _as_object(result: SystemScores) -> dict[str, Any]:
 
 def print_tables(results: Results) -> None:
     first = next(iter(results.values()))
-    words, leading = ([column for column in some if column in first.signatures] for some in (COLUMNS, LEADING))
+    words, leading = ([column for column in some if column in first.signatures] for some in (CLASSIC_COLUMNS, LEADING))
     if len(results) > 1:
         _print_grid(results, [*leading, *words])
         print("\np is from a two-sided paired bootstrap of the sentences, against the first system.\n")
@@ -55,8 +56,7 @@ def print_tables(results: Results) -> None:
 
 def _print_grid(results: Results, columns: Sequence[str]) -> None:
     def cell(result: SystemScores, column: str) -> str:
-        p = result.p.get(column)
-        test = "" if p is None else " (p < 0.001)" if p < 0.001 else f" (p = {p:.3f})"
+        test = f" ({format_p(result.p[column])})" if column in result.p else ""
         return _figure(result.columns[column], column) + test
 
     copy = next(iter(results.values())).copy
@@ -72,7 +72,7 @@ def _figure(value: float | None, column: str) -> str:
 
 
 def write_sentences(results: Results, path: Path) -> None:
-    """A row for each sentence of each system. Without a target style, the columns that need one are left out."""
+    """Write a row for each sentence of each system. Columns that need a target style are left out without one."""
     targeted = next(iter(results.values())).sentences[0].to is not None
     texts = ["source", "output", *["to"] * targeted]
     scores = QUALITY if targeted else ("meaning", "fluency")

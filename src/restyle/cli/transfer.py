@@ -1,4 +1,4 @@
-"""restyle transfer."""
+"""`restyle transfer` and `restyle styles`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,18 +6,15 @@ from typing import Annotated, Literal
 from typer import Argument, BadParameter, Exit, Option
 
 from restyle.api.workers import collect_less
-from restyle.cli.options import Encoding, PlainQuotes, Sheet
-from restyle.cli.server_options import MaxRequests, MaxTokens, Server
+from restyle.cli.options import Encoding, MaxRequests, MaxTokens, ModelFolder, PlainQuotes, Server, Sheet
 from restyle.core.errors import RestyleError
-from restyle.core.terminal import tell
+from restyle.core.terminal import printable, tell
 
 
 def transfer(
     to: Annotated[str | None, Option(metavar="STYLE", help="The style to write. `restyle styles` lists them.")] = None,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Texts to rewrite.")] = None,
-    model: Annotated[
-        Path | None, Option(metavar="DIR", help="A model folder, or fast, instead of the default.")
-    ] = None,
+    model: ModelFolder = None,
     file: Annotated[Path | None, Option("--input", metavar="FILE", help="A file to rewrite.")] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write here, in the format that the name says.")] = None,
     column: Annotated[
@@ -79,9 +76,8 @@ def transfer(
     from restyle.api.fallback import load_fallback
     from restyle.api.model import load
     from restyle.api.texts import Options
-    from restyle.chat.connection import overriding
-    from restyle.cli.inputs import open_input
     from restyle.cli.transferring import Request, carry_out
+    from restyle.data.files.inputs import open_input
 
     if diff and form == "jsonl":
         raise RestyleError("--diff and --format jsonl are two ways to show the edits. Choose one.")
@@ -89,8 +85,8 @@ def transfer(
         raise BadParameter("give just one of them.", param_hint="'--to' or '--to-column'")
     if teacher and fallback is None:
         raise RestyleError("--teacher needs --fallback: the confidence under which a sentence goes to it.")
-    with overriding(server=server, max_requests=max_requests, max_tokens=max_tokens):
-        loaded = load(model) if fallback is None else load_fallback(model, fallback, teacher)
+    loaded = load(model) if fallback is None else load_fallback(model, fallback, teacher)
+    loaded.connect(server=server, max_requests=max_requests, max_tokens=max_tokens)
     options = Options(strength, keep or [], min_confidence, layout)
     loaded.rewrite([], [] if to is None else to, *options)  # A wrong option is refused before any input is waited for.
     with open_input(texts, file, column, encoding, plain_quotes, sheet, to_column, layout) as given:
@@ -102,3 +98,24 @@ def transfer(
         tell(tally.authors)
     if strict and tally.strict_status:
         raise Exit(tally.strict_status)
+
+
+_SOURCES = {
+    "negative": "The room was spotless and the staff were friendly.",
+    "positive": "The battery is awful, and I would not buy it again.",
+    "formal": "im gonna be late for the meeting",
+    "informal": "I am afraid that we will not be able to attend.",
+    "neutral": "Who wrote this damn code?",
+}
+
+
+def styles(model: ModelFolder = None) -> None:
+    """List the styles that a model writes, with an example of each bundled one."""
+    from restyle.api.model import NAMED, load, model_folder
+
+    loaded, bundled = load(model), model_folder(model) in NAMED.values()
+    for style in loaded.styles:
+        print(printable(style))
+        if bundled:
+            [best] = loaded.rewrite(_SOURCES[style], style)
+            print(f"    {best.source}\n  → {best.output}  (confidence {best.confidence or 0:.2f})")

@@ -1,23 +1,57 @@
-"""One run of `restyle transfer`: checking the input, and then rewriting it a batch at a time."""
+"""One run of `restyle transfer`: checking the input, rewriting it a batch at a time, and counting what happened."""
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from restyle.api.frames import listed_targets
-from restyle.api.resuming import Journal
-from restyle.api.streaming import Item, rewrite_stream
-from restyle.api.texts import Options, TextRewriter
-from restyle.cli.destination import refuse_input
-from restyle.cli.inputs import Input
+from restyle.api.results import STUDENT, TEACHER, Result
+from restyle.api.streaming import Item, Journal, rewrite_stream
+from restyle.api.texts import Options, TextRewriter, listed_targets
 from restyle.cli.outputs import by_line, open_output, rehearse_output
-from restyle.cli.tally import Tally
 from restyle.core.errors import RestyleError
 from restyle.core.terminal import progress_bar, tell
-from restyle.files.rows import Row
+from restyle.data.files.columns import Row
+from restyle.data.files.destination import refuse_input
+from restyle.data.files.inputs import Input
+from restyle.methods.rewriter import Status
 from restyle.text.styles import row_target
+
+_MOST_REASONS = 20
+
+
+class Tally:
+    """How many sentences had each status, and why the first few were left."""
+
+    def __init__(self) -> None:
+        self._counts, self._authors = Counter[Status](), Counter[str]()
+        self.reasons: list[str] = []
+
+    def add(self, batch: Iterable[tuple[Row, Result]]) -> None:
+        for row, result in batch:
+            self._authors.update(result.answered_by or ())
+            for start, end, status, _, reason, refused in result.sentences:
+                self._counts[status] += 1
+                if reason and len(self.reasons) < _MOST_REASONS:
+                    line, source = row.line + result.source.count("\n", 0, start), result.source[start:end]
+                    would_be = f' It was: "{refused}"' if refused else ""
+                    self.reasons.append(f'Line {line}, "{" ".join(source.split())}", was left: {reason}.{would_be}')
+
+    @property
+    def strict_status(self) -> int:
+        """The exit status under --strict."""
+        return 3 if self._counts[Status.NOT_TRANSFERRED] else 4 if self._counts[Status.NO_CHANGE_FOUND] else 0
+
+    @property
+    def authors(self) -> str:
+        return f"The student answered {self._authors[STUDENT]}, and the teacher {self._authors[TEACHER]}."
+
+    def __str__(self) -> str:
+        shown = (status for status in Status if self._counts[status] or status != Status.NO_CHANGE_FOUND)
+        total, shares = self._counts.total(), ", ".join(f"{self._counts[status]} {status}" for status in shown)
+        return f"{total} sentence{'' if total == 1 else 's'}: {shares}."
 
 
 class Request(NamedTuple):
@@ -52,7 +86,7 @@ class _Items:
 
 
 def carry_out(request: Request, given: Input, output: Path | None, form: str) -> Tally:
-    """A file is read through first, so that a fault at its end costs no work. Its finished batches are kept."""
+    """Rewrite the input in resumable batches. A file is read through first, so a fault at its end costs no work."""
     model, tally, total, journal = request.model, Tally(), None, None
     if given.again:
         if output and output.exists():

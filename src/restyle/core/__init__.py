@@ -1,1 +1,1 @@
-"""What every layer needs: the user-facing error and the base of all parameter schemas."""
+"""What every package needs: errors, settings, whole-or-nothing writes and model folders."""

@@ -40,3 +40,9 @@ def end_with_parent(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def asked_threads() -> int | None:
+    """Read `OMP_NUM_THREADS`, which most libraries do not. Of a list, take the first number."""
+    first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return max(1, int(first)) if first.isdecimal() else None

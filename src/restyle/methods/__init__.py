@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from restyle.steps.method import Method
+    from restyle.methods.method import Method
 
 METHODS = {
     "nar": "restyle.methods.nar.method:NAR",
@@ -16,7 +16,7 @@ METHODS = {
     "compact": "restyle.methods.compact.method:COMPACT",
     "redecode": "restyle.methods.nar.method:REDECODE",
 }
-"""By the name of the method's section in params.yaml, which is also the `kind` of its model folders."""
+"""A method goes by the name of its section in params.yaml, which is also the `kind` of its model folders."""
 _OTHER_KINDS = {"edit-search": "search"}
 
 
@@ -25,6 +25,6 @@ def method_named(name: str) -> "Method":
 
 
 def method_of_kind(kind: str) -> "Method | None":
-    """None for a model that does not rewrite text, such as a classifier."""
+    """Find the method of a kind of model, or None for a model that does not rewrite text, such as a classifier."""
     name = _OTHER_KINDS.get(kind, kind)
     return method_named(name) if name in METHODS else None

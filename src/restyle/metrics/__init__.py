@@ -1,1 +1,1 @@
-"""The judges and the columns of the results table."""
+"""Every score, its judges and its tests of significance."""

@@ -8,20 +8,20 @@ import sacrebleu
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from restyle.corpora.rated import Rated
-from restyle.metrics.columns import LOWER_IS_BETTER, QUALITY
-from restyle.metrics.statistics import Statistics, score_totals
+from restyle.data.corpora.rated import Rated
+from restyle.metrics.metric import BETTER, BLEU_WIDTH, QUALITY, Statistics, score_totals
+from restyle.metrics.significance import middle_95
 
 Floats = NDArray[np.float64]
 RESAMPLES = 1000
 RATERS = "raters"
-"""In place of a column: one rater against the other."""
+"""This stands in place of a column, for one rater against the other."""
 BESIDE = {"style": ("acc_outside", "acc"), "meaning": ("similarity",), "fluency": ("fluent",), "overall": ("joint",)}
 """The older column that each of the four stands beside: the first that is not blank."""
 
 
 class Agreement(NamedTuple):
-    """Spearman's correlation, with its 95% interval over resamples of the source sentences."""
+    """A Spearman's correlation, with its 95% interval over resamples of the source sentences."""
 
     aspect: str
     level: str
@@ -35,7 +35,7 @@ class Agreement(NamedTuple):
 
 
 def agreement(rated: Sequence[Rated], statistics: Statistics) -> list[Agreement]:
-    """Every column against every rated aspect. A column in which lower is better has its sign turned."""
+    """Correlate every column with every rated aspect. A column in which lower is better has its sign turned."""
     sources, systems = (
         np.unique(names, return_inverse=True)[1]
         for names in ([each.example.source for each in rated], [each.system for each in rated])
@@ -49,12 +49,15 @@ def agreement(rated: Sequence[Rated], statistics: Statistics) -> list[Agreement]
         return np.column_stack([score_totals(column, weights[:, own] @ some[own]) for own in members])
 
     def by_level(values: Sequence[float]) -> dict[str, Floats]:
-        return {"sentence": np.array(values), "system": by_system("", np.column_stack([values, np.ones(len(rated))]))}
+        return {
+            "sentence": np.array(values),
+            "system": by_system("overall", np.column_stack([values, np.ones(len(rated))])),
+        }
 
     columns = {
         column: {"sentence": sign * _by_sentence(column, some), "system": sign * by_system(column, some)}
         for column, some in rows.items()
-        for sign in [-1 if column in LOWER_IS_BETTER else 1]
+        for sign in [BETTER.get(column, 1)]
     }
     correlations: dict[str, Callable[[Floats, Floats], Floats]] = {
         "sentence": lambda first, second: _weighted_spearman(first, second, weights),
@@ -81,11 +84,11 @@ def _summaries(aspect: str, level: str, size: int, samples: Mapping[str, Floats]
         samples = {**samples, f"{aspect} - {old}": samples[aspect] - samples[old]}
     for column, values in samples.items():
         if not np.isnan(values[0]):
-            yield Agreement(aspect, level, column, size, values[0], *np.nanpercentile(values[1:], [2.5, 97.5]))
+            yield Agreement(aspect, level, column, size, values[0], *middle_95(values[1:]))
 
 
 def _by_sentence(column: str, rows: Floats) -> Floats:
-    """BLEU is smoothed here, or it would be 0 for most single sentences."""
+    """Score each sentence. BLEU is smoothed here, or it would be 0 for most single sentences."""
     if not column.endswith("bleu"):
         return score_totals(column, rows)
 
@@ -93,19 +96,19 @@ def _by_sentence(column: str, rows: Floats) -> Floats:
         length, reference, matched, ngrams = row[0], row[1], row[2:6], row[6:]
         return sacrebleu.BLEU.compute_bleu(matched, ngrams, length, reference, "exp", effective_order=True).score
 
-    own = rows.reshape(len(rows), -1, 10).sum(axis=1).astype(int).tolist()
+    own = rows.reshape(len(rows), -1, BLEU_WIDTH).sum(axis=1).astype(int).tolist()
     return np.array([smoothed(row) if any(row) else np.nan for row in own])
 
 
 def _spearman(first: Floats, second: Floats) -> Floats:
-    """Of each row of one with that of the other, over the places that the first row has in both."""
+    """Correlate each row of one with that of the other, over the places that the first row has in both."""
     known = ~np.isnan(first[0] + second[0])
     ranks = [rankdata(values[:, known], axis=1) for values in (first, second)]
     return _pearson(ranks[0], ranks[1], np.ones_like(ranks[0]))
 
 
 def _weighted_spearman(first: Floats, second: Floats, weights: NDArray[Any]) -> Floats:
-    """For each row of `weights`, as if each pair of values were repeated that many times."""
+    """Correlate once for each row of `weights`, as if each pair of values were repeated that many times."""
     known = ~np.isnan(first + second)
     weights = weights[:, known]
 

@@ -10,15 +10,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from restyle.core.model_folder import open_model_folder
+from restyle.core.vocabulary import END, Vocabulary
+from restyle.data.corpus import Corpus
 from restyle.metrics.settings import GruSettings
 from restyle.nn.batching import LengthBatches, map_by_length, pad
 from restyle.nn.devices import CPU, device_of, reseed
-from restyle.nn.layers import sentence_losses
+from restyle.nn.layers import load_weights, save_network, sentence_losses
 from restyle.nn.loop import Curve, Session, train
-from restyle.nn.weights import load_weights, save_weights
-from restyle.store.corpus import Corpus
-from restyle.store.model_folder import create_model_folder, open_model_folder
-from restyle.text.vocabulary import END, Vocabulary
 
 
 class GruLanguageModel(nn.Module):
@@ -35,7 +34,7 @@ class GruLanguageModel(nn.Module):
         self.bias = nn.Parameter(torch.zeros(len(vocabulary)))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """Each sentence's mean token loss [batch], END included, for tokens [batch, length]."""
+        """Return each sentence's mean token loss [batch], END included, for tokens [batch, length]."""
         # Autocast gives cuDNN's GRU float16 whatever type it was asked for, and small gradients would vanish.
         with torch.autocast("cuda", enabled=False):
             states, _ = self.gru(self.embedding(functional.pad(tokens[:, :-1], (1, 0), value=END)))
@@ -43,23 +42,22 @@ class GruLanguageModel(nn.Module):
         return sentence_losses(logits, tokens)
 
     def perplexity(self, sentences: Sequence[Sequence[str]]) -> float:
-        """exp of the mean over sentences of the loss per token."""
+        """Return exp of the mean over sentences of the loss per token."""
         return math.exp(fmean(self.losses(sentences)))
 
     def losses(self, sentences: Sequence[Sequence[str]]) -> list[float]:
-        """Each sentence's loss per token."""
+        """Return each sentence's loss per token."""
         rows = [self.vocabulary.encode(words) for words in sentences]
         return map_by_length(rows, lambda tokens: self(tokens).tolist(), device_of(self))
 
     def save(self, path: Path) -> None:
-        with create_model_folder(path, "gru", self.settings, self.vocabulary) as draft:
-            save_weights(self, draft)
+        save_network(self, path, "gru", self.settings, self.vocabulary)
 
     @classmethod
     def load(cls, path: Path, device: torch.device = CPU) -> "GruLanguageModel":
         model = cls(*open_model_folder(path, "gru", GruSettings))
-        load_weights(model, path)
-        return model.to(device)
+        load_weights(model, path, device)
+        return model
 
 
 class GruTask:

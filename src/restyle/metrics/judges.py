@@ -1,35 +1,37 @@
-"""A corpus's folder of judges, and every column computed with them."""
+"""A corpus's folder of judges, and the metrics that are computed with them."""
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from restyle.core.errors import RestyleError, style_index
-from restyle.core.schema import parse
-from restyle.metrics.columns import Scores, human_pairs, human_reference, overlap_scores, overlap_signatures, percent
-from restyle.metrics.fasttext_models import FastTextJudge
+from restyle.core.errors import RestyleError
+from restyle.core.params import parse
+from restyle.core.storage import read_json
+from restyle.data.corpus import Example
 from restyle.metrics.gru import GruLanguageModel
+from restyle.metrics.metric import Metric, Rows, SystemOutputs, mean_metric, percent
+from restyle.metrics.overlap import human_references
 from restyle.metrics.pretrained import FLUENCY_MARGIN, FluencyJudge, OutsideJudge, SimilarityJudge
 from restyle.metrics.settings import PretrainedSettings
-from restyle.metrics.statistics import Statistics, mean_rows, overlap_statistics, scores_of
-from restyle.metrics.wmd import WordVectors
-from restyle.ngram.scoring import load_arpa
+from restyle.metrics.word_models import FastTextJudge, WordVectors
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import CPU
-from restyle.store.atomic import read_json
-from restyle.store.corpus import Example
+from restyle.nn.ngram import load_arpa
 
 PARTS = ("textcnn", "fasttext.bin", "gru", "ngram.arpa", "vectors", "pretrained.json")
 
 
 class Judges:
-    """Only ever used to score results. `cache` is a file that keeps the pretrained judges' answers."""
+    """The judges only ever score results. Nothing is trained or chosen by them."""
 
-    def __init__(self, folder: Path, device: torch.device = CPU, cache: Path | None = None) -> None:
+    def __init__(self, folder: Path, device: torch.device = CPU) -> None:
         if missing := [part for part in PARTS if not (folder / part).exists()]:
             raise RestyleError(
                 f"{folder} is not a whole folder of judges: it lacks {', '.join(missing)}. "
@@ -43,93 +45,86 @@ class Judges:
         self.vectors = WordVectors.load(folder / "vectors")
         self.tokenizer = self.textcnn.corpus.tokenizer
         pins = parse(PretrainedSettings, read_json(folder / "pretrained.json"), str(folder / "pretrained.json"))
-        self.outside = OutsideJudge(pins.outside, device, cache) if pins.outside else None
-        self.similarity = SimilarityJudge(pins.similarity, device, cache) if pins.similarity else None
-        self.fluency = FluencyJudge(pins.fluency, device, cache) if pins.fluency else None
+        self.outside = OutsideJudge(pins.outside, device) if pins.outside else None
+        self.similarity = SimilarityJudge(pins.similarity, device) if pins.similarity else None
+        self.fluency = FluencyJudge(pins.fluency, device) if pins.fluency else None
         self.uses_hub = pins.uses_hub
+
+    def metrics(self) -> list[Metric]:
+        """List the judges' metrics. A pretrained judge that params.yaml leaves out has none."""
+        vectors = f"skipgram:{self._digest('vectors/weights.safetensors')}|unit:yes|unknown:orthogonal"
+        gru = f"gru:{self._digest('gru/weights.safetensors')}|words:{len(self.gru.vocabulary.words)}|mean:sentence"
+        ngram = f"kneser-ney:{self._digest('ngram.arpa')}|order:{self.ngram.order}|mean:token"
+        metrics = [
+            mean_metric("acc", self._textcnn_hits, f"textcnn:{self._digest('textcnn/weights.safetensors')}"),
+            mean_metric("acc_fasttext", self._fasttext_hits, f"fasttext:{self._digest('fasttext.bin')}"),
+            mean_metric("ppl_gru", lambda system: self.gru.losses(list(map(str.split, self._lines(system)))), gru, 1),
+            Metric("ppl_ngram", self._ngram_losses, ngram),
+            mean_metric("human_wmd", partial(self._distances, human_references), vectors, 1),
+            mean_metric("self_wmd", partial(self._distances, lambda example: [example.source]), vectors, 1),
+        ]
+        if self.outside:
+            metrics.append(mean_metric("acc_outside", self._outside_hits, self.outside.name))
+        if self.similarity:
+            metrics.append(mean_metric("similarity", self._similarities, f"{self.similarity.name}|floor:0"))
+        if self.fluency:
+            metrics.append(mean_metric("fluent", self._fluent, f"{self.fluency.name}|margin:{FLUENCY_MARGIN}"))
+        if self.similarity and self.fluency:
+            style = "acc_outside" if self.outside else "acc"
+            metrics.append(mean_metric("joint", self._joint, f"{style}*similarity*fluent|mean:sentence"))
+        return metrics
 
     def read_ahead(self, texts: Sequence[str]) -> None:
         """Cache the slowest judge's answers for all the systems at once, which is quicker than for one at a time."""
-        if self.fluency and self.fluency.cache and texts:
-            self.fluency.losses([self.tokenizer.detokenize(text) for text in dict.fromkeys(texts)])
-
-    def score(self, outputs: Sequence[str], examples: Sequence[Example]) -> Scores:
-        """Every column, for one output an example."""
-        return self.measure(outputs, examples)[0]
-
-    def measure(self, outputs: Sequence[str], examples: Sequence[Example]) -> tuple[Scores, Statistics]:
-        """Every column, and what each sentence adds to those that are not blank."""
-        judged = self._judge(outputs, examples)
-        return overlap_scores(outputs, examples) | scores_of(judged), overlap_statistics(outputs, examples) | judged
-
-    def _judge(self, outputs: Sequence[str], examples: Sequence[Example]) -> Statistics:
-        targets, sources = [example.to for example in examples], [example.source for example in examples]
-        for style in set(targets):
-            style_index(self.textcnn.corpus.styles, style)
-        lines = [self.tokenizer.normalize(output) for output in outputs]
-        right_style = np.array(self.textcnn.hits(outputs, targets))
-        rows = {
-            "acc": mean_rows(right_style, 100),
-            "acc_fasttext": mean_rows(self.fasttext.hits(lines, targets), 100),
-            "ppl_gru": mean_rows(self.gru.losses([line.split() for line in lines])),
-            "ppl_ngram": [[-math.log(10) * self.ngram.score(line), len(line.split()) + 1] for line in lines],
-            "self_wmd": mean_rows(map(self._distance, outputs, sources)),
-        }
-        if human_pairs(outputs, examples):
-            rows["human_wmd"] = mean_rows(map(self._distance, outputs, map(human_reference, examples)))
-
-        outputs, sources = ([self.tokenizer.detokenize(text) for text in texts] for texts in (outputs, sources))
-        if self.outside:
-            right_style = self.outside.hits(outputs, targets)
-            rows["acc_outside"] = mean_rows(right_style, 100)
-        if self.similarity:
-            similarity = self.similarity.similarities(outputs, sources)
-            rows["similarity"] = mean_rows(similarity, 100)
-        if self.fluency:
-            fluent = self.fluency.fluent(outputs, sources)
-            rows["fluent"] = mean_rows(fluent, 100)
-        if self.similarity and self.fluency:
-            rows["joint"] = mean_rows(right_style * similarity * fluent, 100)
-        return rows
+        if self.fluency and texts:
+            self.fluency.losses(self._typed(dict.fromkeys(texts)))
 
     def source_accuracy(self, examples: Sequence[Example]) -> dict[str, float]:
-        """How often each classifier is right about the untouched sources, which bounds how far to trust it."""
-        sources, styles = [example.source for example in examples], [example.style for example in examples]
-        accuracy = {
-            "textcnn": percent(self.textcnn.hits(sources, styles)),
-            "fasttext": percent(self.fasttext.hits([self.tokenizer.normalize(source) for source in sources], styles)),
-        }
-        if self.outside:
-            accuracy["outside"] = percent(
-                self.outside.hits([self.tokenizer.detokenize(text) for text in sources], styles)
-            )
-        return accuracy
+        """Measure how often each classifier is right about the untouched sources, which bounds how far to trust it."""
+        copies = SystemOutputs([each.source for each in examples], [replace(each, to=each.style) for each in examples])
+        judges = {"textcnn": self._textcnn_hits, "fasttext": self._fasttext_hits}
+        judges |= {"outside": self._outside_hits} if self.outside else {}
+        return {name: percent(hits(copies)) for name, hits in judges.items()}
 
-    def signatures(self, examples: Sequence[Example]) -> dict[str, str]:
-        """How each column was computed. Two scores compare only where their signatures are equal."""
-        vectors = f"skipgram:{self._digest('vectors/weights.safetensors')}|unit:yes|unknown:orthogonal"
-        gru = f"gru:{self._digest('gru/weights.safetensors')}|words:{len(self.gru.vocabulary.words)}|mean:sentence"
-        signatures = overlap_signatures(examples) | {
-            "acc": f"textcnn:{self._digest('textcnn/weights.safetensors')}",
-            "acc_fasttext": f"fasttext:{self._digest('fasttext.bin')}",
-            "ppl_gru": gru,
-            "ppl_ngram": f"kneser-ney:{self._digest('ngram.arpa')}|order:{self.ngram.order}|mean:token",
-            "human_wmd": vectors,
-            "self_wmd": vectors,
-        }
-        if self.outside:
-            signatures["acc_outside"] = self.outside.name
-        if self.similarity:
-            signatures["similarity"] = f"{self.similarity.name}|floor:0"
-        if self.fluency:
-            signatures["fluent"] = f"{self.fluency.name}|margin:{FLUENCY_MARGIN}"
-        if self.similarity and self.fluency:
-            signatures["joint"] = f"{'acc_outside' if self.outside else 'acc'}*similarity*fluent|mean:sentence"
-        return signatures
+    def _textcnn_hits(self, system: SystemOutputs) -> list[bool]:
+        return self.textcnn.hits(system.outputs, [example.to for example in system.examples])
 
-    def _distance(self, output: str, other: str | None) -> float | None:
+    def _fasttext_hits(self, system: SystemOutputs) -> list[bool]:
+        return self.fasttext.hits(self._lines(system), [example.to for example in system.examples])
+
+    def _outside_hits(self, system: SystemOutputs) -> list[bool]:
+        assert self.outside
+        return self.outside.hits(self._typed(system.outputs), [example.to for example in system.examples]).tolist()
+
+    def _ngram_losses(self, system: SystemOutputs) -> Rows:
+        return [[-math.log(10) * self.ngram.score(line), len(line.split()) + 1] for line in self._lines(system)]
+
+    def _distances(self, others: Callable[[Example], list[str]], system: SystemOutputs) -> Iterator[float | None]:
         words = self.tokenizer.words
-        return None if other is None else self.vectors.distance(words(output), words(other))
+        for output, other in zip(system.outputs, map(others, system.examples), strict=True):
+            yield self.vectors.distance(words(output), words(other[0])) if other else None
+
+    def _similarities(self, system: SystemOutputs) -> NDArray[np.float32]:
+        assert self.similarity
+        return self.similarity.similarities(self._typed(system.outputs), self._sources(system))
+
+    def _fluent(self, system: SystemOutputs) -> NDArray[np.bool_]:
+        assert self.fluency
+        return self.fluency.fluent(self._typed(system.outputs), self._sources(system))
+
+    def _joint(self, system: SystemOutputs) -> NDArray[np.float32]:
+        hits = self._outside_hits(system) if self.outside else self._textcnn_hits(system)
+        return np.array(hits) * self._similarities(system) * self._fluent(system)
+
+    def _lines(self, system: SystemOutputs) -> list[str]:
+        return list(map(self.tokenizer.normalize, system.outputs))
+
+    def _sources(self, system: SystemOutputs) -> list[str]:
+        return self._typed(example.source for example in system.examples)
+
+    def _typed(self, texts: Iterable[str]) -> list[str]:
+        """Space the texts as people type them, which is how the pretrained judges read."""
+        return list(map(self.tokenizer.detokenize, texts))
 
     def _digest(self, name: str) -> str:
         with (self.folder / name).open("rb") as stream:

@@ -1,7 +1,6 @@
-"""The pretrained judges. They read detokenised text, and a model is loaded only when the cache lacks an answer."""
+"""The pretrained judges of `acc_outside`, `similarity` and `fluent`. Each is loaded only if the cache falls short."""
 
-import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,28 +12,78 @@ from torch import Tensor
 from torch.nn import functional
 
 from restyle.core.errors import RestyleError
-from restyle.metrics.cache import Rows, cached_rows
-from restyle.metrics.pins import locate
-from restyle.metrics.prefixes import shared_losses
-from restyle.metrics.settings import OutsideClassifier, PretrainedModel
+from restyle.core.storage import read_json
+from restyle.metrics.cache import cached_answers, code_digest
+from restyle.metrics.settings import OutsideClassifier
 from restyle.nn.batching import map_by_length
-from restyle.store.atomic import read_json
+from restyle.nn.hub import locate
+from restyle.nn.settings import PretrainedModel
+
+_PREFIXES = 256
+"""One pass reads about this many, since attention costs their square."""
+Tokens = tuple[int, ...]
+
+
+def shared_losses(network: Any, rows: Sequence[Tokens]) -> list[float]:
+    """Return each row's mean loss on the tokens after its first."""
+    losses: dict[Tokens, float] = {}
+    for places, group in _groups(sorted(set(rows))):
+        losses.update(zip(group, _losses(network, places, group), strict=True))
+    return [losses[row] for row in rows]
+
+
+def _groups(rows: list[Tokens]) -> Iterator[tuple[dict[Tokens, int], list[Tokens]]]:
+    """Yield runs of rows, each with the place of every prefix that they have."""
+    places, group = dict[Tokens, int](), list[Tokens]()
+    for row in rows:
+        group.append(row)
+        for end in range(1, len(row)):
+            places.setdefault(row[:end], len(places))
+        if len(places) >= _PREFIXES:
+            yield places, group
+            places, group = {}, []
+    if group:
+        yield places, group
+
+
+@torch.inference_mode()
+def _losses(network: Any, places: dict[Tokens, int], rows: list[Tokens]) -> list[float]:
+    """Compute the losses with the prefixes' last tokens as one sequence, where each sees only its own prefix."""
+    paths = [[places[row[:end]] for end in range(1, len(row))] for row in rows]
+    mask = torch.full((len(places), len(places)), -torch.inf).fill_diagonal_(0)
+    for prefix, place in places.items():
+        if len(prefix) > 1:
+            mask[place, :place] = mask[places[prefix[:-1]], :place]
+    tokens, positions = (
+        torch.tensor([[(prefix[-1], len(prefix) - 1) for prefix in places]]).to(network.device).unbind(2)
+    )
+    mask = mask[None, None].to(network.device, network.dtype)
+    logits = network(tokens, position_ids=positions, attention_mask=mask, use_cache=False).logits[0]
+    likelihoods = functional.log_softmax(logits, -1)
+    return [-likelihoods[path, list(row[1:])].mean().item() for path, row in zip(paths, rows, strict=True)]
+
 
 FLUENCY_MARGIN = 0.75
 """Nats a token by which an output may be less likely than its source, and still count as fluent."""
 _MAX_TOKENS = 512
-_SOURCES = Path(__file__), Path(__file__).with_name("prefixes.py")
-_CODE = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:12]
-"""Part of each cached answer's key, so that no answer outlives the code that gave it."""
+_CODE = code_digest(Path(__file__))
+
+Floats = NDArray[np.float32]
 
 
 class _Judge:
-    def __init__(self, model: PretrainedModel, device: torch.device, cache: Path | None) -> None:
-        self.model, self.device, self.cache = model, device, cache
+    def __init__(self, model: PretrainedModel, device: torch.device) -> None:
+        self.model, self.device = model, device
         self.name = f"{model.model}@{model.revision}"
 
-    def _rows(self, texts: Sequence[str], compute: Callable[[list[str]], Rows], *, alphabetical: bool = False) -> Rows:
-        return cached_rows(self.cache, f"{self.name}@{_CODE}", texts, compute, alphabetical=alphabetical)
+    def _rows(
+        self, texts: Sequence[str], ask: Callable[[list[str]], Floats], order: Callable[[str], Any] = len
+    ) -> Floats:
+        """Return a row for each text. Those that the cache lacks are batched in that `order`."""
+        answers = cached_answers(
+            sorted(sorted(texts), key=order), lambda _: [self.name, self.device.type, _CODE], ask, 256
+        )
+        return np.array([answers[text] for text in texts], np.float32)
 
     def _load(self, auto_class: str) -> tuple[Any, Any]:
         import transformers  # Takes seconds, which a full cache saves.
@@ -45,7 +94,7 @@ class _Judge:
         network = getattr(transformers, auto_class).from_pretrained(folder, use_safetensors=True)
         return transformers.AutoTokenizer.from_pretrained(folder), network.to(self.device).eval()
 
-    def _unpadded(self, rows: list[list[int]], run: Callable[[Tensor], Tensor]) -> Rows:
+    def _unpadded(self, rows: list[list[int]], run: Callable[[Tensor], Tensor]) -> Floats:
         """Run batches of exactly one length, so that no answer depends on padding."""
         results: dict[int, Any] = {}
         for length in sorted(set(map(len, rows))):
@@ -58,8 +107,8 @@ class _Judge:
 class OutsideJudge(_Judge):
     """A style classifier that never saw the corpus."""
 
-    def __init__(self, model: OutsideClassifier, device: torch.device, cache: Path | None) -> None:
-        super().__init__(model, device, cache)
+    def __init__(self, model: OutsideClassifier, device: torch.device) -> None:
+        super().__init__(model, device)
         known = {label: int(index) for index, label in read_json(locate(model) / "config.json")["id2label"].items()}
         if not set(model.labels.values()) <= set(known):
             raise RestyleError(
@@ -68,7 +117,7 @@ class OutsideJudge(_Judge):
         self._classes = {style: known[label] for style, label in model.labels.items()}
 
     def hits(self, texts: Sequence[str], styles: Sequence[str]) -> NDArray[np.bool_]:
-        """Whether each text is put in its wanted style. An empty text has no style."""
+        """Return whether each text is put in its wanted style. An empty text has no style."""
         if missing := set(styles) - set(self._classes):
             raise RestyleError(f"The corpus's outside.labels has no label for the style '{min(missing)}'. Add one.")
         wanted = np.array([self._classes[style] for style in styles])
@@ -78,17 +127,17 @@ class OutsideJudge(_Judge):
     def _parts(self) -> tuple[Any, Any]:
         return self._load("AutoModelForSequenceClassification")
 
-    def _logits(self, texts: list[str]) -> Rows:
+    def _logits(self, texts: list[str]) -> Floats:
         tokenizer, network = self._parts
         rows = tokenizer(texts, truncation=True, max_length=_MAX_TOKENS)["input_ids"]
         return self._unpadded(rows, lambda tokens: network(tokens).logits)
 
 
 class SimilarityJudge(_Judge):
-    """A sentence encoder."""
+    """A sentence encoder judges how alike an output and its source are."""
 
-    def similarities(self, outputs: Sequence[str], sources: Sequence[str]) -> Rows:
-        """The cosine of each pair, floored at 0. An empty output has 0."""
+    def similarities(self, outputs: Sequence[str], sources: Sequence[str]) -> Floats:
+        """Return the cosine of each pair, floored at 0. An empty output has 0."""
         left, right = np.split(self._rows([*outputs, *sources], self._embed), 2)
         return np.asarray((left * right).sum(1).clip(0, 1) * _filled(outputs))
 
@@ -98,27 +147,27 @@ class SimilarityJudge(_Judge):
 
         return SentenceTransformer(str(locate(self.model)), device=str(self.device))
 
-    def _embed(self, texts: list[str]) -> Rows:
+    def _embed(self, texts: list[str]) -> Floats:
         return np.asarray(self._encoder.encode(texts, normalize_embeddings=True, show_progress_bar=False))
 
 
 class FluencyJudge(_Judge):
-    """A causal language model."""
+    """A causal language model judges whether an output reads as well as its source."""
 
     def fluent(self, outputs: Sequence[str], sources: Sequence[str]) -> NDArray[np.bool_]:
-        """Whether each output's mean token loss is within the margin of its source's. An empty output is not fluent."""
+        """Return whether each output's mean token loss is within the margin of its source's. An empty one is not."""
         output_losses, source_losses = np.split(self.losses([*outputs, *sources]), 2)
         return np.asarray((output_losses <= source_losses + FLUENCY_MARGIN) & _filled(outputs))
 
-    def losses(self, texts: Sequence[str]) -> Rows:
-        """Each text's mean token loss."""
-        return self._rows(texts, self._losses, alphabetical=True)[:, 0]
+    def losses(self, texts: Sequence[str]) -> Floats:
+        """Return each text's mean token loss."""
+        return self._rows(texts, self._losses, order=str)[:, 0]
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
         return self._load("AutoModelForCausalLM")
 
-    def _losses(self, texts: list[str]) -> Rows:
+    def _losses(self, texts: list[str]) -> Floats:
         tokenizer, network = self._parts
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
         encoded = tokenizer(texts, add_special_tokens=False, truncation=True, max_length=_MAX_TOKENS)["input_ids"]

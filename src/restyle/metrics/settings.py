@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from restyle.core.schema import Dropout, Schema, Seed
-from restyle.nn.settings import TrainSettings
-from restyle.text.vocabulary import VocabularySettings
+from restyle.core.params import Dropout, Schema, Seed
+from restyle.core.vocabulary import VocabularySettings
+from restyle.nn.settings import PretrainedModel, TrainSettings
 
 
 class FastTextSettings(Schema):
@@ -35,17 +35,10 @@ class NgramSettings(Schema):
 
 class VectorSettings(Schema):
     seed: Seed
-    """Orders the sentences. fastText's own seed is fixed for word vectors."""
+    """It orders the sentences. fastText's own seed is fixed for word vectors."""
     dimension: PositiveInt
     epochs: PositiveInt
     min_count: PositiveInt
-
-
-class PretrainedModel(Schema):
-    model: str
-    """A name on huggingface.co, or a local folder."""
-    revision: str | None
-    """A commit. None takes the newest at the time of the fetch. A local folder has none."""
 
 
 class OutsideClassifier(PretrainedModel):
@@ -54,7 +47,7 @@ class OutsideClassifier(PretrainedModel):
 
 
 class PretrainedSettings(Schema):
-    """None leaves a column blank."""
+    """The pretrained judges. None leaves a column blank."""
 
     outside: OutsideClassifier | None
     similarity: PretrainedModel | None

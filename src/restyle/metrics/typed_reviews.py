@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from restyle.metrics.columns import percent
+from restyle.metrics.metric import percent
 
 STYLES = ["negative", "positive"]
 _PLACEHOLDER = re.compile(r"_num_|num_num|num_extend|<unk>", re.IGNORECASE)
@@ -35,7 +35,7 @@ class Case(NamedTuple):
 
 
 def typed_cases() -> list[Case]:
-    """A sentence that has no style is asked for in both."""
+    """Read the typed reviews. A sentence that has no style is asked for in both."""
     with Path(__file__).with_suffix(".tsv").open(encoding="utf-8", newline="") as stream:
         return [
             Case(row["kind"], to, row["text"], row["parts"].split("|"))
@@ -45,7 +45,7 @@ def typed_cases() -> list[Case]:
 
 
 def passes(case: Case, output: str, hits: Hits) -> bool:
-    """Whether `output` is free of the fault that the case looks for. A placeholder fails every kind."""
+    """Return whether `output` is free of the fault that the case looks for. A placeholder fails every kind."""
     if _PLACEHOLDER.search(output):
         return False
     new_words = _words(output) - _words(case.text)
@@ -69,7 +69,7 @@ def passes(case: Case, output: str, hits: Hits) -> bool:
 
 
 def pass_rates(cases: Sequence[Case], outputs: Sequence[str], hits: Hits) -> dict[str, dict[str, float]]:
-    """For each kind, in %. Leaving a text alone passes some kinds, so the share that changed stands beside it."""
+    """Return each kind's pass rate in %, and the share that changed, since leaving a text alone passes some kinds."""
     kinds: dict[str, list[tuple[Case, str]]] = {}
     for case, output in zip(cases, outputs, strict=True):
         kinds.setdefault(case.kind, []).append((case, output))

@@ -4,17 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
+from restyle.data.corpus import Corpus, Example
+from restyle.metrics.metric import SystemOutputs
 from restyle.metrics.settings import YardstickSettings
-from restyle.store.corpus import Corpus, Example
-
-
-class Trial(NamedTuple):
-    """A system's outputs, and the examples to score them against."""
-
-    outputs: list[str]
-    examples: list[Example]
 
 
 class StyleWords:
@@ -26,7 +19,7 @@ class StyleWords:
         self._smoothing = smoothing * len(self._totals) / sum(self._totals.values())
 
     def pull(self, word: str, toward: str, away: str) -> float:
-        """The log of the ratio of the word's smoothed rates in the two styles."""
+        """Return the log of the ratio of the word's smoothed rates in the two styles."""
         here, there = (self._counts[style][word] / self._totals[style] + self._smoothing for style in (toward, away))
         return math.log(here / there)
 
@@ -34,8 +27,8 @@ class StyleWords:
         return sorted(self._counts[toward], key=lambda word: (-self.pull(word, toward, away), word))[:count]
 
 
-def yardsticks(corpus: Corpus, examples: Sequence[Example], settings: YardstickSettings) -> dict[str, Trial]:
-    """`copy`, `append`, `delete`, and `human` where there are references."""
+def yardsticks(corpus: Corpus, examples: Sequence[Example], settings: YardstickSettings) -> dict[str, SystemOutputs]:
+    """Write the outputs of `copy`, `append`, `delete`, and `human` where there are references."""
     words = StyleWords(corpus, settings.smoothing)
     directions = {(example.style, example.to) for example in examples}
     tails = {(style, to): words.strongest(settings.append_words, to, style) for style, to in directions}
@@ -48,8 +41,8 @@ def yardsticks(corpus: Corpus, examples: Sequence[Example], settings: YardstickS
             for example in examples
         ],
     }
-    trials = {name: Trial(lines, list(examples)) for name, lines in outputs.items()}
+    trials = {name: SystemOutputs(lines, list(examples)) for name, lines in outputs.items()}
     if referenced := [example for example in examples if example.references]:
         others = [replace(example, references=example.references[1:], raw_reference=None) for example in referenced]
-        trials["human"] = Trial([example.references[0] for example in referenced], others)
+        trials["human"] = SystemOutputs([example.references[0] for example in referenced], others)
     return trials

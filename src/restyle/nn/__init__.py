@@ -1,1 +1,1 @@
-"""Neural building blocks and the one training loop."""
+"""Neural layers, n-gram models, pretrained networks and the one training loop."""

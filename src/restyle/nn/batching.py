@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from restyle.text.vocabulary import PAD
+from restyle.core.vocabulary import PAD
 
 T = TypeVar("T")
 _POOL_BATCHES = 200

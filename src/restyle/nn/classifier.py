@@ -1,6 +1,6 @@
 """The TextCNN style classifier (Kim 2014). The guide, the selector and the judge are three of these, trained apart."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -9,15 +9,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from restyle.core.errors import style_index
-from restyle.core.schema import Schema
+from restyle.core.model_folder import open_model_folder
+from restyle.core.params import Schema
+from restyle.core.vocabulary import END, PAD, UNK, Vocabulary
+from restyle.data.corpus import Corpus, CorpusInfo, Example
 from restyle.nn.batching import LengthBatches, map_by_length, pad, to_device
 from restyle.nn.devices import CPU, device_of, reseed
+from restyle.nn.layers import load_weights, save_network
 from restyle.nn.loop import Curve, Session, train
 from restyle.nn.settings import ClassifierSettings
-from restyle.nn.weights import load_weights, save_weights
-from restyle.store.corpus import Corpus, CorpusInfo
-from restyle.store.model_folder import create_model_folder, open_model_folder
-from restyle.text.vocabulary import END, PAD, UNK, Vocabulary
 
 
 class TextCNN(nn.Module):
@@ -32,11 +32,11 @@ class TextCNN(nn.Module):
         self.output = nn.Linear(settings.filters * len(settings.widths), styles)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """Style logits [batch, styles] for tokens [batch, length]."""
+        """Return style logits [batch, styles] for tokens [batch, length]."""
         return self.read_embeddings(self.embedding(tokens), tokens != PAD)
 
     def read_embeddings(self, embeddings: Tensor, real: Tensor) -> Tensor:
-        """Style logits for embeddings [batch, length, size], which may be mixtures. `real` is false at padding."""
+        """Classify embeddings [batch, length, size], which may be mixtures. `real` is false at padding."""
         real = real[:, None, :]
         channels = embeddings.transpose(1, 2) * real
         features = [(layer(channels)[..., : real.shape[-1]].relu() * real).amax(-1) for layer in self.convolutions]
@@ -54,14 +54,16 @@ class Classifier:
     def __init__(self, corpus: CorpusInfo, settings: ClassifierSettings, vocabulary: Vocabulary) -> None:
         self.corpus, self.settings, self.vocabulary = corpus, settings, vocabulary
         self.network = TextCNN(settings, len(vocabulary), len(corpus.styles))
+        self.is_acceptable: Callable[[Example, str], bool] | None = None
+        """For a selector, an optional check that a rewrite keeps its meaning and reads well."""
 
     def probabilities(self, texts: Sequence[str]) -> list[list[float]]:
-        """For each text, the probability of each style."""
+        """Return each text's probability of each style."""
         rows = [self.vocabulary.encode(self.corpus.tokenizer.words(text)) for text in texts]
         return map_by_length(rows, lambda tokens: self.network(tokens).softmax(-1).tolist(), device_of(self.network))
 
     def hits(self, texts: Sequence[str], styles: Sequence[str]) -> list[bool]:
-        """Whether each text is put in its wanted style. An empty text has no style."""
+        """Return whether each text is put in its wanted style. An empty text has no style."""
         return [
             bool(text.strip()) and max(row) == row[style_index(self.corpus.styles, style)]
             for text, style, row in zip(texts, styles, self.probabilities(texts), strict=True)
@@ -69,15 +71,14 @@ class Classifier:
 
     def save(self, path: Path) -> None:
         description = _Description(corpus=self.corpus, settings=self.settings)
-        with create_model_folder(path, "textcnn", description, self.vocabulary) as draft:
-            save_weights(self.network, draft)
+        save_network(self.network, path, "textcnn", description, self.vocabulary)
 
     @classmethod
     def load(cls, path: Path, device: torch.device = CPU) -> "Classifier":
         description, vocabulary = open_model_folder(path, "textcnn", _Description)
         classifier = cls(description.corpus, description.settings, vocabulary)
-        load_weights(classifier.network, path)
-        classifier.network.to(device).requires_grad_(False)
+        load_weights(classifier.network, path, device)
+        classifier.network.requires_grad_(False)
         return classifier
 
 

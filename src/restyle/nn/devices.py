@@ -16,11 +16,11 @@ from restyle.nn.settings import RuntimeSettings
 
 CPU = torch.device("cpu")
 _LEAST_DRIVER = {"12": 525, "13": 580}
-"""By the major version of CUDA."""
+"""Each major version of CUDA needs at least this NVIDIA driver."""
 
 
 def choose_device(runtime: RuntimeSettings, *, needs_gpu: bool = False) -> torch.device:
-    """CUDA where there is one, unless the settings say otherwise. Also applies the switch for deterministic runs.
+    """Choose CUDA where it works, unless the settings say otherwise. Also apply the switch for deterministic runs.
 
     With `needs_gpu`, `auto` does not fall back to the CPU.
     """
@@ -42,7 +42,7 @@ def choose_device(runtime: RuntimeSettings, *, needs_gpu: bool = False) -> torch
 
 
 def _kernel_fault() -> str | None:
-    """The error of a first sum on the GPU. torch lists a card even where its build has no code for it."""
+    """Return the error of a first sum on the GPU. torch lists a card even where its build has no code for it."""
     try:
         (torch.ones(2, device="cuda") + 1).sum().item()
     except RuntimeError as error:
@@ -51,7 +51,7 @@ def _kernel_fault() -> str | None:
 
 
 def why_no_gpu() -> str:
-    """The likeliest cause, in a sentence or two, where torch cannot use CUDA."""
+    """Return the likeliest cause, in a sentence or two, where torch cannot use CUDA."""
     if torch.cuda.is_available() and (fault := _kernel_fault()):
         return f"torch {torch.__version__} cannot compute on this GPU ({fault}). Install a build that supports it."
     if not (cuda := torch.version.cuda):
@@ -74,19 +74,18 @@ def why_no_gpu() -> str:
 
 
 def describe_device(device: torch.device) -> str:
-    """For a log. It gives the cause where torch could not have used a GPU."""
+    """Return a line for a log, which gives the cause where torch could not have used a GPU."""
     if device.type == "cuda":
         return f"Computing on {torch.cuda.get_device_name(device)}."
     return "Computing on the CPU." + ("" if torch.cuda.is_available() else f" {why_no_gpu()}")
 
 
 def device_of(module: nn.Module) -> torch.device:
-    """Where the module's weights are."""
     return next(module.parameters()).device
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    """bf16 on a GPU that has it, and full precision elsewhere."""
+    """Use bf16 on a GPU that has it, and full precision elsewhere."""
     native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     if native:
         # On an H100 torch prefers cuDNN for attention in bf16, which plans anew for every length of sentence.
@@ -96,7 +95,7 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 
 @contextmanager
 def flushing_denormals() -> Iterator[None]:
-    """A confident softmax is full of denormal numbers, which a CPU multiplies many times more slowly than zeros."""
+    """Flush denormal numbers to zero. A confident softmax is full of them, and a CPU multiplies them very slowly."""
     torch.set_flush_denormal(True)
     try:
         yield

@@ -16,10 +16,10 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from restyle.core.errors import RestyleError
+from restyle.core.storage import whole_file
 from restyle.nn.devices import device_of, flushing_denormals, mixed_precision, reseed
-from restyle.nn.replay import Inputs, Replay, Step
+from restyle.nn.replay import Inputs, LossFunction, Replay
 from restyle.nn.settings import TrainSettings
-from restyle.store.atomic import whole_file
 
 _CHECK_EVERY = 25
 """Steps between looks at the losses. A look makes the host wait for the GPU."""
@@ -34,13 +34,13 @@ class Task(Protocol):
     def network(self) -> nn.Module: ...
 
     def losses(self, step: int) -> dict[str, Tensor]:
-        """Named, weighted terms, whose sum is minimised.
+        """Return the named, weighted terms whose sum is minimised.
 
         They may depend only on the weights, `step` and torch's random numbers: that is what makes resuming exact.
         """
 
     def evaluate(self) -> dict[str, float]:
-        """Measurements on dev. The weights with the highest "score" are kept."""
+        """Measure the network on dev. The weights with the highest "score" are kept."""
 
 
 @runtime_checkable
@@ -58,7 +58,7 @@ class Session:
 
     device: torch.device
     checkpoint: Path | None = None
-    """Resumed where it exists. The caller names it so that no other run can share it, and removes it."""
+    """The run resumes from it if it exists. The caller gives it a name that no other run shares, and removes it."""
     checkpoint_seconds: float = 60
     label: str = "training"
     skip: Callable[[int, int], bool] | None = None
@@ -82,7 +82,7 @@ class _Progress:
 
 
 def learning_rate(settings: TrainSettings, step: int) -> float:
-    """The rate of the update numbered `step`, from 0: a linear rise to `learning_rate`, and then its decay."""
+    """Return the rate of the update numbered `step`, from 0: a linear rise to `learning_rate`, and then its decay."""
     if step < settings.warmup_steps:
         return settings.learning_rate * (step + 1) / settings.warmup_steps
     if settings.decay == "none":
@@ -138,7 +138,7 @@ def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, c
 
 
 def update(task: Task, optimizer: torch.optim.Optimizer, settings: TrainSettings, step: int) -> dict[str, Tensor]:
-    """One step. It reads nothing back from the device."""
+    """Take one step. It reads nothing back from the device."""
     optimizer.zero_grad()
     logged = _add_gradients(task.network, settings, task.losses, step)
     _descend(optimizer, settings, step)
@@ -148,7 +148,7 @@ def update(task: Task, optimizer: torch.optim.Optimizer, settings: TrainSettings
 def updater(
     task: Task, optimizer: torch.optim.Optimizer, settings: TrainSettings, *, cuda_graphs: bool
 ) -> Callable[[int], dict[str, Tensor]]:
-    """`update` as a function of the step, through CUDA graphs where the task and the device allow them."""
+    """Return `update` as a function of the step, through CUDA graphs where the task and the device allow them."""
     if not (cuda_graphs and device_of(task.network).type == "cuda" and isinstance(task, Replayable)):
         return partial(update, task, optimizer, settings)
     for parameter in task.network.parameters():
@@ -164,7 +164,9 @@ def updater(
     return replayed_update
 
 
-def _add_gradients(network: nn.Module, settings: TrainSettings, losses_of: Step, *inputs: Any) -> dict[str, Tensor]:
+def _add_gradients(
+    network: nn.Module, settings: TrainSettings, losses_of: LossFunction, *inputs: Any
+) -> dict[str, Tensor]:
     with mixed_precision(device_of(network)):
         losses = losses_of(*inputs)
     torch.stack([loss.float() for loss in losses.values()]).sum().backward()

@@ -13,8 +13,8 @@ from tokenizers import ByteLevelBPETokenizer
 from torch import nn
 
 from restyle.core.errors import RestyleError
-from restyle.core.network import DownloadError
-from restyle.nn.settings import Base
+from restyle.nn.hub import opening
+from restyle.nn.settings import Base, PretrainedModel
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -23,9 +23,9 @@ _TINY_WIDTH, _TINY_WORDS = 64, 800
 
 
 def open_generator(base: Base, texts: Iterable[str], key: str = "seq2seq.base") -> tuple[Any, Any]:
-    """The network and its tokeniser. Only the tiny one learns its tokens from `texts`."""
+    """Load the network and its tokeniser. Only the tiny one learns its tokens from `texts`."""
     if base.model:
-        return _download(transformers.AutoModelForSeq2SeqLM, base, key)
+        return _open(transformers.AutoModelForSeq2SeqLM, base, key)
     tokenizer, sizes = _learn_tokenizer(texts), {"layers": 1, "attention_heads": 4, "ffn_dim": 2 * _TINY_WIDTH}
     both = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
     config = transformers.BartConfig(
@@ -42,7 +42,7 @@ def open_generator(base: Base, texts: Iterable[str], key: str = "seq2seq.base") 
 
 def open_encoder(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
     if base.model:
-        return _download(transformers.AutoModel, base, "seq2seq.critic.base")
+        return _open(transformers.AutoModel, base, "seq2seq.critic.base")
     tokenizer, sizes = _learn_tokenizer(texts), {"num_hidden_layers": 1, "num_attention_heads": 4}
     config = transformers.RobertaConfig(
         vocab_size=len(tokenizer),
@@ -57,18 +57,13 @@ def open_encoder(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
 def open_masked_model(base: Base) -> tuple[Any, Any]:
     if not base.model:
         raise RestyleError("Masking and refilling needs a pretrained seq2seq.critic.base. Set pairs.refilled to 0.")
-    return _download(transformers.AutoModelForMaskedLM, base, "seq2seq.critic.base")
+    return _open(transformers.AutoModelForMaskedLM, base, "seq2seq.critic.base")
 
 
-def _download(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(base.model, revision=base.revision)
-        network = kind.from_pretrained(base.model, revision=base.revision, use_safetensors=True, dtype=torch.float32)
-    except (OSError, ValueError) as error:
-        raise DownloadError(
-            f"Cannot load {base.model} ({' '.join(str(error).split()):.150}). Check its name, its revision and the "
-            f"network, or give a local folder with safetensors weights as {key}.model."
-        ) from None
+def _open(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
+    with opening(PretrainedModel(model=str(base.model), revision=base.revision), key) as folder:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        network = kind.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
     # The embeddings are a third of the weights, and a few thousand sentences would move few of them.
     network.get_input_embeddings().requires_grad_(False)
     if base.frozen:
@@ -109,7 +104,7 @@ def encode(tokenizer: Any, texts: list[str], longest: int) -> list[list[int]]:
 
 
 def half_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 on a processor that has instructions for it. The training loop sees to a GPU's."""
+    """Use bfloat16 on a processor that has instructions for it. The training loop sees to a GPU's."""
     native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
     return torch.autocast("cpu", torch.bfloat16, enabled=native and device.type == "cpu")
 
@@ -120,7 +115,7 @@ def save(network: Any, tokenizer: Any, folder: Path) -> None:
 
 
 def export(saved: Path, folder: Path) -> None:
-    """From what `save` wrote."""
+    """Convert what `save` wrote to CTranslate2."""
     try:
         TransformersConverter(str(saved)).convert(str(folder), quantization="int8", force=True)
     except ValueError as error:

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from restyle.text.vocabulary import PAD
+from restyle.core.vocabulary import PAD
 
 Inputs = tuple[Hashable, ...]
 """Tokens [batch, length], and the plain values that decide which operations run."""
-Step = Callable[..., dict[str, Tensor]]
+LossFunction = Callable[..., dict[str, Tensor]]
 
 _WIDTH_STEP = 4
 _MOST_GRAPHS = 1024
@@ -33,12 +33,12 @@ class _Recording(NamedTuple):
 
 
 class Replay:
-    """Calls `step`, from a recording once it has seen the same shapes and plain values before.
+    """A caller of `step` that uses a recording once it has seen the same shapes and plain values before.
 
     `step` must not read from the device, and whatever it keeps, such as gradients, must stay in place.
     """
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: LossFunction) -> None:
         self._step = step
         self._seen = Counter[Inputs]()
         self._recordings: dict[Inputs, _Recording] = {}
@@ -61,7 +61,7 @@ class Replay:
         return {name: value.clone() for name, value in recording.outputs.items()}
 
     def _rehearse(self, inputs: Inputs) -> dict[str, Tensor]:
-        """Libraries set themselves up at their first call on a stream, which a recording does not allow."""
+        """Run the step unrecorded. Libraries set up at their first call on a stream, which recording forbids."""
         self._stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self._stream):
             outputs = self._step(*inputs)

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Callable, Sequence
 
+from restyle.data.corpus import Example, rewrite_examples
 from restyle.nn.classifier import Classifier
 from restyle.nn.settings import SelectionSettings
-from restyle.store.corpus import Example, rewrite_examples
 from restyle.text.bleu import self_bleu
 
 _SHORTFALL_COST = 4
@@ -15,22 +15,14 @@ _GENTLENESS = 0.2
 
 
 def selection_score(accuracy: float, content: float, wanted_accuracy: float) -> float:
-    """Self-BLEU, less a steep cost for falling short of the wanted accuracy. Copying the source cannot win."""
+    """Return self-BLEU, less a steep cost for falling short of the wanted accuracy, so that copying cannot win."""
     return content - _SHORTFALL_COST * max(0.0, wanted_accuracy - accuracy)
 
 
-class JointSelector(Classifier):
-    """A selector that can also say whether a rewrite is sound: that it keeps its meaning and reads well."""
-
-    def __init__(self, selector: Classifier, sound: Callable[[Example, str], bool]) -> None:
-        vars(self).update(vars(selector))
-        self.sound = sound
-
-
 class DevSelection:
-    """Scores a way of rewriting on a fixed sample of dev.
+    """A fixed sample of dev, on which ways of rewriting are scored.
 
-    With a `JointSelector`, the score is the share of rewrites that are both in style and sound.
+    Where the selector has `is_acceptable`, the score is the share of rewrites that are in style and acceptable.
     """
 
     def __init__(self, selector: Classifier, examples: Sequence[Example], settings: SelectionSettings) -> None:
@@ -43,9 +35,9 @@ class DevSelection:
         hits = self.selector.hits(outputs, [example.to for example in self.examples])
         accuracy = 100 * sum(hits) / len(outputs)
         content = self_bleu(outputs, [example.source for example in self.examples])
-        if isinstance(self.selector, JointSelector):
+        if is_acceptable := self.selector.is_acceptable:
             rows = zip(hits, self.examples, outputs, strict=True)
-            good = sum(hit and self.selector.sound(example, output) for hit, example, output in rows)
+            good = sum(hit and is_acceptable(example, output) for hit, example, output in rows)
             score = 100 * good / len(outputs) + _GENTLENESS * content
         else:
             score = selection_score(accuracy, content, self.settings.accuracy)

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from restyle.core.schema import Dropout, Schema, Seed
-from restyle.text.vocabulary import VocabularySettings
+from restyle.core.params import Dropout, Schema, Seed
+from restyle.core.vocabulary import VocabularySettings
 
 
 class RuntimeSettings(Schema):
@@ -29,6 +29,18 @@ class TransformerSettings(Schema):
         if self.width % self.heads or self.width % 2:
             raise ValueError(f"width ({self.width}) must be even and a multiple of heads ({self.heads})")
         return self
+
+
+class PretrainedModel(Schema):
+    model: str
+    """A name on huggingface.co, or a local folder."""
+    revision: str | None
+    """This is a commit. None takes the newest at the time of the fetch. A local folder has none."""
+
+    @property
+    def files(self) -> list[str]:
+        """The patterns of the files to fetch. Weights that would have to be unpickled are not among them."""
+        return ["*.json", "*.txt", "*.model", "*.spm", "*.codes", "model*.safetensors", "*/model.safetensors"]
 
 
 class Base(Schema):

@@ -1,14 +1,13 @@
-"""What `restyle check` says of parameters that are valid, and may not do what their writer meant."""
+"""Finding a variant that trains with a model which also judges it. `restyle check` warns of that."""
 
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
-from restyle.core.schema import overlay
 from restyle.methods import method_named
+from restyle.metrics.quality.models import JUDGES
 from restyle.pipeline.planning import plan
 from restyle.pipeline.schema import PipelineSettings
-from restyle.quality.models import JUDGES
 
 KNOWN_OVERLAP = ("all-minilm-l6-v2", "retrieval.embedding.model")
 """The one judge that training also uses, as docs/metrics.md says."""
@@ -22,7 +21,7 @@ def _leaves(value: Any, key: str = "") -> dict[str, Any]:
 
 
 def _model_name(text: Any) -> str:
-    """Without its publisher or folder, since a copy is the same model."""
+    """Return the name without its publisher or folder, since a copy is the same model."""
     return PurePath(str(text)).name.lower()
 
 
@@ -31,7 +30,7 @@ def judge_names(settings: PipelineSettings) -> set[str]:
         [settings.pretrained.model_dump(), *(entry.model_dump()["outside"] for entry in settings.corpora.values())]
     )
     names = [value for key, value in judges.items() if key.endswith(".model")]
-    return set(map(_model_name, [*names, *(judge.name for judge in JUDGES)]))
+    return set(map(_model_name, [*names, *(judge.model for judge in JUDGES)]))
 
 
 def cautions(settings: PipelineSettings) -> Iterator[str]:
@@ -41,13 +40,6 @@ def cautions(settings: PipelineSettings) -> Iterator[str]:
         for variant in sorted({job.values["variant"] for job in jobs if "variant" in job.values}):
             own = params.value(f"variants.{variant}")
             now = _leaves(params.variant(method_named(own["method"]).settings, variant, corpus).model_dump())
-            key = f"corpora.{corpus}.{own['method']}"
-            before = _leaves(overlay(params.section_or_empty(key), own.get("corpora", {}).get(corpus, {})))
-            for name in (name for name in before if before[name] != now.get(name)):
-                yield (
-                    f"{variant} on {corpus} trains with its own {name}, {now.get(name)}. Earlier releases took "
-                    f"{before[name]} from {key}. To settle it, set variants.{variant}.corpora.{corpus}.{name}."
-                )
             for name, value in now.items():
                 if _model_name(value) in judges and (_model_name(value), name) != KNOWN_OVERLAP:
                     yield f"{variant} trains with {value} ({name}), which also judges it. Its scores will flatter it."

@@ -8,7 +8,7 @@ from restyle.pipeline.schema import PipelineSettings
 
 
 def show_options(params: Params, variants: Sequence[str], columns: Sequence[str]) -> list[str]:
-    """The parameters that differ, and these columns of the scores: of `variants`, or else all that differ."""
+    """Make options that show the changed parameters, and these columns of `variants` or else of all that differ."""
     for variant in variants:
         params.require_known("variant", variant, params.value("variants"), "the command")
     sections = PipelineSettings.model_fields.keys() - {"jobs", "profile"}

@@ -20,7 +20,7 @@ SLOTS = {"none": 0, "shared": 1, "whole": 4}
 
 
 def visible_gpus() -> list[str]:
-    """The devices that CUDA_VISIBLE_DEVICES lists or, where it is not set, all of the machine's."""
+    """Return the devices that CUDA_VISIBLE_DEVICES lists or, where it is not set, all of the machine's."""
     listed = os.environ.get("CUDA_VISIBLE_DEVICES")
     if listed is not None:
         names = (name.strip() for name in listed.split(","))

@@ -1,4 +1,4 @@
-"""Keeping dvc.yaml in step with the code: a stage for each step, and for every stage the code that it imports."""
+"""Keeping the `jobs` of params.yaml in step with the grid, and dvc.yaml with the methods' steps and imports."""
 
 import ast
 import io
@@ -6,18 +6,113 @@ import re
 import textwrap
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
 from restyle.core.errors import RestyleError
-from restyle.core.schema import read_yaml
-from restyle.methods import METHODS
-from restyle.pipeline.jobs import Jobs, all_steps, check, expand
-from restyle.pipeline.schema import PipelineSettings
-from restyle.pipeline.writing import on_one_line, write_yaml
-from restyle.steps.method import Step, spell
+from restyle.core.params import read_yaml
+from restyle.data.corpora.rated import RATED_SETS
+from restyle.data.corpora.settings import Data, own_files
+from restyle.methods import METHODS, method_named
+from restyle.methods.method import SHARED, Step, expand_template
+from restyle.pipeline.planning import plan, values_of
+from restyle.pipeline.schema import PipelineSettings, validate
+
+
+def write_yaml(document: Any, destination: Any, width: int = 200) -> None:
+    yaml = YAML()
+    yaml.width = width
+    yaml.representer.add_representer(
+        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    yaml.dump(document, destination)
+
+
+def on_one_line(value: Any) -> Any:
+    if isinstance(value, dict | list):
+        value = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+        value.fa.set_flow_style()
+    return value
+
+
+Jobs = dict[str, dict[str, dict[str, Any]]]
+"""Jobs are keyed by group, and then by the name that follows the @ in a stage's name."""
+
+
+def all_steps() -> dict[Step, str | None]:
+    """Return every step, each with its method where it has one."""
+    return dict.fromkeys(SHARED) | {step: name for name in METHODS for step in method_named(name).steps}
+
+
+def expand(settings: PipelineSettings) -> Jobs:
+    """List every job that the grid needs. A teacher is trained for its students even if the grid does not list it."""
+    profile, planned = settings.profile, []
+    groups = (*(step.jobs for step in all_steps()), "transfer", "evaluate", "agreement", "tabulate")
+    jobs: Jobs = {group: {} for group in groups}
+    for corpus, variants in settings.active_corpora().items():
+        name, place = f"{profile}-{corpus}", {"corpus": corpus, "dir": f"data/{profile}/{corpus}"}
+        jobs["corpora"][name] = {**place, "origin": _origin(settings.corpora[corpus].data)}
+        for seed, variant in product(settings.grid.seeds, variants):
+            planned += [(name, place, job) for job in plan(settings.params, variant, seed, corpus)]
+            jobs["transfer"][f"{name}-{variant}-s{seed}"] = {**place, "variant": variant, "seed": seed}
+        if variants:
+            jobs["evaluate"][name] = dict(place)
+    # A default stands in dvc.yaml itself, until one job of the group has a value of its own.
+    varying = {(job.step.jobs, key) for _, _, job in planned for key in job.values}
+    for name, place, job in planned:
+        values = {k: v for k, v in values_of(job, place).items() if k in place or (job.step.jobs, k) in varying}
+        parts = [name, values.get("variant"), f"s{values['seed']}" if "seed" in values else None]
+        jobs[job.step.jobs].setdefault("-".join(filter(None, parts)), {}).update(values)
+    for rated, corpus in _rated_sets(settings).items() if settings.grid.agreement else ():
+        jobs["agreement"][f"{profile}-{rated}"] = {"corpus": corpus, "dir": f"data/{profile}/{corpus}", "rated": rated}
+    jobs["tabulate"][profile] = {"corpora": " ".join(settings.active_corpora())}
+    return jobs
+
+
+def _rated_sets(settings: PipelineSettings) -> dict[str, str]:
+    """Pair each set of ratings that the grid has judges for with their corpus. One that none suits borrows some."""
+    suited = {
+        name: corpus
+        for corpus in reversed(settings.active_corpora())
+        for name, rated in RATED_SETS.items()
+        if settings.corpora[corpus].data.source in rated.corpora
+    }
+    hosts = [suited[name] for name in RATED_SETS if name in suited]
+    return {
+        name: suited.get(name, hosts[0])
+        for name, rated in RATED_SETS.items()
+        if name in suited or (hosts and not rated.corpora)
+    }
+
+
+def _origin(data: Data) -> str:
+    """Return the dependency of `fetch`: a user's own files, or else the list of downloads."""
+    return str(own_files(data) or "src/restyle/corpora/sources.tsv")
+
+
+def check(values: Any) -> PipelineSettings:
+    """Validate params.yaml's values, and refuse jobs that no longer match the grid."""
+    settings = validate(values)
+    expected = expand(settings)
+    if {
+        group: {} for group in expected
+    } | settings.jobs != expected:  # A stored file lacks the groups of newer methods.
+        raise RestyleError(
+            "params.yaml: the jobs section no longer matches the grid. Run `restyle sync`. `dvc exp run -S` cannot "
+            "add or remove stages: for other seeds or variants, run `restyle sync --seed N --variant NAME` before it."
+        )
+    return settings
+
 
 RUN, _RUNNER = "sh stages/run.sh", Path("stages/stage.py")
+_STEP_CODE = Path("src/restyle/methods/run.py")
+_LISTED_BY_FILE = ("stages", "text", "data", "metrics", "methods", "pipeline", "training")
+"""A stage uses little of these folders, so it depends on just those files. Any other folder is a dependency whole."""
+_DATA_OF = {"download.py": "corpora", "typed_reviews.py": "metrics/typed_reviews.tsv"}
 _RUNTIME = ["runtime.device", "runtime.deterministic", "runtime.cuda_graphs"]
 _NO_TEXT = re.compile(r"\}/(?:guide|selector|models|autoencoders|critics|fine-tuned|code|latent-sums)\b")
 """The outputs that `dvc push` may send. Any other is taken to hold a corpus's text, which its terms may not allow."""
@@ -32,10 +127,13 @@ def check_project() -> PipelineSettings:
 
 
 def stale_graph(root: Path, jobs: Jobs) -> str | None:
-    """What dvc.yaml should hold, where it says something else. A project of an earlier release keeps its own."""
-    if not (root / "dvc.yaml").exists() or "vars" not in (found := read_yaml(root / "dvc.yaml")):
+    """Return what dvc.yaml should hold, where it says something else."""
+    if not (root / "dvc.yaml").exists():
         return None
-    document, steps = read_yaml(root / "dvc.yaml", keep_comments=True), all_steps()
+    found, document, steps = read_yaml(root / "dvc.yaml"), read_yaml(root / "dvc.yaml", keep_comments=True), all_steps()
+    if not (root / _STEP_CODE).is_file():
+        advice = "Lay out a new one with `restyle init`, and copy params.yaml into it"
+        raise RestyleError(f"This project's src/ is not of this release of restyle. {advice}.")
     stages, methods = document["stages"], {step.name: method for step, method in steps.items()}
     document["vars"] = [on_one_line({"jobs": {group: {} for group in jobs}})]
     for name in [name for name in stages.keys() - methods if f"{RUN} restyle.methods." in str(stages[name])]:
@@ -52,17 +150,18 @@ def stale_graph(root: Path, jobs: Jobs) -> str | None:
 
 
 def _code(waiting: set[Path], imports: Callable[[Path], set[Path]]) -> list[str]:
-    """The folders of those files and of all that they import. The runner imports torch only for a stage that does."""
-    files = {_RUNNER}
+    """Return those files and all that they import, as a stage's dependencies."""
+    files = {_RUNNER}  # Its imports are not followed, since it imports torch only for a stage that does.
     while waiting := waiting - files:
         files |= waiting
         waiting = set().union(*map(imports, waiting))
-    paths = {(file if file.parent.name in ("stages", "methods") else file.parent).as_posix() for file in files}
-    return sorted(paths | {"src/restyle/steps", "stages/run.sh"})
+    paths = {file if file.parent.name in _LISTED_BY_FILE else file.parent for file in {*files, _STEP_CODE}}
+    paths |= {Path("src/restyle", _DATA_OF[file.name]) for file in files if file.name in _DATA_OF}
+    return sorted({"stages/run.sh", *(path.as_posix() for path in paths if paths.isdisjoint(path.parents))})
 
 
 def _laid_out(document: Any) -> str:
-    """A stage's data stands on the first line of its deps, and its code under that. A blank line parts two stages."""
+    """Write dvc.yaml with a stage's data on the first line of its deps, its code under that, and a blank line after."""
     write_yaml(document, text := io.StringIO(), width=1000)
     wrap = partial(textwrap.fill, width=120, initial_indent=" " * 8, subsequent_indent=" " * 8, break_on_hyphens=False)
     wrapped = re.sub(r"(?m) ?(src/restyle/.*stages/run\.sh.*\])$", lambda code: f"\n{wrap(code[1])}", text.getvalue())
@@ -74,7 +173,7 @@ def _stage(step: Step, method: str | None, jobs: Jobs) -> dict[str, Any]:
         for key, default in step.defaults.items():
             if not any(key in job for job in jobs[step.jobs].values()):
                 templates = [template.replace(f"{{{key}}}", default) for template in templates]
-        return [re.sub(r"(?<!\$)\{(\w+)\}", r"${item.\1}", spell(template)) for template in templates]
+        return [re.sub(r"(?<!\$)\{(\w+)\}", r"${item.\1}", expand_template(template)) for template in templates]
 
     plots = [
         {spelt([plot.path])[0]: {"x": plot.x, "y": plot.y, **({"template": plot.template} if plot.template else {})}}
@@ -102,7 +201,7 @@ def _files(root: Path, modules: list[str]) -> set[Path]:
 
 
 def _imports(root: Path, file: Path) -> set[Path]:
-    """The project's files that `file` imports, wherever in it the import stands."""
+    """Return the project's files that `file` imports, wherever in it the import stands."""
     modules = []
     for node in ast.walk(ast.parse((root / file).read_bytes(), str(file))):
         if isinstance(node, ast.ImportFrom):

@@ -7,26 +7,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import try_to_load_from_cache
-
-from restyle.core.errors import exit_on_error
-from restyle.core.network import naming_network_failures
+from restyle.core.errors import exit_on_error, naming_network_failures
 from restyle.methods import method_named
-from restyle.metrics.pins import is_fetched, locate
-from restyle.metrics.quality_columns import quality_judges
-from restyle.metrics.settings import PretrainedModel, PretrainedSettings
+from restyle.metrics.quality.columns import quality_judges
+from restyle.metrics.settings import PretrainedSettings
+from restyle.nn.hub import locate
+from restyle.nn.settings import PretrainedModel
 from restyle.pipeline.graph import check_project
 from restyle.pipeline.planning import plan
 from restyle.pipeline.schema import PipelineSettings
-from restyle.quality.models import Model
-from restyle.quality.network import fetch
-
-Wanted = PretrainedModel | Model
 
 
-def wanted_models(settings: PipelineSettings) -> list[Wanted]:
-    """The judges, and what training starts from. A local folder is left out."""
-    found: list[Wanted] = []
+def wanted_models(settings: PipelineSettings) -> list[PretrainedModel]:
+    """Return the judges, and what training starts from. A local folder is left out."""
+    found: list[PretrainedModel] = []
     for corpus, variants in settings.active_corpora().items():
         entry = settings.corpora[corpus]
         judges = PretrainedSettings(outside=entry.outside, **dict(settings.pretrained))
@@ -36,7 +30,7 @@ def wanted_models(settings: PipelineSettings) -> list[Wanted]:
 
 
 def _for_training(settings: PipelineSettings, corpus: str, variant: str) -> Iterator[PretrainedModel]:
-    """Its teachers' too. A section that belongs to a step that the variant does not run is passed over."""
+    """Yield the models that a variant and its teachers start from, less those of a step that is not run."""
     params = settings.params
     jobs = plan(params, variant, 0, corpus)
     for name in dict.fromkeys(job.values["variant"] for job in jobs if "{model}" in job.step.writes):
@@ -47,7 +41,7 @@ def _for_training(settings: PipelineSettings, corpus: str, variant: str) -> Iter
 
 
 def _named(values: Any, key: str, unread: set[str]) -> Iterator[PretrainedModel]:
-    """A section names a pretrained model with the keys `model` and `revision`."""
+    """Yield each pretrained model that a section names with the keys `model` and `revision`."""
     if not isinstance(values, dict) or key in unread:
         return
     if values.get("model") and "revision" in values and not Path(values["model"]).is_dir():
@@ -56,25 +50,10 @@ def _named(values: Any, key: str, unread: set[str]) -> Iterator[PretrainedModel]
         yield from _named(inner, f"{key}.{name}", unread)
 
 
-def name_of(model: Wanted) -> str:
-    return model.name if isinstance(model, Model) else model.model
-
-
-def is_cached(model: Wanted) -> bool:
-    """It asks no network."""
-    if not isinstance(model, Model):
-        return is_fetched(model)
-    files = ("config.json", model.vocabulary, "model.safetensors")
-    return all(isinstance(try_to_load_from_cache(model.name, file, revision=model.revision), str) for file in files)
-
-
 def fetch_all(settings: PipelineSettings) -> None:
     for model in wanted_models(settings):
-        if isinstance(model, Model):
-            fetch(model)
-        else:
-            locate(model)
-        print(f"{name_of(model)} is in the Hugging Face cache.", flush=True)
+        locate(model)
+        print(f"{model.model} is in the Hugging Face cache.", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,14 +7,13 @@ from typing import Any
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.methods import method_named
-from restyle.steps.method import Job, Order, spell
-from restyle.steps.shared import GUIDE, READ_PAIRS, TEACH
+from restyle.methods.method import GUIDE, READ_PAIRS, TEACH, Job, ModelRequest, expand_template
 
 
 def plan(
     params: Params, variant: str, seed: int, corpus: str | None = None, _students: tuple[str, ...] = ()
 ) -> list[Job]:
-    """In an order in which they can run, with its teacher's first."""
+    """Return the variant's jobs, in an order in which they can run. Its teacher's come first."""
     if variant in _students:
         raise RestyleError(f"{params.where}: {variant} would learn from itself. Give it another teacher.")
     own, asked = params.value(f"variants.{variant}"), []
@@ -31,17 +30,19 @@ def plan(
             jobs = [Job(GUIDE, {}), Job(READ_PAIRS, {"variant": variant, "file": str(Path(teacher).expanduser())})]
         else:
             params.require_known("teacher", teacher, params.value("variants"), f"variants.{variant}.teacher")
-        return jobs, {"pairs": spell(jobs[-1].step.writes[0]).format(dir="{dir}", **jobs[-1].values)}
+        return jobs, {"pairs": expand_template(jobs[-1].step.writes[0]).format(dir="{dir}", **jobs[-1].values)}
 
-    order = Order(params, variant, seed, params.variant(method.settings, variant, corpus), corpus, jobs_of, pairs)
-    jobs = list(method.plan(order) if method.plan else map(order.job, method.steps))
+    request = ModelRequest(
+        params, variant, seed, params.variant(method.settings, variant, corpus), corpus, jobs_of, pairs
+    )
+    jobs = list(method.plan(request) if method.plan else map(request.job, method.steps))
     if teacher is not None and not asked:
         raise RestyleError(f"{params.where}: variants.{variant} names a teacher, and does not learn from pairs.")
     return [job for place, job in enumerate(jobs) if job not in jobs[:place]]
 
 
 def values_of(job: Job, place: dict[str, Any]) -> dict[str, Any]:
-    """All that fills the job's templates. `place` has `dir`, and for a corpus of the grid `corpus`."""
+    """Return the values for the job's templates. `place` has `dir`, and for a corpus of the grid `corpus`."""
     values = {**place, **job.values}
     paths = {**job.step.defaults, **{key: values[key] for key in ["pairs"] if key in values}}
-    return values | {key: spell(path).format(**values) for key, path in paths.items()}
+    return values | {key: expand_template(path).format(**values) for key, path in paths.items()}

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from restyle.core.errors import RestyleError
-from restyle.pipeline.jobs import all_steps
-from restyle.pipeline.plan import make_plan, stale_stages
+from restyle.pipeline.graph import all_steps
+from restyle.pipeline.scheduling import make_schedule, stale_stages
 from restyle.pipeline.schema import PipelineSettings
 
 _CORPUS_GB, _MODEL_GB, _FINE_TUNED_GB = 2, 0.1, 2
@@ -46,7 +46,7 @@ def check_device(settings: PipelineSettings) -> str:
 
 
 def _models(settings: PipelineSettings) -> dict[Path, str]:
-    """The folder of each model that the grid trains, with its method."""
+    """Return the folder of each model that the grid trains, with its method."""
     groups = {step.jobs for step in all_steps() if "{model}" in step.writes}
     return {
         Path(job["dir"], "models", f"{job['variant']}-s{job['seed']}"): settings.variants[job["variant"]].method
@@ -56,7 +56,7 @@ def _models(settings: PipelineSettings) -> dict[Path, str]:
 
 
 def check_disk(settings: PipelineSettings, gigabytes: float | None = None) -> str:
-    """`gigabytes` replaces the estimate for what is not built yet."""
+    """Check that the disk has room. `gigabytes` replaces the estimate for what is not built yet."""
     if gigabytes is None:
         corpora = (Path("data", settings.profile, corpus, "text") for corpus in settings.active_corpora())
         methods = (method for folder, method in _models(settings).items() if not folder.exists())
@@ -75,7 +75,7 @@ def check_disk(settings: PipelineSettings, gigabytes: float | None = None) -> st
 
 
 def check_data(settings: PipelineSettings) -> str:
-    stages = make_plan()
+    stages = make_schedule()
     stale = stale_stages(stages)
     if waiting := [stage for stage, step in stages.steps.items() if step.needs.downloads and stage in stale]:
         raise RestyleError(f"These have yet to run: {', '.join(waiting)}. {_FETCH}")
@@ -85,10 +85,11 @@ def check_data(settings: PipelineSettings) -> str:
 
 
 def check_models(settings: PipelineSettings) -> str:
-    from restyle.pipeline.models import is_cached, name_of, wanted_models
+    from restyle.nn.hub import is_fetched
+    from restyle.pipeline.models import wanted_models
 
     wanted = wanted_models(settings)
-    if missing := [name_of(model) for model in wanted if not is_cached(model)]:
+    if missing := [model.model for model in wanted if not is_fetched(model)]:
         raise RestyleError(f"The Hugging Face cache lacks {', '.join(missing)}. {_FETCH}")
     return f"The Hugging Face cache has the {len(wanted)} that the grid needs."
 

@@ -7,16 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import overlay, read_yaml
-from restyle.corpora.gyafc import locate_gyafc
-from restyle.corpora.settings import FilesData, GyafcData
+from restyle.core.params import Params, overlay, read_yaml
+from restyle.core.storage import whole_file, write_lines
+from restyle.data.corpora.gyafc import locate_gyafc
+from restyle.data.corpora.settings import FilesData, GyafcData
 from restyle.methods import METHODS
-from restyle.pipeline.graph import stale_graph
-from restyle.pipeline.jobs import all_steps, expand
+from restyle.pipeline.graph import all_steps, expand, on_one_line, stale_graph, write_yaml
 from restyle.pipeline.schema import Grid, PipelineSettings, validate
-from restyle.pipeline.writing import on_one_line, write_yaml
-from restyle.store.atomic import whole_file, write_lines
 
 
 def sync(
@@ -57,7 +54,7 @@ def sync(
 
 
 def read_profile(root: Path, profile: str) -> dict[str, Any]:
-    """The values of `root/profiles/PROFILE.yaml`, laid over those of the profile that it `extends`."""
+    """Return the values of `root/profiles/PROFILE.yaml`, laid over those of the profile that it `extends`."""
     known = sorted(file.stem for file in (root / "profiles").glob("*.yaml"))
     if profile not in known:
         raise RestyleError(f"Unknown profile '{profile}'. Choose from: {', '.join(known)}.")
@@ -96,7 +93,7 @@ def _complete(document: Any) -> None:
 
 
 def _merge(document: Any, values: dict[str, Any], key: str = "") -> None:
-    """In place, so that comments stay. The grid's corpora are replaced, not added to."""
+    """Merge in place, so that comments stay. The grid's corpora are replaced, not added to."""
     for name, value in values.items():
         if isinstance(value, dict) and isinstance(document.get(name), dict):
             if f"{key}{name}" == "grid.corpora":

@@ -6,20 +6,18 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import Name, Schema, Seed, overlay, parse
-from restyle.corpora.settings import Data, GyafcData
+from restyle.core.params import Name, Params, Schema, Seed, overlay, parse
+from restyle.data.corpora.settings import Data, GyafcData
 from restyle.methods import METHODS, method_named
 from restyle.metrics.settings import (
     FastTextSettings,
     GruSettings,
     NgramSettings,
     OutsideClassifier,
-    PretrainedModel,
     VectorSettings,
     YardstickSettings,
 )
-from restyle.nn.settings import ClassifierSettings, RuntimeSettings
+from restyle.nn.settings import ClassifierSettings, PretrainedModel, RuntimeSettings
 from restyle.pipeline.planning import plan
 
 
@@ -58,7 +56,7 @@ class Variant(BaseModel):
     teacher: str | None = None
     """For a variant that learns from pairs: another variant, or a file of pairs. None is its method's default."""
     corpora: dict[Name, dict[str, Any]] = {}
-    """Its switches for just one corpus."""
+    """The variant's switches for just one corpus."""
 
 
 class JudgeSections(Schema):
@@ -92,16 +90,16 @@ class PipelineSettings(_MethodSections):
         return Params(self.model_dump())
 
     def group(self, variant: str) -> str:
-        """The group of jobs that trains a variant."""
+        """Return the group of jobs that trains a variant."""
         return [job.step.jobs for job in plan(self.params, variant, 0) if "{model}" in job.step.writes][-1]
 
     def autoencoder(self, variant: str) -> tuple[str, bool]:
-        """The variant that trains a latent variant's auto-encoder, and whether that is contrastive."""
+        """Return the variant that trains a latent variant's auto-encoder, and whether that is contrastive."""
         job = plan(self.params, variant, 0)[-2]
         return job.values["variant"], job.step.name == "autoencoder_cl"
 
     def active_corpora(self) -> dict[str, list[str]]:
-        """The grid, less a GYAFC corpus that the user does not have."""
+        """Return the grid, less a GYAFC corpus that the user does not have."""
         return {
             corpus: variants
             for corpus, variants in self.grid.corpora.items()

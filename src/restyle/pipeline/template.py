@@ -32,7 +32,7 @@ def lay_out(folder: Path) -> None:
 
 
 def _drop_dead_links(page: Path) -> None:
-    """The published results are not laid out. A link to them keeps its words, and a picture goes."""
+    """Remove links to the published results, which are not laid out. A link keeps its words, and a picture goes."""
 
     def mend(link: re.Match[str]) -> str:
         return link[0] if (page.parent / link[3]).exists() else "" if link[1] else link[2]
@@ -41,7 +41,7 @@ def _drop_dead_links(page: Path) -> None:
 
 
 def _files() -> Iterator[tuple[Path, Path]]:
-    """Each file's name in a project, and where it is now. Stages depend on src/, so the package goes too."""
+    """Yield each file's name in a project, and where it is now. Stages depend on src/, so the package goes too."""
     build = tomllib.loads((TEMPLATE / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["hatch"]["build"]
     tops = {Path(name): TEMPLATE / name for name in build["targets"]["wheel"]["force-include"]}
     tops |= {Path("src", "restyle", part.name): part for part in _PACKAGE.iterdir() if part != TEMPLATE}

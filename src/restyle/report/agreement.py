@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from restyle.corpora.rated import RATED_SETS
+from restyle.data.corpora.rated import RATED_SETS
 from restyle.metrics.agreement import BESIDE, RATERS, RESAMPLES
-from restyle.metrics.columns import LEADING
-from restyle.report.layout import Cell, Number, Row, Table
-from restyle.report.table import FIGURES, grid
+from restyle.metrics.metric import LEADING
+from restyle.report.layout import Cell, Number, Table, TableRow
+from restyle.report.results import FIGURES
+from restyle.text.escaping import markdown_table
 
 _NOTE = (
     f"Spearman's correlation with people's ratings, and its 95% interval from {RESAMPLES:,} resamples of the sources."
@@ -24,17 +25,17 @@ def _cell(row: pd.Series | None) -> str:
 
 
 def every_column(name: str, table: pd.DataFrame) -> str:
-    """One rated set's page."""
+    """Write the page of one rated set, with every column."""
     page = [f"# Agreement with the ratings of {RATED_SETS[name].makers}", f"{_NOTE} Held-out half only."]
     for level, rows in table.groupby("level", sort=False):
         cells = rows.assign(cell=rows.apply(_cell, axis=1))
         wide = cells.pivot_table("cell", "column", "aspect", aggfunc="first", fill_value="", sort=False).reset_index()
-        page += [f"## By {level} ({rows['size'].max()})", grid(wide.to_numpy().tolist(), list(wide.columns), 1)]
+        page += [f"## By {level} ({rows['size'].max()})", markdown_table(list(wide.columns), wide.to_numpy().tolist())]
     return "\n\n".join(page) + "\n"
 
 
 def by_sentence(tables: Mapping[str, pd.DataFrame]) -> str:
-    """Each of the four columns beside its older one, and the best older one."""
+    """Tabulate each of the four columns beside its older one, and the best older one."""
     lines = []
     for name, table in tables.items():
         for aspect, rows in table[table["level"] == "sentence"].groupby("aspect", sort=False):
@@ -47,11 +48,11 @@ def by_sentence(tables: Mapping[str, pd.DataFrame]) -> str:
             cells = [_cell(found.get(aspect)), named[0], _cell(gain), named[1], _cell(raters)]
             lines.append([RATED_SETS[name].makers, f"`{aspect}`", *cells])
     header = ["ratings", "column", "agreement", "older column", "gain", "best older column", "rater with rater"]
-    return f"{grid(lines, header, 2)}\n\n{_NOTE} By sentence, on the held-out halves.\n"
+    return f"{markdown_table(header, lines, 2)}\n\n{_NOTE} By sentence, on the held-out halves.\n"
 
 
 def by_system(tables: Mapping[str, pd.DataFrame]) -> str:
-    """How `overall` and `joint` rank the systems of each set that has enough."""
+    """Tabulate how `overall` and `joint` rank the systems of each set that has enough."""
     lines = []
     for name, table in tables.items():
         rows = table[(table["level"] == "system") & (table["aspect"] == "overall")]
@@ -61,29 +62,29 @@ def by_system(tables: Mapping[str, pd.DataFrame]) -> str:
                 [RATED_SETS[name].makers, str(count), *(_cell(found.get(c)) for c in ("overall", "joint", RATERS))]
             )
     header = ["ratings", "systems", "`overall`", "`joint`", "rater with rater"]
-    return f"{grid(lines, header, 1)}\n\n{_NOTE} By system, on the held-out halves.\n"
+    return f"{markdown_table(header, lines, 1)}\n\n{_NOTE} By system, on the held-out halves.\n"
 
 
 def index(names: Iterable[str]) -> str:
-    """Of a profile's folder of agreement."""
+    """Return the index page of a profile's folder of agreement."""
     links = [f"- [{RATED_SETS[name].makers}]({name}.md)" for name in names]
     return "\n".join(["# Agreement with people's ratings", "", *(links or ["No set of ratings suits this grid."])])
 
 
 def read_sets(paths: Mapping[str, Path]) -> dict[str, pd.DataFrame]:
-    """Those that have been measured."""
+    """Read the rated sets that have been measured."""
     return {name: pd.read_csv(path) for name, path in paths.items() if path.exists()}
 
 
 def correlations(tables: Mapping[str, pd.DataFrame], column: str) -> list[float]:
-    """Of one column with people's overall rating of a sentence, in each set."""
+    """Return one column's correlation with people's overall rating of a sentence, in each set."""
     wanted = ["overall", "sentence", column]
     chosen = (table[(table[["aspect", "level", "column"]] == wanted).all(axis=1)] for table in tables.values())
     return [value for rows in chosen for value in rows["spearman"]]
 
 
 def page_tables(tables: Mapping[str, pd.DataFrame], *, borrowed: bool = False) -> dict[str, Table]:
-    """Every column against every set, by sentence and by system."""
+    """Tabulate every column against every set, by sentence and by system."""
     remarks = [
         "Each figure is Spearman's correlation with the rating that its heading names. The page and the CSV add its "
         f"95% interval, from {RESAMPLES:,} resamples of the sources.",
@@ -99,7 +100,7 @@ def page_tables(tables: Mapping[str, pd.DataFrame], *, borrowed: bool = False) -
             if rows["size"].max() >= fewest:
                 columns[f"{aspect}, {makers}"], sizes[makers] = _numbers(rows), rows["size"].max()
         lines: dict[str, list[Cell]] = {c: [own.get(c) for own in columns.values()] for c in (*FIGURES, RATERS)}
-        if body := [Row(column, "", cells) for column, cells in lines.items() if any(cells)]:
+        if body := [TableRow(column, "", cells) for column, cells in lines.items() if any(cells)]:
             title = f"Agreement with people's ratings, by {level}"
             counts = f"Rated {level}s: {', '.join(f'{size:,} by {makers}' for makers, size in sizes.items())}."
             found[f"agreement-{level}"] = Table(title, ["column", *columns], body, None, [*remarks, counts])

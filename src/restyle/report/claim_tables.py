@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from restyle.report.claims import FAN, MA_LI, Comparison
+from restyle.metrics.significance import LEVEL
+from restyle.report.comparisons import CLAIM, FAN, MA_LI, Comparison, mark, over_seeds, resampled
 from restyle.report.findings import Findings
-from restyle.report.layout import Cell, Number, Row, Table, arrow
-from restyle.report.resampling import CLAIM, LEVEL, mark, over_seeds, resampled
+from restyle.report.layout import Cell, Number, Table, TableRow, arrow
 
 _MA_LI_COLUMNS = ("overall", "acc", "bleu", "ppl_gru", "omitted", "repeated")
 _FAN_COLUMNS = ("overall", "acc_fasttext", "self_bleu", "human_bleu", "ppl_ngram")
@@ -31,7 +31,7 @@ def fan_tests(findings: Findings) -> Table | None:
 def _tested(
     findings: Findings, title: str, claims: Sequence[Comparison], settings: str, wanted: Sequence[str], remark: str
 ) -> Table | None:
-    """Each claim's paired test. `settings` heads the column that says in which setting it was made."""
+    """Tabulate each claim's paired test. `settings` heads the column that says in which setting it was made."""
     tests = over_seeds(findings.tests[findings.tests["against"] == CLAIM]).set_index(["system", "rival", "column"])
     columns = findings.filled(*wanted)
 
@@ -40,7 +40,7 @@ def _tested(
         return Number(difference, 1, None, low, high, p, mark(column, difference, p), signed=True)
 
     rows = [
-        Row(name, "", [setting, *(cell(name, setting, column) for column in columns)])
+        TableRow(name, "", [setting, *(cell(name, setting, column) for column in columns)])
         for name, setting, _ in claims
         if (name, setting, "acc") in tests.index
     ]
@@ -53,7 +53,7 @@ def _tested(
 
 
 def along(rows: pd.DataFrame, x: str, y: str, levels: tuple[int, ...]) -> pd.DataFrame:
-    """By system and seed, `y` where its curve first reaches each level of `x`. It is blank where none does."""
+    """Find `y` where each system's and seed's curve first reaches each level of `x`. It is blank where none does."""
 
     def read(curve: pd.DataFrame, level: int) -> float:
         reached = np.flatnonzero(curve[x] >= level)
@@ -82,11 +82,11 @@ def fan_claims(findings: Findings) -> Table | None:
             for _, each in seeds.items()
         ]
 
-    rows = [Row(system, "", cells(figures.loc[system]), system) for system in systems]
+    rows = [TableRow(system, "", cells(figures.loc[system]), system) for system in systems]
     for name, setting, pairs in FAN:
         if {system for pair in pairs for system in pair} <= set(systems):
             gains = sum(figures.loc[ours] - figures.loc[theirs] for ours, theirs in pairs) / len(pairs)
-            rows.append(Row(f"gain from {name}, {setting}", "", cells(gains, signed=True)))
+            rows.append(TableRow(f"gain from {name}, {setting}", "", cells(gains, signed=True)))
     remarks = [
         "Each figure is read off a model's curve on test, and is blank where some seed's curve does not pass there.",
         "Accuracy is by fastText. The gain from C, or from S, is the mean over the two pairs that differ in it.",

@@ -50,7 +50,7 @@ class Level(NamedTuple):
 
 
 def draw(title: str, x: str, y: str, plot: Callable[[Axes], Sequence[Label | Level]]) -> str:
-    """The SVG of what `plot` draws, with the labels that it returns. An empty label only keeps others off its point."""
+    """Return the SVG of what `plot` draws, with its labels. An empty label only keeps others off its point."""
     # From the defaults and with fixed margins, so that neither a user's matplotlibrc nor a font moves anything.
     with matplotlib.style.context(["default", _STYLE]):
         figure = Figure(figsize=(6, 5), dpi=72)
@@ -64,7 +64,7 @@ def draw(title: str, x: str, y: str, plot: Callable[[Axes], Sequence[Label | Lev
 
 
 def logarithmic_x(axes: Axes) -> None:
-    """With plain numbers at the ticks. Call it after plotting, since a wide range gets fewer."""
+    """Give x a log scale with plain numbers. Call it after plotting, since a wide range gets fewer ticks."""
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     ticks = LogLocator(subs=(1, 2, 5) if high < 3000 * low else (1,))
@@ -77,7 +77,7 @@ def _size(label: Label | Level) -> tuple[float, float]:
 
 
 def _name_level(axes: Axes, label: Level, taken: Sequence[Bbox]) -> Bbox:
-    """In a gap of its line, as far to the right as is clear, so that it cannot be taken for a point's name."""
+    """Write the name in a gap of its line, as far right as is clear, so that it is not taken for a point's."""
     (width, height), across = _size(label), axes.get_yaxis_transform()
     centres = {share: across.transform((share, label.y)) for share in (0.88, 0.7, 0.5, 0.3, 0.12)}
     boxes = {share: Bbox.from_bounds(x - width / 2, y - height / 2, width, height) for share, (x, y) in centres.items()}
@@ -89,7 +89,7 @@ def _name_level(axes: Axes, label: Level, taken: Sequence[Bbox]) -> Bbox:
 
 
 def _place(axes: Axes, names: Sequence[Label | Level]) -> None:
-    """Each label takes the nearest place that is free of labels and curves, or else the least crowded."""
+    """Put each label in the nearest place that is free of labels and curves, or else the least crowded."""
     axes.autoscale_view()
     axes.set_autoscale_on(False)
     labels = [name for name in names if isinstance(name, Label)]

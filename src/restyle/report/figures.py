@@ -47,7 +47,7 @@ class Chart(NamedTuple):
     """Its first word is its topic."""
     caption: str
     draw: Callable[[], str]
-    """Gives the SVG. The page needs only the captions, and drawing is slow."""
+    """This returns the SVG. The page needs only the captions, and drawing is slow."""
 
 
 def figures(findings: Findings) -> list[Chart]:
@@ -75,7 +75,7 @@ def _points(findings: Findings, axes: Axes, rows: pd.DataFrame, x: str, y: str, 
 
 
 def _lines(axes: Axes, rows: pd.DataFrame, x: str, y: str) -> list[Label]:
-    """A colour for each system, and a line for each of its seeds."""
+    """Draw a colour for each system, and a line for each of its seeds."""
     for (system, own), colour in zip(rows.groupby("system", sort=False), cycle(_COLOURS)):
         for place, (_, run) in enumerate(own.groupby("seed")):
             axes.plot(run[x], run[y], ".-", color=colour, linewidth=1.2, markersize=5, label=None if place else system)
@@ -158,7 +158,7 @@ def _speed(findings: Findings) -> Iterator[Chart]:
     )
 
     def untimed(rows: pd.DataFrame) -> list[str]:
-        """What a reader weighs a fast model against. Only their outputs are to be had, so they get no place in time."""
+        """List the systems that a fast model is weighed against. Only their outputs exist, so they cannot be timed."""
         wanted = [*LARGE_MODELS, *findings.trained("llm"), best(findings, "released"), "human"]
         return [system for system in scores[y].dropna().index if system in wanted and system not in rows.index]
 

@@ -1,16 +1,95 @@
-"""All that one corpus's tables and figures are made from. It is what gets published."""
+"""All that one corpus's tables and figures are made from, with any ratings and timings. It is what gets published."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import pandas as pd
+from pydantic import BaseModel, PositiveFloat
 
-from restyle.core.schema import Schema, parse
-from restyle.report.attachments import Ratings, Speed, read_attachment
-from restyle.report.table import csv_text, write_text
-from restyle.report.variants import Variant
-from restyle.store.atomic import read_json, whole_folder, write_json
+from restyle.core.errors import RestyleError
+from restyle.core.params import Schema, parse
+from restyle.core.storage import read_json, whole_folder, write_json
+from restyle.report.results import VariantSummary, csv_text, write_text
+
+Aspect = Literal["style", "content", "fluency"]
+
+
+class Attachment(BaseModel):
+    format: Literal[1]
+    corpus: str
+    profile: str | None = None
+
+
+class Rating(BaseModel):
+    mean: float
+    p: float | None
+
+
+class Ratings(Attachment):
+    raters: int
+    sentences: int
+    scale: tuple[int, int]
+    made_up: bool
+    baseline: str | None
+    kappa: dict[Aspect, float | None]
+    systems: dict[str, dict[Aspect, Rating]]
+    model_seed: int | None = None
+    lines: list[int] = []
+    """These lines of the test set were rated."""
+    rated: dict[str, str] = {}
+    """By system, a digest of its rewrites as the raters saw them."""
+
+
+class Latency(BaseModel):
+    median: PositiveFloat
+    p95: PositiveFloat
+
+
+class Throughput(BaseModel):
+    batch: int
+    sentences_per_second: PositiveFloat
+
+
+class Timing(BaseModel):
+    system: str
+    device: Literal["cpu", "cuda"]
+    threads: int
+    latency_ms: Latency
+    throughput: Throughput
+
+
+class Hardware(BaseModel, extra="allow"):
+    cpu: str
+    cores: int
+    gpu: str | None
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.cpu, f"{self.cores} cores", self.gpu]))
+
+
+class Speed(Attachment):
+    hardware: Hardware
+    systems: list[Timing]
+    models: dict[str, str] = {}
+    """By system, a digest of the model folder that was timed."""
+
+
+A = TypeVar("A", bound=Attachment)
+
+
+def read_attachment(kind: type[A], path: Path, corpus: str, profile: str) -> A | None:
+    """Read a file of timings or ratings. Return None if there is none, or it is about another profile's models."""
+    if not path.exists():
+        return None
+    try:
+        attachment = parse(kind, read_json(path), str(path))
+    except ValueError as error:
+        raise RestyleError(f"{path} is not valid JSON: {error}. Write it again, or remove it.") from None
+    if attachment.corpus != corpus:
+        raise RestyleError(f"{path} is about the corpus {attachment.corpus}, not {corpus}. Rename or remove it.")
+    return attachment if attachment.profile in (None, profile) else None
+
 
 _FRAMES = ("scores", "intervals", "tests", "sweeps", "robustness", "curves")
 _TEXT = ("corpus", "system", "origin", "training_text", "column", "against", "rival", "part")
@@ -22,7 +101,7 @@ class About(Schema):
     profile: str
     source: str
     training_text: str
-    variants: dict[str, Variant]
+    variants: dict[str, VariantSummary]
     seeds: list[int]
     sizes: dict[str, dict[str, int]]
     """Sentences, by style and split."""
@@ -31,7 +110,7 @@ class About(Schema):
     signatures: dict[str, str]
 
 
-class Sentence(Schema):
+class ComparedSentence(Schema):
     """A test sentence, and what each system made of it. A variant's output is that of its first seed."""
 
     source: str
@@ -53,7 +132,7 @@ class Findings:
     """Test scores at each strength."""
     robustness: pd.DataFrame
     curves: pd.DataFrame
-    examples: list[Sentence]
+    examples: list[ComparedSentence]
     ratings: Ratings | None = None
     speed: Speed | None = None
 
@@ -89,13 +168,13 @@ class Findings:
         return [name for name, variant in self.about.variants.items() if variant.method in methods]
 
     def measured(self) -> pd.DataFrame:
-        """The scores by system, less the quoted ones."""
+        """Return the scores by system, less the quoted ones."""
         return self.scores[self.scores["origin"] != "quoted"].set_index("system")
 
     def filled(self, *columns: str) -> list[str]:
-        """Those of the columns that some system has a score in. Data that was published earlier lacks some."""
+        """Return the columns, among these, in which some system has a score."""
         return [column for column in columns if column in self.scores and self.measured()[column].notna().any()]
 
 
-def read_sentences(path: Path) -> list[Sentence]:
-    return [parse(Sentence, sentence, str(path)) for sentence in read_json(path)]
+def read_sentences(path: Path) -> list[ComparedSentence]:
+    return [parse(ComparedSentence, sentence, str(path)) for sentence in read_json(path)]

@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from restyle.core.model_folder import folder_digest
 from restyle.core.terminal import tell
-from restyle.ratings.key import text_digest
-from restyle.ratings.outputs import read_outputs
-from restyle.ratings.spelling import shown
-from restyle.report.attachments import Ratings, Speed
-from restyle.store.model_folder import folder_digest
+from restyle.report.findings import Ratings, Speed
+from restyle.report.ratings.key import text_digest
+from restyle.report.ratings.outputs import as_rated, read_outputs
 
 
 def current_ratings(ratings: Ratings | None, corpus: Path) -> Ratings | None:
-    """They stand if every system still writes what the raters were shown. `corpus` is data/PROFILE/CORPUS."""
+    """Return the ratings if every system still writes what was rated. `corpus` is data/PROFILE/CORPUS."""
     if not ratings:
         return None
     advice = "To take them in, run `restyle ratings score` on a study of this run's outputs"
@@ -22,7 +21,7 @@ def current_ratings(ratings: Ratings | None, corpus: Path) -> Ratings | None:
     has_seed = any((corpus / "outputs").glob(f"*-s{ratings.model_seed}.txt"))
     outputs = read_outputs(corpus, (), ratings.model_seed if has_seed else None)
     now = {
-        system: text_digest(shown(lines.get(line, ""), outputs.tokenizer) for line in ratings.lines)
+        system: text_digest(as_rated(lines.get(line, ""), outputs.tokenizer) for line in ratings.lines)
         for system, lines in outputs.systems.items()
     }
     if stale := [system for system, digest in ratings.rated.items() if now.get(system, digest) != digest]:
@@ -32,7 +31,7 @@ def current_ratings(ratings: Ratings | None, corpus: Path) -> Ratings | None:
 
 
 def current_speed(speed: Speed | None, models: Mapping[str, Iterable[Path]]) -> Speed | None:
-    """It stands if each variant that was timed has that very model among its `models`."""
+    """Return the timings, unless a variant that was timed no longer has that very model among its `models`."""
     if not speed:
         return None
     advice = "To take them in, run `restyle bench` again"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from restyle.report.findings import About
 
-COLUMNS = {
+_COLUMNS = {
     "overall": "Style, meaning and fluency multiplied for each sentence, so that failing in one fails altogether.",
     "style": "How surely the output is in the target style, from 0 to 100.",
     "meaning": "How much of the source the output keeps, apart from the change that was asked for, from 0 to 100.",
@@ -44,7 +44,7 @@ _OTHER_HEADINGS = {
     "rated fluency": "The raters' mean mark for fluency and grammar.",
     "raters": "How well one rater agrees with another, which is about as much as a column can hope for.",
 }
-TERMS = COLUMNS | _OTHER_HEADINGS
+TERMS = _COLUMNS | _OTHER_HEADINGS
 
 _RATED = ("rated style", "rated content", "rated fluency")
 _FAN = {"Acc": "acc_fasttext", "PPL": "ppl_ngram", "human-BLEU": "human_bleu", "self-BLEU": "self_bleu"}
@@ -54,7 +54,7 @@ _PAPER_HEADINGS = {
     "fan-ablation": _FAN,
     "fan-human": dict(zip(("Acc", "Con", "Gra"), _RATED, strict=True)),
 }
-"""By table. The papers use the same headings for different judges."""
+"""Each table has its own, since the papers use the same headings for different judges."""
 QUOTED_JUDGES = {
     "ma-li": "Ma and Li's own TextCNN and GRU",
     **dict.fromkeys(("fan-automatic", "fan-ablation"), "Fan et al.'s own fastText classifier and 5-gram model"),
@@ -139,18 +139,18 @@ LARGE_MODELS = ("ChatGPT", "Llama 3")
 
 
 def bare(heading: str) -> str:
-    """Without its arrow, and what follows that."""
+    """Return the heading without its arrow, and what follows that."""
     return re.split(" [↑↓]", heading)[0]
 
 
 def term_of(table: str, heading: str) -> str | None:
-    """The key in `TERMS` that a heading of the named table stands for."""
+    """Return the key in `TERMS` that a heading of the named table stands for."""
     term = _PAPER_HEADINGS.get(table, {}).get(bare(heading), bare(heading))
     return term if term in TERMS else None
 
 
 def judge_of(about: About, column: str) -> str | None:
-    """None for a column that needs no judge."""
+    """Name the judge of a column, or return None if it needs no judge."""
     if column in _OWN_JUDGES:
         return f"{_OWN_JUDGES[column]} trained on this corpus"
     if column not in _PRETRAINED_JUDGES:
@@ -162,7 +162,7 @@ def judge_of(about: About, column: str) -> str | None:
 
 
 def judges_note(about: About, table: str, header: Sequence[str]) -> str:
-    """Who judged each column of a table's measured rows. A paper's heading is followed by our name for it."""
+    """Say who judged each column of a table's measured rows. A paper's heading is followed by our name for it."""
     headings: dict[str, list[str]] = {}
     for heading in map(bare, header):
         if (column := term_of(table, heading)) and (judge := judge_of(about, column)):
@@ -175,7 +175,7 @@ def explain_term(about: About, term: str) -> str:
 
 
 def explain_system(about: About, system: str, origin: str) -> str:
-    """Empty for a row that is no system."""
+    """Describe a system in a sentence, or return "" for a row that is no system."""
     if origin == "quoted":
         return f"{_SYSTEMS.get(system, 'A model of the paper.')} The figures are the paper's, and not measured here."
     if variant := about.variants.get(system):

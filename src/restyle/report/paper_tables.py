@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from restyle.report.attachments import Aspect, Ratings
-from restyle.report.findings import Findings, Sentence
-from restyle.report.layout import Cell, Cells, Number, Row, Table, arrow
+from restyle.metrics.metric import BETTER
+from restyle.metrics.significance import LEVEL
+from restyle.report.comparisons import BASELINE, over_seeds, resampled
+from restyle.report.findings import Aspect, ComparedSentence, Findings, Ratings
+from restyle.report.layout import Cell, Cells, Number, Table, TableRow, arrow
 from restyle.report.quoted import original_rows
-from restyle.report.resampling import BASELINE, BETTER, LEVEL, over_seeds, resampled
 
 _MA_LI_NAMES = {
     "ar": "BaseAR",
@@ -35,7 +36,7 @@ _UNRATED = "No people have rated our outputs."
 
 
 def ma_li(findings: Findings) -> Table | None:
-    """Tables 1 and 2. Each automatic column has its human one beside it, where there are ratings."""
+    """Build Ma and Li's Tables 1 and 2. Each automatic column has its human one beside it, where there are ratings."""
     if not findings.trained("nar"):
         return None
     cells, ratings = Cells(replace(findings, tests=over_seeds(findings.tests))), findings.ratings
@@ -43,7 +44,7 @@ def ma_li(findings: Findings) -> Table | None:
     def paired(automatic: Iterable[Cell], human: Iterable[Cell] = (None,) * 3) -> list[Cell]:
         return [cell for pair in zip(automatic, human, strict=True) for cell in pair[: 2 if ratings else 1]]
 
-    def measured(system: str, iterations: str) -> Row:
+    def measured(system: str, iterations: str) -> TableRow:
         automatic, human = [], []
         for column, aspect in zip(_MA_LI_COLUMNS, _ASPECTS, strict=True):
             score, test = cells.score(system, column), cells.difference(system, column, "baseline")
@@ -53,11 +54,13 @@ def ma_li(findings: Findings) -> Table | None:
                 rating = replace(rating, mark="‡" if both else "")
             automatic.append(replace(score, p=test.p, mark=test.mark) if score and test else score)
             human.append(rating)
-        return Row(_label(system, _MA_LI_NAMES), cells.origin(system), [iterations, *paired(automatic, human)], system)
+        return TableRow(
+            _label(system, _MA_LI_NAMES), cells.origin(system), [iterations, *paired(automatic, human)], system
+        )
 
-    def quoted(name: str, figures: Iterable[Cell]) -> Row:
+    def quoted(name: str, figures: Iterable[Cell]) -> TableRow:
         iterations = "O(K)" if name.endswith("+ID") else "O(1)" if name.startswith("BaseNAR") else "O(T)"
-        return Row(name, "quoted", [iterations, *paired(figures)])
+        return TableRow(name, "quoted", [iterations, *paired(figures)])
 
     released, variants = findings.systems("released"), findings.about.variants
     rows = [measured(system, iterations) for system, iterations in _MA_LI_RELEASED.items() if system in released]
@@ -77,7 +80,7 @@ def ma_li(findings: Findings) -> Table | None:
 
 
 def fan_automatic(findings: Findings) -> Table | None:
-    """Table 2."""
+    """Return our counterpart of Fan et al.'s Table 2."""
     if not findings.trained("latent") and not _fan_released(findings):
         return None
     systems = [*_fan_released(findings), *_ours(findings, "latent"), *findings.systems("yardstick")]
@@ -90,15 +93,17 @@ def fan_automatic(findings: Findings) -> Table | None:
 
 
 def fan_human(findings: Findings) -> Table | None:
-    """Table 4."""
+    """Return our counterpart of Fan et al.'s Table 4."""
     cells, ratings, known = Cells(findings), findings.ratings, findings.measured().index
     rows = [
-        Row(_label(system, _FAN_NAMES), cells.origin(system), [_rating(ratings, system, a) for a in _ASPECTS], system)
+        TableRow(
+            _label(system, _FAN_NAMES), cells.origin(system), [_rating(ratings, system, a) for a in _ASPECTS], system
+        )
         for system in (ratings.systems if ratings else ())
         if system in known
     ]
     original = original_rows("fan-human", findings.about.source)
-    rows += [Row(name, "quoted", [Number(mean, 2) for mean in means]) for name, means in original.items()]
+    rows += [TableRow(name, "quoted", [Number(mean, 2) for mean in means]) for name, means in original.items()]
     remarks = ["Ratings of style, content and grammar.", _ratings_note(ratings)]
     if ratings and ratings.baseline:
         remarks.append(f"†: rated above {ratings.baseline} with p < {LEVEL}.")
@@ -108,7 +113,7 @@ def fan_human(findings: Findings) -> Table | None:
 
 
 def fan_ablation(findings: Findings) -> Table | None:
-    """Table 5."""
+    """Return our counterpart of Fan et al.'s Table 5."""
     if not (systems := [system for system in _ABLATIONS if system in findings.about.variants]):
         return None
     columns = list(_FAN_COLUMNS)[:4]
@@ -119,20 +124,20 @@ def fan_ablation(findings: Findings) -> Table | None:
 
 
 def corpus_statistics(findings: Findings) -> Table:
-    """Ma and Li's Table 4, and Fan et al.'s Table 1."""
+    """Build Ma and Li's Table 4, and Fan et al.'s Table 1."""
     about = findings.about
-    rows = [Row(style, "", [Number(size, 0) for size in sizes.values()]) for style, sizes in about.sizes.items()]
+    rows = [TableRow(style, "", [Number(size, 0) for size in sizes.values()]) for style, sizes in about.sizes.items()]
     remarks = ["Counted after copies of held-out text were dropped from the training text."]
     return Table(f"Sentences of {about.corpus}", ["Style", "Train", "Dev", "Test"], rows, findings, remarks)
 
 
 def ma_li_examples(findings: Findings) -> Table | None:
-    """Table 3: sentences side by side."""
+    """Build Ma and Li's Table 3, with sentences side by side."""
     if not (examples := findings.examples[:2]) or not findings.trained("nar"):
         return None
-    rows = [Row("Input", "", [example.source for example in examples])]
+    rows = [TableRow("Input", "", [example.source for example in examples])]
     rows += [
-        Row(_label(system, _MA_LI_NAMES), "trained", [example.outputs[system] for example in examples], system)
+        TableRow(_label(system, _MA_LI_NAMES), "trained", [example.outputs[system] for example in examples], system)
         for system in _ours(findings, "nar")
     ]
     header = ["Model", *(f"{example.style} → {example.to}" for example in examples)]
@@ -140,16 +145,16 @@ def ma_li_examples(findings: Findings) -> Table | None:
 
 
 def fan_examples(findings: Findings) -> Table | None:
-    """Table 3: one sentence under another."""
+    """Build Fan et al.'s Table 3, with one sentence under another."""
     cells, names = Cells(findings), {**_FAN_NAMES, "human": "Reference"}
     systems = [*_fan_released(findings), *_ours(findings, "latent")]
     if not findings.examples or not systems or (findings.trained("nar") and not fan_automatic(findings)):
         return None
 
-    def block(number: int, example: Sentence) -> list[Row]:
+    def block(number: int, example: ComparedSentence) -> list[TableRow]:
         section = f"{number}. From {example.style} to {example.to}"
-        return [Row("Source", "", [example.source], section=section)] + [
-            Row(_label(system, names), cells.origin(system), [example.outputs[system]], system, section)
+        return [TableRow("Source", "", [example.source], section=section)] + [
+            TableRow(_label(system, names), cells.origin(system), [example.outputs[system]], system, section)
             for system in ["human", *systems]
             if system in example.outputs
         ]
@@ -158,7 +163,7 @@ def fan_examples(findings: Findings) -> Table | None:
     return _examples(f"Fan et al.'s Table 3, on {findings.about.corpus}", ["Method", "Sentence"], rows, findings)
 
 
-def _examples(title: str, header: list[str], rows: list[Row], findings: Findings) -> Table:
+def _examples(title: str, header: list[str], rows: list[TableRow], findings: Findings) -> Table:
     remarks = ["The sentences were drawn by a fixed seed, not chosen. Outputs are from each variant's first seed."]
     return Table(title, header, rows, findings, remarks, prose=True)
 
@@ -168,7 +173,7 @@ def _label(system: str, names: Mapping[str, str]) -> str:
 
 
 def _ours(findings: Findings, method: str) -> list[str]:
-    """A paper's variants, and the edit model to compare them with."""
+    """Return a paper's variants, and the edit model to compare them with."""
     return [*findings.trained(method), *findings.trained("edit")]
 
 
@@ -177,7 +182,7 @@ def _fan_released(findings: Findings) -> list[str]:
 
 
 def _quoted(findings: Findings, table: str, columns: list[str]) -> dict[str, list[Cell]]:
-    """The quoted rows of results.csv that have the first column, and then the paper's own models."""
+    """Return the quoted rows of results.csv that have the first column, and then the paper's own models."""
     cells = Cells(findings)
     rows: dict[str, list[Cell]] = {}
     for system in findings.systems("quoted") if table != "fan-ablation" else ():
@@ -190,7 +195,7 @@ def _quoted(findings: Findings, table: str, columns: list[str]) -> dict[str, lis
 
 def _fan_rows(
     findings: Findings, table: str, systems: Sequence[str], names: Mapping[str, str], columns: list[str]
-) -> list[Row]:
+) -> list[TableRow]:
     def as_printed(scores: Iterable[Cell]) -> list[Cell]:
         return [
             replace(score, places=2) if isinstance(score, Number) and column.endswith("bleu") else score
@@ -199,12 +204,14 @@ def _fan_rows(
 
     cells = Cells(findings)
     return [
-        Row(_label(system, names), cells.origin(system), as_printed(cells.score(system, c) for c in columns), system)
+        TableRow(
+            _label(system, names), cells.origin(system), as_printed(cells.score(system, c) for c in columns), system
+        )
         for system in systems
-    ] + [Row(name, "quoted", as_printed(scores)) for name, scores in _quoted(findings, table, columns).items()]
+    ] + [TableRow(name, "quoted", as_printed(scores)) for name, scores in _quoted(findings, table, columns).items()]
 
 
-def _embolden(rows: list[Row]) -> list[Row]:
+def _embolden(rows: list[TableRow]) -> list[TableRow]:
     rivals = [row.cells for row in rows if row.origin in ("trained", "released")]
     for place, column in enumerate(_FAN_COLUMNS):
         numbers = [(cells, cell) for cells in rivals if isinstance(cell := cells[place], Number)]
@@ -215,7 +222,7 @@ def _embolden(rows: list[Row]) -> list[Row]:
 
 
 def _rating(ratings: Ratings | None, system: str, aspect: Aspect) -> Number | None:
-    """With † where it is significantly above the ratings' baseline."""
+    """Return a system's rating, with † where it is significantly above the ratings' baseline."""
     if not ratings or system not in ratings.systems:
         return None
     rating, baseline = ratings.systems[system][aspect], ratings.systems.get(ratings.baseline or "")

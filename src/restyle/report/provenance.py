@@ -12,12 +12,11 @@ from typing import Any, Literal
 from ruamel.yaml import YAML
 
 from restyle.core.errors import RestyleError
-from restyle.core.schema import Schema, overlay, read_yaml
+from restyle.core.params import Schema, overlay, read_yaml
+from restyle.core.storage import read_json
 from restyle.pipeline.profiles import read_profile
-from restyle.report.attachments import Hardware
-from restyle.report.findings import Findings
-from restyle.report.layout import Number, Row, Table
-from restyle.store.atomic import read_json
+from restyle.report.findings import Findings, Hardware
+from restyle.report.layout import Number, Table, TableRow
 
 _CODE = ("src", "stages", "profiles", "dvc.yaml", "Snakefile", "pyproject.toml", "constraints.txt")
 
@@ -32,7 +31,7 @@ class Provenance(Schema):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RunRecord:
     """What a reader needs in order to repeat a run."""
 
     version: str
@@ -44,15 +43,15 @@ class Recipe:
     params: str
 
 
-def recipe(root: Path) -> Recipe:
-    """Of the project as it stands. Unlike `vouch`, it refuses nothing."""
+def run_record(root: Path) -> RunRecord:
+    """Describe the project as it stands. Unlike `verified_provenance`, it refuses nothing."""
     try:
         # The second name fails where the project only lies inside somebody's repository.
         commit, changed = _output(root, "git", "rev-parse", "HEAD", "HEAD:./dvc.yaml").split()[0], _uncommitted(root)
     except (RestyleError, FileNotFoundError):
         commit, changed = None, []
     params = (root / "params.yaml").read_text(encoding="utf-8")
-    return Recipe(version("restyle"), datetime.now(UTC).date().isoformat(), commit, changed, params)
+    return RunRecord(version("restyle"), datetime.now(UTC).date().isoformat(), commit, changed, params)
 
 
 def _uncommitted(root: Path) -> list[str]:
@@ -60,7 +59,7 @@ def _uncommitted(root: Path) -> list[str]:
     return [line[3:] for line in status.splitlines()]
 
 
-def vouch(root: Path, corpus: str, hardware: Hardware) -> Provenance:
+def verified_provenance(root: Path, corpus: str, hardware: Hardware) -> Provenance:
     """Refuse a run that a commit does not describe, or that DVC would run again in any part."""
     params = read_yaml(root / "params.yaml")
     jobs = {name for group in params["jobs"].values() for name, job in group.items() if job.get("corpus") == corpus}
@@ -87,7 +86,7 @@ def vouch(root: Path, corpus: str, hardware: Hardware) -> Provenance:
 
 
 def _require_committed_params(root: Path, params: dict[str, Any]) -> None:
-    """params.yaml may differ from the commit's only by `restyle profile`, and by the grid, which is published."""
+    """Refuse a params.yaml that differs from the commit's by more than `restyle profile` and the grid."""
     committed = YAML(typ="safe", pure=True).load(_output(root, "git", "show", "HEAD:./params.yaml"))
     if params == committed:
         return
@@ -99,7 +98,7 @@ def _require_committed_params(root: Path, params: dict[str, Any]) -> None:
 
 
 def _snakemake_times(root: Path) -> dict[str, float]:
-    """By stage, from the record that Snakemake keeps of each job. A job's log is named after its stage."""
+    """Read each stage's seconds from Snakemake's record of its job. A job's log is named after its stage."""
     records = (read_json(file) for file in (root / ".snakemake" / "metadata").rglob("*") if file.is_file())
     return {
         Path(record["log"][0]).stem: round(record["endtime"] - record["starttime"], 1)
@@ -120,7 +119,7 @@ def _some(names: list[str]) -> str:
 
 
 def run_table(findings: Findings, run: Provenance) -> Table:
-    """The time that each group of stages took."""
+    """Tabulate the time that each group of stages took."""
     groups: dict[str, list[float | None]] = {}
     for stage, seconds in run.seconds.items():
         groups.setdefault(stage.partition("@")[0], []).append(seconds)
@@ -128,7 +127,7 @@ def run_table(findings: Findings, run: Provenance) -> Table:
     for name, times in {**groups, "all": list(run.seconds.values())}.items():
         minutes = [seconds / 60 for seconds in times if seconds is not None]
         timed = [Number(sum(minutes)), Number(max(minutes))] if len(minutes) == len(times) > 0 else [None, None]
-        rows.append(Row(name, "", [Number(len(times), 0), *timed]))
+        rows.append(TableRow(name, "", [Number(len(times), 0), *timed]))
     remarks = [
         f"Commit {run.commit[:10]}, published {run.published}, on {run.hardware}.",
         "Minutes are wall time under Snakemake, added up over stages that may have run side by side.",

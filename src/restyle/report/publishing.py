@@ -1,31 +1,54 @@
-"""reports/published: each corpus's data, and all that is written from it."""
+"""reports/published: each corpus's data, and the tables, figures and blocks of the docs that are written from it."""
 
+import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import parse
-from restyle.corpora.rated import RATED_SETS
+from restyle.core.params import Params, parse
+from restyle.core.storage import read_json, whole_folder, write_json
+from restyle.data.corpora.rated import RATED_SETS
 from restyle.report import agreement, seeds, standings
-from restyle.report.attachments import Hardware
-from restyle.report.blocks import STANDINGS, block_names, fill_blocks
-from restyle.report.findings import Findings
-from restyle.report.provenance import Provenance, run_table, vouch
+from restyle.report.findings import Findings, Hardware
+from restyle.report.provenance import Provenance, run_table, verified_provenance
 from restyle.report.rendering import render, table_files
-from restyle.report.table import csv_text, rounded, write_text
-from restyle.store.atomic import read_json, whole_folder, write_json
+from restyle.report.results import csv_text, rounded, write_text
+
+_OPENING = re.compile(r"^<!-- published: *(\S+?) *-->$", re.MULTILINE)
+_CLOSING = "<!-- /published -->"
+STANDINGS = "standings"
+"""A block can name this in place of a corpus. Its tables are named after corpora, which are published singly."""
+
+
+def block_names(text: str) -> list[str]:
+    return _OPENING.findall(text)
+
+
+def fill_blocks(text: str, tables: Mapping[str, Mapping[str, str]], where: str) -> str:
+    """Put `tables[CORPUS][TABLE]` after each line `<!-- published: CORPUS/TABLE -->`, up to its closing line."""
+    head, *parts = _OPENING.split(text)
+    for name, rest in zip(parts[::2], parts[1::2], strict=True):
+        corpus, _, table = name.partition("/")
+        if _CLOSING not in rest:
+            raise RestyleError(f"{where}: the block {name} has no end. Add the line {_CLOSING}.")
+        if corpus in tables and table not in tables[corpus] and corpus != STANDINGS:
+            raise RestyleError(f"{where}: {corpus} has no table '{table}'. Choose from: {', '.join(tables[corpus])}.")
+        missing = name if corpus == STANDINGS else corpus
+        body = tables.get(corpus, {}).get(table, f"`{missing}` has not been published.\n")
+        head += f"<!-- published: {name} -->\n\n{body}\n{rest[rest.index(_CLOSING) :]}"
+    return head
+
 
 PUBLISHED = Path("reports", "published")
 DOCUMENTS = (Path("README.md"), Path("docs", "results.md"), Path("docs", "metrics.md"))
 
 
 def _finished(root: Path, corpus: str, hardware: Hardware) -> tuple[Findings, Provenance]:
-    run, profile = vouch(root, corpus, hardware), Params.load(root / "params.yaml").value("profile")
+    run, profile = verified_provenance(root, corpus, hardware), Params.load(root / "params.yaml").value("profile")
     return Findings.load(root / "reports" / profile / "corpora" / corpus / "data"), run
 
 
@@ -88,7 +111,7 @@ def published_corpora(root: Path) -> list[Path]:
 
 
 def differences(root: Path) -> dict[Path, str | None]:
-    """Each file that is not what the published data gives, with what it should hold. None is a file too many."""
+    """Return each file that is not what the published data gives, with what it should hold, or None if it is extra."""
     files: dict[Path, str | None] = {}
     tables, scores = {}, []
     for folder in published_corpora(root):
@@ -112,7 +135,7 @@ def differences(root: Path) -> dict[Path, str | None]:
 
 
 def _loose_tables(folder: Path) -> dict[str, dict[str, str]]:
-    """The blocks `standings/CORPUS` and `agreement/LEVEL`, from the files that lie beside the corpora's folders."""
+    """Return the blocks `standings/CORPUS` and `agreement/LEVEL`, from the files beside the corpora's folders."""
     tables: dict[str, dict[str, str]] = {}
     for path in sorted(folder.glob("standings-*.csv")):
         name, table = path.stem.removeprefix("standings-"), pd.read_csv(path, dtype={"system": str})
@@ -136,5 +159,5 @@ def regenerate(root: Path) -> list[Path]:
 
 
 def _text(path: Path) -> str | None:
-    """Git may have changed the ends of the lines."""
+    """Read a file whatever the ends of its lines, which git may have changed."""
     return path.read_text(encoding="utf-8") if path.exists() else None

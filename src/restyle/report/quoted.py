@@ -35,7 +35,7 @@ _BY_TEST_SET = {
 
 
 def quoted_rows(source: str) -> list[dict[str, Any]]:
-    """Systems with no usable outputs, by `data.source`. A `-small` corpus has the test set of the full one."""
+    """List the systems that have no usable outputs, by `data.source`. A `-small` corpus has the full test set."""
     return [{**row, "origin": "quoted"} for row in _BY_TEST_SET.get(source.removesuffix("-small"), [])]
 
 
@@ -93,5 +93,5 @@ _ORIGINAL: dict[tuple[str, str], Mapping[str, Sequence[float]]] = {
 
 
 def original_rows(table: str, source: str) -> Mapping[str, Sequence[float]]:
-    """What a paper's own table says of its own models, or its own raters said, in the order of its columns."""
+    """Return what a paper's table says of its own models, or its own raters said, in the order of its columns."""
     return _ORIGINAL.get((table, source.removesuffix("-small")), {})

@@ -7,15 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from restyle.core.storage import whole_folder, write_json
 from restyle.report import claim_tables, paper_tables, score_tables
 from restyle.report.figures import figures
-from restyle.report.findings import Findings, Sentence
-from restyle.report.formats import as_csv, as_latex, as_markdown
+from restyle.report.findings import ComparedSentence, Findings
 from restyle.report.glossary import QUOTED_JUDGES, judges_note
-from restyle.report.layout import Table
+from restyle.report.layout import Table, as_csv, as_latex, as_markdown
+from restyle.report.results import csv_text, write_text
 from restyle.report.sentences import SentenceScores
-from restyle.report.table import csv_text, write_text
-from restyle.store.atomic import whole_folder, write_json
 
 SENTENCES, SENTENCE_SCORES, COMPARISONS = "sentences.json", "sentence-scores.json", "comparisons.csv"
 TABLES: dict[str, Callable[[Findings], Table | None]] = {
@@ -39,7 +38,7 @@ TABLES: dict[str, Callable[[Findings], Table | None]] = {
 
 
 def tables(findings: Findings) -> dict[str, Table]:
-    """Those that the corpus has rows for, each with its judges named."""
+    """Return the tables that the corpus has rows for, each with its judges named."""
     made = {name: table for name, make in TABLES.items() if (table := make(findings))}
     return {
         name: replace(
@@ -55,7 +54,7 @@ def table_files(name: str, table: Table) -> dict[str, str]:
 
 
 def render(findings: Findings) -> dict[str, str]:
-    """Each file's text, by its path in the corpus's folder."""
+    """Return each file's text, by its path in the corpus's folder."""
     files: dict[str, str] = {}
     for name, table in tables(findings).items():
         files |= table_files(name, table)
@@ -64,19 +63,17 @@ def render(findings: Findings) -> dict[str, str]:
 
 def write_corpus(
     findings: Findings,
-    sentences: Sequence[Sentence],
+    sentences: Sequence[ComparedSentence],
     path: Path,
-    comparisons: pd.DataFrame | None = None,
-    scores: SentenceScores | None = None,
+    comparisons: pd.DataFrame,
+    scores: SentenceScores,
 ) -> None:
-    """The folder of one corpus in a profile's report."""
+    """Write the folder of one corpus in a profile's report."""
     with whole_folder(path) as draft:
         findings.save(draft / "data")
         write_json(draft / SENTENCES, [sentence.model_dump() for sentence in sentences])
-        if scores is not None:
-            write_text(draft / SENTENCE_SCORES, json.dumps(scores, separators=(",", ":"), allow_nan=False))
-        if comparisons is not None:
-            write_text(draft / COMPARISONS, csv_text(comparisons))
+        write_text(draft / SENTENCE_SCORES, json.dumps(scores, separators=(",", ":"), allow_nan=False))
+        write_text(draft / COMPARISONS, csv_text(comparisons))
         # From the saved data, so that publishing gives these very files.
         saved = Findings.load(draft / "data")
         for name, text in render(saved).items():

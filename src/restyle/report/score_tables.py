@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from restyle.metrics.columns import LEADING
+from restyle.metrics.metric import LEADING
+from restyle.metrics.significance import LEVEL
+from restyle.report.comparisons import BASELINE
 from restyle.report.findings import Findings
 from restyle.report.glossary import LARGE_MODELS
-from restyle.report.layout import Cell, Cells, Number, Row, Table, arrow
-from restyle.report.resampling import BASELINE, LEVEL
-from restyle.report.table import FIGURES
+from restyle.report.layout import Cell, Cells, Number, Table, TableRow, arrow
+from restyle.report.results import FIGURES
 
 _SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "pretrained", "llm")
 _SHOWN_BESIDE = ("copy", "append", "delete", "Ma and Li", "Fan et al.", "DIRR")
@@ -20,7 +21,7 @@ _TIMED = ("cpu", 1)
 
 
 def overall_column(findings: Findings) -> str:
-    """What ranks systems where one figure must."""
+    """Name the column that ranks systems where one figure must."""
     return findings.filled("overall", "joint", "acc")[0]
 
 
@@ -29,7 +30,7 @@ def content_column(findings: Findings) -> str:
 
 
 def ranking(findings: Findings, *origins: str) -> list[str]:
-    """The systems of those origins, the best first."""
+    """Return the systems of those origins, the best first."""
     scores = findings.measured().loc[findings.systems(*origins), overall_column(findings)]
     return list(scores.sort_values(ascending=False, kind="stable").index)
 
@@ -38,13 +39,13 @@ def best(findings: Findings, origin: str) -> str | None:
     return next(iter(ranking(findings, origin)), None)
 
 
-def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) -> list[Row]:
+def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) -> list[TableRow]:
     cells = Cells(findings)
-    return [Row(name, cells.origin(name), [cells.score(name, c) for c in columns], name) for name in systems]
+    return [TableRow(name, cells.origin(name), [cells.score(name, c) for c in columns], name) for name in systems]
 
 
 def headline(findings: Findings) -> Table:
-    """The README's: each method's main variants, the cheap tricks, and the best trained and released systems."""
+    """Build the README's table: the main variants, the cheap tricks, and the best trained and released systems."""
     shown = {*_SHOWN, *_SHOWN_BESIDE, *(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())}
     if shown.isdisjoint(findings.about.variants):
         shown |= set(findings.about.variants)
@@ -66,7 +67,7 @@ def headline(findings: Findings) -> Table:
 def results(findings: Findings) -> Table:
     cells, columns, about = Cells(findings), findings.filled(*FIGURES), findings.about
     rows = _scores(findings, findings.measured().index, columns) + [
-        Row(system, "quoted", [cells.score(system, column, quoted=True) for column in columns])
+        TableRow(system, "quoted", [cells.score(system, column, quoted=True) for column in columns])
         for system in findings.systems("quoted")
     ]
     accuracy = ", ".join(f"{judge} {value:.1f}%" for judge, value in about.source_accuracy.items())
@@ -102,7 +103,7 @@ def against_released(findings: Findings) -> Table | None:
 def _differences(findings: Findings, against: str, rival: str, names: dict[str, str]) -> Table | None:
     cells = Cells(findings)
     rows = [
-        Row(system, "trained", [cells.difference(system, column, against, _WORSE) for column in names], system)
+        TableRow(system, "trained", [cells.difference(system, column, against, _WORSE) for column in names], system)
         for system in findings.systems("trained")
     ]
     if not (rows := [row for row in rows if any(row.cells)]):
@@ -129,7 +130,7 @@ def speed(findings: Findings) -> Table | None:
             Number(latency.p95, 2),
         ]
         cells += [Number(throughput.batch, 0), Number(throughput.sentences_per_second, 0)]
-        rows.append(Row(timing.system, "", cells, timing.system))
+        rows.append(TableRow(timing.system, "", cells, timing.system))
     header = ["system", "device", "threads", "median ms ↓", "p95 ms ↓", "batch", "sentences a second ↑"]
     remarks = [f"Milliseconds are for one sentence at a time. Measured on {findings.speed.hardware}."]
     return Table(f"Speed on {findings.about.corpus}", header, rows, findings, remarks)

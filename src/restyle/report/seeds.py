@@ -14,19 +14,18 @@ from typing import Any, Literal
 import pandas as pd
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import Schema, parse, read_yaml
-from restyle.metrics.runs import read_runs
-from restyle.metrics.statistics import Statistics
+from restyle.core.params import Params, Schema, parse, read_yaml
+from restyle.core.storage import read_json, whole_file
+from restyle.data.corpus import Benchmark
+from restyle.metrics.metric import Statistics, read_runs
+from restyle.metrics.significance import LEVEL, Bootstrap
+from restyle.report.comparisons import OVER_SEEDS, intervals, over_seeds, paired_tests
 from restyle.report.findings import Findings
 from restyle.report.layout import Table
 from restyle.report.provenance import Provenance
-from restyle.report.resampling import LEVEL, OVER_SEEDS, intervals, over_seeds, paired_tests, resample
+from restyle.report.results import csv_text, exact_table, read_results
 from restyle.report.score_tables import against_nar, against_released
 from restyle.report.sentences import statistics_by_system
-from restyle.report.table import csv_text, exact_table, read_results
-from restyle.store.atomic import read_json, whole_file
-from restyle.store.corpus import Benchmark
 
 _BY_SEED = ("sweeps", "robustness", "curves")
 _ADVICE = {
@@ -79,7 +78,7 @@ def _digest(values: Any) -> str:
 
 
 def gather(root: Path, findings: Findings, run: Provenance) -> Seeds:
-    """The seeds of the project at `root`."""
+    """Return the seeds of the project at `root`."""
     about, examples = findings.about, _benchmark(root, findings).examples
     if not about.variants:
         raise RestyleError(f"The grid trains nothing on {about.corpus}, so it has no seeds.")
@@ -133,13 +132,13 @@ def require_mergeable(own: Seeds, others: Sequence[tuple[Path, Seeds]]) -> None:
 
 
 def merge(root: Path, findings: Findings, runs: Sequence[Seeds]) -> Findings:
-    """The findings as one run of all these seeds would give them. The first of `runs` is that of `root`."""
+    """Return the findings as one run of all these seeds would give them. The first of `runs` is that of `root`."""
     scores, examples = partial(_scores_file, root, findings), _benchmark(root, findings).examples
     results = read_results(Params.load(root / "params.yaml"), findings.about.corpus, scores)
     trained = {name: [each for run in runs for each in run.scores.get(name, [])] for name in results.trained}
     statistics = {name: [each for run in runs for each in run.statistics.get(name, [])] for name in trained}
     statistics |= statistics_by_system(read_runs(scores("baselines").with_suffix(".jsonl")), examples)
-    samples = resample(statistics, [f"{each.style} {each.to}" for each in examples])
+    bootstrap = Bootstrap(statistics, [each.direction for each in examples])
     read = partial(pd.read_csv, dtype={"system": str, "part": str}, keep_default_na=False, na_values=[""])
     # Variants that share a network each bring its curve.
     frames = {
@@ -150,8 +149,8 @@ def merge(root: Path, findings: Findings, runs: Sequence[Seeds]) -> Findings:
         findings,
         about=findings.about.model_copy(update={"seeds": seeds}),
         scores=exact_table([replace(results, trained=trained)]),
-        intervals=intervals(samples),
-        tests=paired_tests(samples, list(trained), list(results.released)),
+        intervals=intervals(bootstrap),
+        tests=paired_tests(bootstrap, list(trained), list(results.released)),
         **frames,
     )
 
@@ -166,7 +165,7 @@ def scores_by_seed(runs: Sequence[Seeds]) -> pd.DataFrame:
 
 
 def tables_over_seeds(findings: Findings) -> dict[str, Table]:
-    """The tables of differences again, with the tests that take in the seeds. One seed gives none."""
+    """Build the tables of differences again, with the tests that take in the seeds. One seed gives none."""
     if OVER_SEEDS["p"] not in findings.tests:
         return {}
     seeded = replace(findings, tests=over_seeds(findings.tests))

@@ -5,29 +5,27 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from restyle.metrics.columns import LEADING
-from restyle.metrics.runs import Run
-from restyle.metrics.statistics import Statistics, score_totals
-from restyle.report.findings import Sentence
-from restyle.store.corpus import Corpus, Example
+from restyle.data.corpus import Corpus, Example
+from restyle.metrics.metric import LEADING, ScoredRun, Statistics, score_totals
+from restyle.report.findings import ComparedSentence
 
 EXAMPLES = 4
 _SEED = 0
 SENTENCE_COLUMNS = (*LEADING, "joint", "similarity", "ppl_gru")
-"""Those that grade a single sentence. Unsmoothed BLEU is 0 for most."""
+"""These columns can grade a single sentence. Unsmoothed BLEU is 0 for most."""
 
 SentenceScores = dict[str, dict[str, list[int | None]]]
 """By system and column, a whole number for each test sentence. None is a sentence that was not scored."""
 
 
-def _places(run: Run, examples: Sequence[Example]) -> list[int]:
-    """`human` has an output only where there is a reference."""
+def _places(run: ScoredRun, examples: Sequence[Example]) -> list[int]:
+    """Return the test lines that the run has outputs for. `human` has one only where there is a reference."""
     whole = len(run.outputs) == len(examples)
     return [place for place, example in enumerate(examples) if whole or example.references]
 
 
-def statistics_by_system(runs: Sequence[Run], examples: Sequence[Example]) -> dict[str, list[Statistics]]:
-    """For each seed, with a row for every test sentence."""
+def statistics_by_system(runs: Sequence[ScoredRun], examples: Sequence[Example]) -> dict[str, list[Statistics]]:
+    """Return each seed's statistics, with a row for every test sentence."""
     systems: dict[str, list[Statistics]] = {}
     for run in runs:
         places, statistics = _places(run, examples), {}
@@ -39,8 +37,10 @@ def statistics_by_system(runs: Sequence[Run], examples: Sequence[Example]) -> di
     return systems
 
 
-def sentences(runs: Sequence[Run], examples: Sequence[Example]) -> list[Sentence]:
-    found = [Sentence(source=each.source, style=each.style, to=each.to, outputs={}, missed=[]) for each in examples]
+def sentences(runs: Sequence[ScoredRun], examples: Sequence[Example]) -> list[ComparedSentence]:
+    found = [
+        ComparedSentence(source=each.source, style=each.style, to=each.to, outputs={}, missed=[]) for each in examples
+    ]
     for run in runs:
         for place, output, (right, _) in zip(_places(run, examples), run.outputs, run.statistics["acc"], strict=True):
             if run.system not in found[place].outputs:
@@ -49,8 +49,8 @@ def sentences(runs: Sequence[Run], examples: Sequence[Example]) -> list[Sentence
     return found
 
 
-def sentence_scores(runs: Sequence[Run], examples: Sequence[Example]) -> SentenceScores:
-    """Of the outputs that `sentences` keeps, which are the first seed's."""
+def sentence_scores(runs: Sequence[ScoredRun], examples: Sequence[Example]) -> SentenceScores:
+    """Return the scores of the outputs that `sentences` keeps, which are the first seed's."""
     scores: SentenceScores = {}
     for run in runs:
         if run.system not in scores:
@@ -62,16 +62,18 @@ def sentence_scores(runs: Sequence[Run], examples: Sequence[Example]) -> Sentenc
     return scores
 
 
-def draw_examples(found: Sequence[Sentence]) -> list[Sentence]:
-    """The directions take turns. Only the seed and the test set's size decide, never an output."""
-    directions: dict[tuple[str, str], list[Sentence]] = {key: [] for key in sorted({(s.style, s.to) for s in found})}
+def draw_examples(found: Sequence[ComparedSentence]) -> list[ComparedSentence]:
+    """Draw examples from each direction in turn. Only the seed and the test set's size decide, never an output."""
+    directions: dict[tuple[str, str], list[ComparedSentence]] = {
+        key: [] for key in sorted({(s.style, s.to) for s in found})
+    }
     for place in np.random.default_rng(_SEED).permutation(len(found)):
         directions[found[place].style, found[place].to].append(found[place])
     return list(filter(None, chain(*zip_longest(*directions.values()))))[:EXAMPLES]
 
 
 def sizes(text: Corpus, examples: Sequence[Example]) -> dict[str, dict[str, int]]:
-    """A dev or test sentence counts once for each style that it is rewritten to."""
+    """Count each split. A dev or test sentence counts once for each style that it is rewritten to."""
     return {
         style: {
             "train": len(text.train[style]),

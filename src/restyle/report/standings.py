@@ -2,44 +2,42 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
-from restyle.metrics.bootstrap import paired_p, resample
-from restyle.metrics.columns import LEADING, overlap_scores
-from restyle.metrics.quality_columns import measure_quality
-from restyle.metrics.runs import Run
-from restyle.metrics.yardsticks import Trial
-from restyle.quality.scorer import Scorer
-from restyle.report.escaping import for_markdown, for_spreadsheet
+from restyle.data.corpus import Example
+from restyle.metrics.metric import LEADING, ScoredRun, Scores, SystemOutputs, measure, signatures_of
+from restyle.metrics.overlap import overlap_scores
+from restyle.metrics.quality.columns import quality_metrics
+from restyle.metrics.quality.scorer import Scorer
+from restyle.metrics.significance import Bootstrap
 from restyle.report.glossary import LARGE_MODELS
 from restyle.report.sentences import statistics_by_system
-from restyle.report.table import grid
-from restyle.store.corpus import Example
+from restyle.text.escaping import for_markdown, for_spreadsheet, markdown_table
 
 _HUMAN = "human"
 
 
-def standings(scorer: Scorer, groups: Mapping[str, Mapping[str, Trial]], examples: list[Example]) -> pd.DataFrame:
-    """`groups` has the systems by origin. `p` is that of the difference from `human` in `overall`."""
-    systems = [(name, origin, trial) for origin, some in groups.items() for name, trial in some.items()]
-    measured = measure_quality(scorer, [trial for _, _, trial in systems])
-    runs = [Run(name, trial.outputs, rows) for (name, _, trial), (_, rows) in zip(systems, measured, strict=True)]
-    samples = resample(statistics_by_system(runs, examples), [f"{each.style} {each.to}" for each in examples])
-    signature = scorer.signatures([each.to for each in examples])["meaning"]
+def standings(
+    scorer: Scorer, groups: Mapping[str, Mapping[str, SystemOutputs]], examples: list[Example]
+) -> pd.DataFrame:
+    """Rank `groups`, which has the systems by origin. `p` is that of the difference from `human` in `overall`."""
+    systems = {name: system for some in groups.values() for name, system in some.items()}
+    metrics = quality_metrics(scorer, systems.values())
+    runs = [ScoredRun(name, system.outputs, measure(metrics, system)) for name, system in systems.items()]
+    bootstrap = Bootstrap(statistics_by_system(runs, examples), [each.direction for each in examples])
     rows = []
-    for (name, origin, trial), (scores, _) in zip(systems, measured, strict=True):
-        overall = samples[name]["overall"]
-        low, high = np.nanpercentile(overall[1:], [2.5, 97.5])
-        p = paired_p(overall - samples[_HUMAN]["overall"]) if _HUMAN in samples and name != _HUMAN else None
-        figures = {column: scores[column] for column in LEADING} | {"bleu": overlap_scores(*trial)["bleu"]}
+    for origin, name in ((origin, name) for origin, some in groups.items() for name in some):
+        low, high = bootstrap.interval(name, "overall")
+        p = bootstrap.difference([(name, _HUMAN)], "overall").p if _HUMAN in systems and name != _HUMAN else None
+        figures: Scores = {column: bootstrap.score(name, column) for column in LEADING}
+        figures |= {"bleu": overlap_scores(*systems[name])["bleu"], "low": low, "high": high, "p": p}
         label = {"system": for_spreadsheet(name), "origin": origin}
-        rows.append({**label, **figures, "low": low, "high": high, "p": p, "signature": signature})
+        rows.append({**label, **figures, "signature": signatures_of(metrics)["meaning"]})
     return pd.DataFrame(rows).sort_values("overall", ascending=False, kind="stable").round(4)
 
 
 def main_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Our systems, the best released one, the large models, a person and a copy."""
+    """Return our systems, the best released one, the large models, a person and a copy."""
     best_released = table[table.origin == "released"].nlargest(1, "overall").system
     return table[(table.origin == "trained") | table.system.isin([*best_released, *LARGE_MODELS, _HUMAN, "copy"])]
 
@@ -51,4 +49,4 @@ def as_markdown(table: pd.DataFrame, *, tests: bool = True) -> str:
         return [for_markdown(row.system), row.origin, *figures, *[f"[{row.low:.1f}, {row.high:.1f}]", p] * tests]
 
     header = ["system", "origin", *LEADING, "bleu", *["95% interval of overall", "p against human"] * tests]
-    return grid([cells(row) for _, row in table.iterrows()], header, 2) + "\n"
+    return markdown_table(header, [cells(row) for _, row in table.iterrows()], 2) + "\n"

@@ -22,13 +22,13 @@ _STANDINGS = {
 _ORIGINS = {"trained": "trained here", "released": "released by other authors"}
 
 
-def summary(findings: Findings, comparisons: pd.DataFrame | None = None, agreement: Sequence[float] = ()) -> list[str]:
-    """A paragraph for each of `TOPICS`. `agreement` is the ranking column's correlation with each set of ratings."""
+def summary(findings: Findings, comparisons: pd.DataFrame, agreement: Sequence[float] = ()) -> list[str]:
+    """Write a paragraph for each of `TOPICS`. `agreement` is the ranking column's correlation with each rated set."""
     main, *others = _caveats(findings, agreement)
     return [_result(findings, comparisons), _data(findings), main, " ".join(others)]
 
 
-def _result(findings: Findings, comparisons: pd.DataFrame | None) -> str:
+def _result(findings: Findings, comparisons: pd.DataFrame) -> str:
     cells, column, ranked = Cells(findings), overall_column(findings), ranking(findings, "trained", "released")
     if not ranked or not (score := cells.score(winner := ranked[0], column)):
         return "No system was trained or released for this corpus, so there are only yardsticks."
@@ -42,7 +42,7 @@ def _result(findings: Findings, comparisons: pd.DataFrame | None) -> str:
             rivals[yardstick] = "a yardstick"
     groups: dict[int | None, list[str]] = {}
     for rival, role in rivals.items():
-        verdict = None if comparisons is None else verdict_between(comparisons, winner, rival, column)
+        verdict = verdict_between(comparisons, winner, rival, column)
         groups.setdefault(verdict, []).append(f"{rival} ({cells.score(rival, column)}, {role})")
     lines = [
         f"The best system is {winner}, {_ORIGINS[cells.origin(winner)]}. Its {column} score is {score}, "
@@ -65,7 +65,7 @@ def _data(findings: Findings) -> str:
 
 
 def _caveats(findings: Findings, agreement: Sequence[float]) -> list[str]:
-    """The weightiest first."""
+    """List the caveats, the weightiest first."""
     about, cells, content = findings.about, Cells(findings), content_column(findings)
 
     def scores(system: str) -> str:

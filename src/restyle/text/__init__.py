@@ -1,1 +1,1 @@
-"""Tokens, vocabularies and BLEU."""
+"""Documents, sentences, tokens, masking, edits and the guard of facts."""

@@ -7,13 +7,12 @@ import sacrebleu
 
 from restyle.core.errors import RestyleError
 
-SIGNATURE = f"case:mixed|tok:none|smooth:none|sacrebleu:{sacrebleu.__version__}"
 TOKENIZERS = ("none", "13a", "intl", "zh", "char", "ja-mecab", "ko-mecab")
-"""Those of sacrebleu's that download nothing."""
+"""These tokenisers of sacrebleu's download nothing."""
 
 
 def bleu_tokenizer(name: str) -> Callable[[str], str]:
-    """A function that puts spaces between a text's tokens."""
+    """Return a function that puts spaces between a text's tokens."""
     if name not in TOKENIZERS:
         raise RestyleError(f"Unknown tokenizer '{name}'. Choose one of: {', '.join(TOKENIZERS)}.")
     try:
@@ -24,11 +23,11 @@ def bleu_tokenizer(name: str) -> Callable[[str], str]:
 
 
 def corpus_bleu(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> float:
-    """BLEU from 0 to 100. `references[i]` holds the one or more references of `outputs[i]`."""
+    """Return BLEU from 0 to 100. `references[i]` holds the one or more references of `outputs[i]`."""
     metric = sacrebleu.BLEU(tokenize="none", smooth_method="none", force=True)
     return metric.corpus_score(outputs, list(zip_longest(*references))).score
 
 
 def self_bleu(outputs: Sequence[str], sources: Sequence[str]) -> float:
-    """BLEU of the outputs against their own sources."""
+    """Return the BLEU of the outputs against their own sources."""
     return corpus_bleu(outputs, [[source] for source in sources])

@@ -5,11 +5,11 @@ from functools import cache
 
 import regex
 
-from restyle.text.memory import WordMemory
+from restyle.text.tokens import WordMemory
 
 
 def word_set(words: str) -> frozenset[str]:
-    """The words of a list that is written with spaces."""
+    """Return the words of a list that is written with spaces."""
     return frozenset(words.split())
 
 
@@ -48,12 +48,12 @@ def _lemmas() -> Mapping[str, str]:
 
 
 def stem(word: str) -> str:
-    """A lower-case word without its possessive or its contracted verb."""
+    """Return a lower-case word without its possessive or its contracted verb."""
     return str(_CLITIC.sub("", word)) if "'" in word else word
 
 
 def is_contraction(word: str) -> bool:
-    """Whether a lower-case word is a contraction of a pronoun or a negation, with or without its apostrophe."""
+    """Return whether a lower-case word is a contraction of a pronoun or a negation, with or without its apostrophe."""
     return bool(_CONTRACTION.fullmatch(word))
 
 
@@ -74,13 +74,13 @@ can_be_a_name = WordMemory(_can_be_a_name).__getitem__
 
 
 def is_derived(word: str) -> bool:
-    """Whether a lower-case word is an ordinary one with a usual prefix or suffix, which the dictionary may not list."""
+    """Return whether a lower-case word, listed or not, is an ordinary one with a usual prefix or suffix."""
     parts = _AFFIXED.fullmatch(word)
     return bool(parts and is_common(parts[1]))
 
 
 def is_english(words: Sequence[str]) -> bool:
-    """Whether most of these lower-case words are English ones."""
+    """Return whether most of these lower-case words are English ones."""
     spelt = [word for word in words if word[0].isalpha() and word[-1].isalpha()]
     known = sum(is_common(word) or can_be_a_name(word) for word in spelt)
     return known >= _LEAST_KNOWN * len(spelt) or (len(spelt) - known == 1 and not FUNCTION_WORDS.isdisjoint(spelt))

@@ -14,7 +14,7 @@ FOREIGN = 1 / 3
 
 
 def foreign_share(texts: Sequence[str]) -> float:
-    """The share of an even sample of the texts that are surely not in English."""
+    """Return the share of an even sample of the texts that are surely not in English."""
     sample = [text.encode(errors="replace").decode().lower() for text in texts[:: len(texts) // _SAMPLE + 1]]
     chances = [dict(_identifier().rank(text))["en"] for text in sample if any(map(str.isalpha, text))]
     return sum(chance < _UNLIKELY for chance in chances) / max(1, len(chances))

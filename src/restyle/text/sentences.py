@@ -7,7 +7,7 @@ import regex
 from sentencex import get_sentence_boundaries
 
 LONGEST = 500
-"""Characters. A longer sentence is taken in pieces, so every model can read all of it."""
+"""A sentence of more characters is taken in pieces, so every model can read all of it."""
 
 _LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _LETTER = regex.compile(r"\p{L}")
@@ -23,7 +23,7 @@ _LAST_BREAKS = [regex.compile(mark, regex.REVERSE) for mark in (r"[.!?,;:]\s|[ï¼
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Where each sentence starts and ends. Only white space, and parts with no letter, lie between them."""
+    """Return where each sentence starts and ends. Only white space, and parts with no letter, lie between them."""
     if len(text) <= LONGEST and _ONE_SENTENCE.fullmatch(text):
         return [(0, len(text))]
     spans = []
@@ -35,7 +35,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 
 def _cuts(text: str, position: int, end: int) -> Iterator[int]:
-    """The splitter's time can grow with the square of its input, so it reads a window at a time."""
+    """Yield the ends of sentences. The splitter's time can grow with the square of its input, so it reads windows."""
     yield position
     while position < end:
         # Half of an emoji, as JSON can spell one, is no text to the splitter.

@@ -18,12 +18,12 @@ _WHOLE = regex.compile(r"(-?\d+)\.0")
 
 
 def style_name(label: str) -> str:
-    """One name for `Very Good` and `very good `, which can also be a file's name and a fastText label."""
+    """Return one name for `Very Good` and `very good `, which can also be a file's name and a fastText label."""
     return str(_UNSAFE.sub("_", unicodedata.normalize("NFKC", label).strip().lower()))
 
 
 def cell_style(cell: Any) -> str:
-    """The name of the style in a table's cell, or "" where the cell says that it has none."""
+    """Return the name of the style in a table's cell, or "" where the cell says that it has none."""
     label = (json.dumps(cell, default=str) if isinstance(cell, list | dict) else str(cell)).strip()
     if whole := _WHOLE.fullmatch(label):  # pandas writes 1 as 1.0 beside a blank.
         label = whole[1]
@@ -31,7 +31,7 @@ def cell_style(cell: Any) -> str:
 
 
 def row_target(styles: Sequence[str], cell: Any) -> str | None:
-    """Which of a model's styles a row asks for, or None if it asks for none."""
+    """Return which of a model's styles a row asks for, or None if it asks for none."""
     if isinstance(cell, str) and (name := style_name(cell)) in styles:
         return name
     return styles[style_index(styles, name)] if (name := cell_style(cell)) else None

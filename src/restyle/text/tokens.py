@@ -1,17 +1,40 @@
-"""Lower-cased tokens with character offsets, in the conventions of a corpus."""
+"""Splitting text into lower-case tokens with character offsets, in the conventions of a corpus."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import accumulate, pairwise
 from sys import intern
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
 
 from restyle.core.errors import RestyleError
-from restyle.core.schema import Schema
-from restyle.text.memory import WordMemory
+from restyle.core.params import Schema
+
+_MOST_WORDS = 50_000
+_LONGEST_WORD = 24
+
+T = TypeVar("T")
+
+
+class WordMemory(dict[str, T]):
+    """A cache of bounded size, in which `memory[word]` is `work(word)`.
+
+    Unlike `lru_cache`, it also bounds the size of an entry: a script without spaces makes one word of a whole line.
+    """
+
+    def __init__(self, work: Callable[[str], T]) -> None:
+        self._work = work
+
+    def __missing__(self, word: str) -> T:
+        result = self._work(word)
+        if len(word) <= _LONGEST_WORD:
+            if len(self) >= _MOST_WORDS:
+                self.clear()
+            self[word] = result
+        return result
+
 
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
 _TOKEN = regex.compile(
@@ -46,7 +69,7 @@ class Token(NamedTuple):
 
 
 class Tokenizer(Schema):
-    """Splits text as the Penn Treebank does (`was n't`), and then follows one corpus's habits."""
+    """A tokeniser that splits text as the Penn Treebank does (`was n't`), and then follows one corpus's habits."""
 
     number: str | None = None
     """What the corpus writes in place of a number, such as `_num_`."""
@@ -58,11 +81,11 @@ class Tokenizer(Schema):
     """With `characters`, True makes a token of each word of such a script, as ICU's dictionaries find them."""
 
     def tokens(self, text: str) -> list[Token]:
-        """Every token of `text`, in order."""
+        """Return every token of `text`, in order."""
         return list(map(Token, *self.columns(text)))
 
     def columns(self, text: str) -> tuple[list[str], list[int], list[int]]:
-        """The words, starts and ends of `tokens`. Three lists are much quicker to make than an object for each."""
+        """Return the words, starts and ends of `tokens`. Three lists are much quicker to make than many objects."""
         known, position = _splitter(self.number, self.characters, self.dictionary), 0
         words, starts, ends = [], [], []
         for piece in text.split(" "):
@@ -81,11 +104,11 @@ class Tokenizer(Schema):
         return words, starts, ends
 
     def words(self, text: str) -> list[str]:
-        """The normalised words of `text`."""
+        """Return the normalised words of `text`."""
         return self.columns(text)[0]
 
     def normalize(self, text: str) -> str:
-        """`text` as the corpus would have written it."""
+        """Return `text` as the corpus would have written it."""
         return " ".join(self.words(text))
 
     def detokenize(self, text: str) -> str:
@@ -96,7 +119,7 @@ class Tokenizer(Schema):
         return str(self._spare_space.sub("", text)).replace("`` ", '"').replace(" ''", '"')
 
     def spare_spaces(self, text: str) -> set[int]:
-        """The places of the spaces that only tokenised text would have."""
+        """Return the places of the spaces that only tokenised text would have."""
         return {match.start() for match in self._spare_space.finditer(text)}
 
     @property
@@ -106,7 +129,7 @@ class Tokenizer(Schema):
 
 @cache
 def _splitter(number: str | None, characters: bool, dictionary: bool) -> WordMemory[tuple[tuple[str, int, int], ...]]:
-    """No token holds a space, so what lies between two spaces is split once and remembered."""
+    """Make a splitter that remembers each stretch between two spaces, since no token holds a space."""
     return WordMemory(partial(_split, number=number, characters=characters, dictionary=dictionary))
 
 
@@ -130,7 +153,7 @@ def _spans(text: str, characters: bool, dictionary: bool) -> Iterator[tuple[int,
 
 
 def unspaced_words(run: str) -> list[str]:
-    """The words of a run of a script without spaces."""
+    """Return the words of a run of a script without spaces."""
     try:
         from icu4py.breakers import WordBreaker
     except ModuleNotFoundError:
@@ -139,10 +162,10 @@ def unspaced_words(run: str) -> list[str]:
 
 
 def is_unspaced(text: str) -> bool:
-    """Whether a tenth of the text is in runs of such a script that are too long to be words."""
+    """Return whether a tenth of the text is in runs of such a script that are too long to be words."""
     return 10 * sum(map(len, regex.findall(UNSPACED + "{5,}", text))) > len(text)
 
 
 def fingerprint(text: str) -> str:
-    """Equal for two texts that differ only in case and spacing."""
+    """Return a key that is equal for two texts that differ only in case and spacing."""
     return "".join(text.lower().split())

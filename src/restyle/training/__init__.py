@@ -1,1 +1,1 @@
-"""`restyle train`: from a user's texts to a model folder, within a time limit and without DVC."""
+"""`restyle train` and `restyle distill`: the methods' steps on a user's texts, within a time limit and without DVC."""

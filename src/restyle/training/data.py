@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from restyle.core.terminal import tell
-from restyle.corpora.labelled import Labelled, read_labelled
-from restyle.corpora.own import split_corpus
-from restyle.corpora.paired import is_paired, read_paired
-from restyle.corpora.prepare import prepare
-from restyle.corpora.raw import normalize_held_out
-from restyle.corpora.settings import FilesData
-from restyle.guard.negation import denies
-from restyle.store.corpus import Corpus, Example
+from restyle.data.corpora.labelled import Labelled, read_labelled
+from restyle.data.corpora.own import is_paired, read_paired, split_corpus
+from restyle.data.corpora.prepare import prepare
+from restyle.data.corpora.settings import FilesData
+from restyle.data.corpus import Corpus, Example, normalize_held_out
+from restyle.text.guard.check import denies
 
 _CHARACTERS_A_MINUTE = 500_000
 """Counting and fitting cannot be cut short, so they are given no more text than this."""
@@ -37,7 +35,7 @@ def load_corpus(data: FilesData, minutes: float) -> tuple[Corpus, list[Example]]
 
 
 def sample(texts: Sequence[Labelled], characters: float, seed: int) -> list[Labelled]:
-    """About `characters` of text. Only the larger styles lose any."""
+    """Sample about `characters` of text. Only the larger styles lose any."""
     styles: dict[str, list[Labelled]] = {}
     for text in texts:
         styles.setdefault(text.style, []).append(text)
@@ -52,7 +50,7 @@ def sample(texts: Sequence[Labelled], characters: float, seed: int) -> list[Labe
 
 
 def differ_in_opinion(corpus: Corpus) -> bool:
-    """Whether negation belongs to a style, as it does to complaints. A rewrite must then be free to change it."""
+    """Return whether negation belongs to a style, as it does to complaints, so that a rewrite may change it."""
     if pairs := corpus.pairs[:_SAMPLE]:
         return fmean(denies(pair.source) != denies(pair.target) for pair in pairs) >= _TURNED_PAIRS
     shares = [fmean(map(denies, lines[:_SAMPLE])) for lines in corpus.train.values()]

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
+from restyle.core.storage import make_private, private_folder, private_path, whole_folder
 from restyle.core.terminal import tell
-from restyle.store.atomic import whole_folder
-from restyle.store.private import make_private, private_folder, private_path
 
 
 def require_free(out: Path, data: Path, *, force: bool) -> None:
-    """Only a model is ever replaced, and only with `force`."""
+    """Refuse to overwrite `out`. Only a model is ever replaced, and only with `force`."""
     if any(path.resolve().is_relative_to(out.resolve()) for path in (data, Path.cwd())):
         raise RestyleError(f"--out {out} is or holds your texts, or the current folder. Give the model a new folder.")
     if data.resolve().parent == private_path(out):
@@ -31,7 +30,7 @@ def require_free(out: Path, data: Path, *, force: bool) -> None:
 
 @contextmanager
 def workspace(out: Path, key: Any) -> Iterator[Path]:
-    """A folder beside `out` that outlives an interruption, and that only a run with the same `key` takes up."""
+    """Open a folder beside `out` that outlives an interruption, and that only a run with the same `key` takes up."""
     out = out.resolve()
     top = out.with_name(f".{out.name}.training")
     folder = top / hashlib.sha256(json.dumps(key, sort_keys=True, default=str).encode()).hexdigest()[:20]

@@ -1,21 +1,23 @@
-"""The settings of a run, from the packaged params.yaml and profiles."""
+"""The settings of a run, from the packaged params.yaml and profiles, and its variant if the user names none."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import S, overlay, read_yaml
-from restyle.methods.edit.presets import Preset, edit_settings, presets
-from restyle.methods.edit.settings import EditSettings
+from restyle.core.params import Params, overlay, read_yaml
+from restyle.data.corpus import Corpus
 from restyle.pipeline.planning import plan
 from restyle.pipeline.profiles import read_profile
 from restyle.pipeline.schema import validate
 from restyle.pipeline.template import TEMPLATE
+from restyle.text.language import FOREIGN, foreign_share
 
 
 def _unpinned(changes: dict[str, Any]) -> dict[str, Any]:
-    """Another network, named with no revision, does not take that of the network which it replaces."""
+    """Clear the revision of a network that is named without one, so it does not take that of the one it replaces."""
     own = {key: _unpinned(value) if isinstance(value, dict) else value for key, value in changes.items()}
     if isinstance(base := own.get("base"), dict) and "model" in base:
         own["base"] = {"revision": None, **base}
@@ -53,11 +55,23 @@ class Recipe:
     def method(self, variant: str) -> str:
         return self.sections.variants[variant].method
 
-    def settings(self, schema: type[S], variant: str) -> S:
-        return self.params.variant(schema, variant)
 
-    def presets(self, variant: str) -> list[Preset]:
-        return presets(self.params, variant, self.changes)
+UNPAIRED_MINUTES = 30
+"""From unpaired text, `pretrained` must first train its teacher and its critic."""
+_PAIRED_MINUTES = 5
 
-    def edit_settings(self, variant: str, preset: Preset) -> EditSettings:
-        return edit_settings(self.params, variant, preset, self.changes)
+
+def choose_variant(corpus: Corpus, minutes: float, *, paired: bool, has_base: bool, own_base: bool) -> tuple[str, str]:
+    """Return the variant, and why. `own_base` is whether the user named the pretrained network."""
+    sample = list(chain(*(lines[:300] for lines in corpus.train.values())))
+    letters = regex.findall(r"\p{L}", " ".join(sample))
+    latin = 2 * len(regex.findall(r"\p{Latin}", "".join(letters))) > len(letters)
+    if own_base:
+        return "pretrained", "you named a network to start from"
+    if not has_base:
+        return "edit", "this profile names no pretrained network"
+    if not (latin if paired else foreign_share(sample) <= FOREIGN):
+        return "edit", "the default pretrained network knows only English. Name another as seq2seq.base in --params"
+    if minutes < (needed := _PAIRED_MINUTES if paired else UNPAIRED_MINUTES):
+        return "edit", f"it is the quickest. With --minutes {needed} or more, `pretrained` would write better"
+    return "pretrained", f"there {'are pairs' if paired else 'is English text'}, and time to fine-tune a network"

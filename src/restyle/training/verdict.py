@@ -1,37 +1,43 @@
-"""Whether a new model is fit to use, from its rewrites of dev."""
+"""Judging a new model by its rewrites of dev, and the summary that tells its user whether it is fit to use."""
 
+import random
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
+from restyle.api.model import Model
 from restyle.api.results import Result
-from restyle.metrics.columns import percent
+from restyle.data.corpus import Corpus, Example
+from restyle.metrics.metric import percent
+from restyle.metrics.yardsticks import StyleWords
 from restyle.nn.classifier import Classifier
-from restyle.store.corpus import Corpus, Example
 from restyle.text.bleu import corpus_bleu, self_bleu
-from restyle.training.soundness import Signs
+from restyle.text.units import unit_words
+from restyle.training.heuristics import HeuristicChecks, RewriteHeuristics
 
 _LEAST_ACCURACY = 50
 _DOMINANT = 1 / 2
-"""Of the changed sentences of a direction. A sound model of sentiment can add `not` to over a third."""
+"""One word may be added to this share of a direction's rewrites. A sound model can add `not` to over a third."""
 _LEAST_GAIN = 1
-"""In BLEU over copying. Less is within the noise of a dev set."""
+"""A smaller gain in BLEU over copying is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5
 _LEAST_SOUND = 50
 """The % of the rewrites that it makes which must show no sign of a fault. The bundled model has about 60."""
 
 
-class Scores(NamedTuple):
+class DevScores(NamedTuple):
     accuracy: float
     self_bleu: float
     bleu: float | None
 
 
-def measure(outputs: Sequence[str], dev: Sequence[Example], selector: Classifier) -> Scores:
+def dev_scores(outputs: Sequence[str], dev: Sequence[Example], selector: Classifier) -> DevScores:
     normalize = selector.corpus.tokenizer.normalize
     written, references = list(map(normalize, outputs)), [list(map(normalize, each.references)) for each in dev]
-    return Scores(
+    return DevScores(
         percent(selector.hits(written, [each.to for each in dev])),
         self_bleu(written, [normalize(each.source) for each in dev]),
         corpus_bleu(written, references) if all(references) else None,
@@ -39,7 +45,7 @@ def measure(outputs: Sequence[str], dev: Sequence[Example], selector: Classifier
 
 
 def dominant_insertions(results: Sequence[Result], dev: Sequence[Example]) -> list[str]:
-    """A word that is added, in place of nothing, to much of what is rewritten toward one style."""
+    """Return a word that is added, in place of nothing, to much of what is rewritten toward one style."""
     found = []
     for to in dict.fromkeys(each.to for each in dev):
         changed = [result for result, each in zip(results, dev, strict=True) if each.to == to and result.edits]
@@ -66,34 +72,137 @@ def length_warnings(corpus: Corpus) -> list[str]:
     return [f"{sizes}. A model may learn the length and not the style."]
 
 
-def describe_signs(signs: Sequence[Signs]) -> str:
-    left, lost, broken = (100 - percent(column) for column in zip(*signs, strict=True))
+def describe_checks(checks: Sequence[HeuristicChecks]) -> str:
+    left, lost, broken = (100 - percent(column) for column in zip(*checks, strict=True))
     return (
-        f"Of its {len(signs):,} rewrites, {left:.0f}% keep a word of the old style, {lost:.0f}% lose a word that has "
+        f"Of its {len(checks):,} rewrites, {left:.0f}% keep a word of the old style, {lost:.0f}% lose a word that has "
         f"no style, and {broken:.0f}% read far worse than their source."
     )
 
 
 def judge(
-    results: Sequence[Result], dev: Sequence[Example], ours: Scores, copy: Scores, signs: Sequence[Signs] = ()
+    results: Sequence[Result],
+    dev: Sequence[Example],
+    ours: DevScores,
+    copy: DevScores,
+    checks: Sequence[HeuristicChecks] = (),
 ) -> tuple[list[str], list[str]]:
-    """Remarks, and each reason why the model is not fit to use, with what would help.
+    """Return remarks, and each reason why the model is not fit to use, with what would help.
 
-    `signs` are those of the sentences that it changed.
+    `checks` are those of the sentences that it changed.
     """
     insertions, faults = dominant_insertions(results, dev), []
     if ours.bleu is not None and copy.bleu is not None:
         if ours.bleu < copy.bleu + _LEAST_GAIN:
             faults.append("Its rewrites are hardly nearer to your pairs than the input is. Give more pairs or minutes.")
-        return [f"{insertion}." for insertion in insertions], faults  # People's rewrites outweigh the signs below.
+        return [f"{insertion}." for insertion in insertions], faults  # People's rewrites outweigh the checks below.
     if ours.accuracy < _LEAST_ACCURACY:
         faults.append(f"Only {ours.accuracy:.0f}% of its outputs have the target style. Give it more text, or pairs.")
     faults += [
         f"{insertion}. That can fool a classifier, and seldom a reader. Give it pairs." for insertion in insertions
     ]
-    if signs and (sound := percent(map(all, signs))) < _LEAST_SOUND:
+    if checks and (sound := percent(map(all, checks))) < _LEAST_SOUND:
         faults.append(
             f"Only {sound:.0f}% of its rewrites turn the whole sentence, keep its meaning and read well. Give it "
             "pairs, or a pretrained network that knows the language."
         )
-    return [describe_signs(signs)] if signs else [], faults
+    return [describe_checks(checks)] if checks else [], faults
+
+
+_TOLD_APART = 70
+"""The accuracy between two styles, where chance gives 50, below which a user is warned."""
+_WORDS, _EDITS, _EXAMPLES = 12, 6, 10
+
+
+def confusion_warnings(corpus: Corpus, selector: Classifier) -> list[str]:
+    """Warn of each pair of styles that the classifier can hardly tell apart on dev."""
+    styles = corpus.info.styles
+    verdicts = [selector.probabilities(corpus.dev[style]) for style in styles]
+    warnings = []
+    for pair in combinations(range(len(styles)), 2):
+        accuracy = fmean(percent(row[own] > row[other] for row in verdicts[own]) for own, other in (pair, pair[::-1]))
+        if accuracy < _TOLD_APART:
+            warnings.append(
+                f"A classifier cannot tell '{styles[pair[0]]}' from '{styles[pair[1]]}': it is right on "
+                f"{accuracy:.0f}% of dev, and chance gives 50%. Check the labels, or give it more text."
+            )
+    return warnings
+
+
+def summarise(
+    corpus: Corpus,
+    dev: Sequence[Example],
+    model: Model,
+    selector: Classifier,
+    smoothing: float,
+    confusions: Sequence[str] = (),
+    heuristics: RewriteHeuristics | None = None,
+) -> tuple[list[str], list[str]]:
+    """Return the lines of the summary, and each reason why the model is not fit to use.
+
+    They tell what it has learnt of each style, its scores on `dev` as it was typed, and the verdict.
+    """
+    heuristics = heuristics or RewriteHeuristics(corpus)
+    # With contractions whole, or `wo` would be listed as a word.
+    whole = {
+        style: [" ".join(unit_words(line, corpus.info.tokenizer)) for line in own]
+        for style, own in corpus.train.items()
+    }
+    corpus, results = (
+        replace(corpus, train=whole),
+        model.rewrite([each.source for each in dev], [each.to for each in dev]),
+    )
+    words, lines = StyleWords(corpus, smoothing), []
+    for to in corpus.info.styles:
+        lines += ["", f"To {to}"]
+        if own := [result for result, each in zip(results, dev, strict=True) if each.to == to]:
+            scores = dev_scores([result.output for result in own], [each for each in dev if each.to == to], selector)
+            lines[-1] += f": {_describe_scores(scores, len(own))}"
+        lines.append(f"  Strongest style words: {', '.join(_strongest(words, corpus, to))}")
+        lines += [f"  Commonest edits: {_commonest_edits(own) or 'none'}"] * bool(own)
+    lines += ["", "Rewrites drawn at random"]
+    for row in random.Random(0).sample(range(len(dev)), min(_EXAMPLES, len(dev))):
+        result = results[row]
+        lines += [f"    {result.source}", f"  → {result.output if result.edits else f'({result.status})'}"]
+    ours, copy = (
+        dev_scores(texts, dev, selector)
+        for texts in ([result.output for result in results], [each.source for each in dev])
+    )
+    checks = [heuristics.check(each, result.output) for result, each in zip(results, dev, strict=True) if result.edits]
+    remarks, found = judge(results, dev, ours, copy, checks)
+    return [
+        *lines,
+        "",
+        f"In all: {_describe_scores(ours, len(dev))}.",
+        f"Copying the input: {_describe_scores(copy, len(dev))}.",
+        "That is on dev, by the classifier that also chose the model, so other text will score lower.",
+        *remarks,
+        "",
+        *(
+            ["This model is not fit to use."]
+            if confusions or found
+            else ["No fault was found, but the checks are rough. Read its rewrites before you rely on it."]
+        ),
+        *(f"- {fault}" for fault in (*confusions, *found)),
+    ], [*confusions, *found]
+
+
+def _describe_scores(scores: DevScores, sentences: int) -> str:
+    bleu = "" if scores.bleu is None else f" BLEU against your pairs {scores.bleu:.1f},"
+    return f"accuracy {scores.accuracy:.1f}%,{bleu} self-BLEU {scores.self_bleu:.1f}, on {sentences:,} sentences"
+
+
+def _strongest(words: StyleWords, corpus: Corpus, style: str) -> list[str]:
+    """Return the words that set it apart from every other style."""
+    others = [other for other in corpus.info.styles if other != style]
+    candidates = {word for line in corpus.train[style] for word in line.split()}
+    pulls = {word: min(words.pull(word, style, other) for other in others) for word in candidates}
+    return sorted((word for word in pulls if pulls[word] > 0), key=lambda word: (-pulls[word], word))[:_WORDS]
+
+
+def _commonest_edits(results: Sequence[Result]) -> str:
+    counts = Counter(
+        (edit.old.strip().lower(), edit.new.strip().lower()) for result in results for edit in result.edits
+    )
+    counts = Counter({(old, new): count for (old, new), count in counts.items() if old != new})
+    return ", ".join(f"{old or '∅'} → {new or '∅'} ({count})" for (old, new), count in counts.most_common(_EDITS))

@@ -5,13 +5,11 @@ import random
 import pytest
 
 from restyle.api.model import NAMED
+from restyle.core.model_folder import read_description
 from restyle.methods.compact.bundling.__main__ import description
-from restyle.methods.compact.bundling.calibration import calibrate
 from restyle.methods.compact.bundling.examples import LABELS, bundled_examples, readings
-from restyle.methods.compact.bundling.grades import read_grades, shares, tables
-from restyle.methods.compact.confidence import Evidence
-from restyle.methods.compact.model import KIND, Description
-from restyle.store.model_folder import read_description
+from restyle.methods.compact.bundling.grades import calibrate, read_grades, shares, tables
+from restyle.methods.compact.model import KIND, Description, RewriteFeatures
 
 
 @pytest.mark.parametrize(
@@ -36,17 +34,17 @@ def test_only_a_text_of_another_style_is_given_a_rewrite():
 def test_calibration_finds_the_share_of_rewrites_that_are_kept():
     rng, shares = random.Random(0), {("a", 1): 0.9, ("a", 3): 0.2, ("b", 1): 0.5, ("b", 3): 0.4}
     grades = [
-        {"to": to, **Evidence(doubt, 0, 4, 4, 0, 0)._asdict(), "keepable": rng.random() < share}
+        {"to": to, **RewriteFeatures(doubt, 0, 4, 4, 0, 0)._asdict(), "keepable": rng.random() < share}
         for (to, doubt), share in [*shares.items()] * 500
     ]
     fitted = calibrate([*grades, {"to": "a", "doubt": "", "keepable": 0}])
     for (to, doubt), share in shares.items():
-        assert Evidence(doubt, 0, 4, 4, 0, 0).confidence(fitted, to) == pytest.approx(share, abs=0.05)
+        assert RewriteFeatures(doubt, 0, 4, 4, 0, 0).confidence(fitted, to) == pytest.approx(share, abs=0.05)
 
 
 def test_the_bundled_confidence_is_the_one_that_the_grades_of_dev_give():
     stored, fitted = read_description(NAMED["default"], KIND, Description).decoding, description().decoding
-    evidence = Evidence(1.2, -0.3, 3, 4, 0.7, 0)
+    evidence = RewriteFeatures(1.2, -0.3, 3, 4, 0.7, 0)
     assert stored.min_confidence == fitted.min_confidence
     for to in fitted.calibration.styles:
         assert evidence.confidence(stored.calibration, to) == pytest.approx(

@@ -13,14 +13,13 @@ from tokenizers import ByteLevelBPETokenizer, Tokenizer
 
 import restyle
 from restyle.core.errors import RestyleError
-from restyle.core.schema import overlay
-from restyle.corpora.settings import FilesData
+from restyle.core.params import overlay
+from restyle.data.corpora.settings import FilesData
 from restyle.methods.compact.engine import SPECIAL
-from restyle.methods.compact.export import rounded
 from restyle.methods.compact.settings import CompactSettings
-from restyle.methods.compact.shrinking import fewer_tokens
-from restyle.methods.compact.training import Example, prepare
-from restyle.training.run import train_model
+from restyle.methods.compact.steps import rounded
+from restyle.methods.compact.training import TrainingExample, fewer_tokens, prepare
+from restyle.training.run import TrainOptions, train_model
 from support import DEMO, ROOT
 from toy import TINY, german_rows, write_csv
 
@@ -32,7 +31,7 @@ def test_it_learns_pairs_and_knows_a_sentence_that_needs_no_change(tmp_path):
     changes = {"compact": {"epochs": 100.0, "train": {"steps": 250, "batch_size": 16}}}
     (tmp_path / "tiny.yaml").write_text(json.dumps(overlay(TINY, changes)))
     data = FilesData(source="files", path=str(write_csv(tmp_path / "pairs.csv", PAIRS, ("source", "target"))))
-    train_model(data, tmp_path / "model", variant="compact", minutes=600, profile="demo", params=tmp_path / "tiny.yaml")
+    train_model(data, TrainOptions(tmp_path / "model", "compact", 600, profile="demo", params=tmp_path / "tiny.yaml"))
     model, (sources, targets) = restyle.load(tmp_path / "model"), zip(*PAIRS, strict=True)
     assert sum(map(str.__eq__, model.transfer(sources, "target"), targets)) > 0.9 * len(PAIRS)
     assert {result.status for result in model.rewrite(targets, "target")} == {"already in style"}
@@ -86,7 +85,7 @@ def test_rounding_costs_the_bits_that_it_promises_and_clips_nothing(levels):
 
 
 def test_a_label_is_the_same_with_or_without_a_rewrite_or_padding():
-    examples = [Example(source, "a", "b", target) for source, target in PAIRS]
+    examples = [TrainingExample(source, "a", "b", target) for source, target in PAIRS]
     network, _ = prepare(examples, 2, CompactSettings(**DEMO["compact"]), 0, torch.device("cpu"))
     torch.nn.init.normal_(network.double().head.weight)
     requests = torch.tensor([[0, 9, 8, 2, 1], [0, 7, 6, 5, 2]])

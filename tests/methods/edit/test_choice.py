@@ -5,20 +5,20 @@ import math
 import numpy as np
 import pytest
 
-from restyle.methods.edit.check import Check, Limits
+from restyle.core.vocabulary import Vocabulary
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.edit.bigrams import BigramTable
 from restyle.methods.edit.choice import ChoiceSettings, Prediction
-from restyle.methods.edit.editor import EditDescription, Editor, Status
-from restyle.methods.edit.evidence import Lexicon
-from restyle.methods.edit.seams import Seams
-from restyle.rewriting.units import find_measures
-from restyle.store.corpus import CorpusInfo
+from restyle.methods.edit.evidence import Lexicon, LexiconCheck, Limits
+from restyle.methods.edit.model import EditDescription, Editor
+from restyle.methods.rewriter import Status
 from restyle.text.tokens import Tokenizer
-from restyle.text.vocabulary import Vocabulary
+from restyle.text.units import find_measures
 
 WEIGHTS = {"awful": -6.0, "slow": -2.0, "asked": -1.0, "minutes": -3.0, "gate": -3.0, "fine": 1.5, "great": 5.0}
 VOCABULARY = Vocabulary([*WEIGHTS, "and", "we", "tea", "_num_"])
 LIMITS = Limits(required=3.0, strong=3.5, weakest=0.8, safe_margin=3.0)
-CHECK = Check(
+CHECK = LexiconCheck(
     LIMITS,
     Lexicon(polar=[], reversers=[], weights={word: [0.0, weight] for word, weight in WEIGHTS.items()}, bias=[0.0, 0.0]),
 )
@@ -40,7 +40,7 @@ def rewrite(text, sites, shares, *, check=CHECK, seen=(), measures=(), **choice)
         measures=list(measures),
     )
     rows = [VOCABULARY.encode(line.split()) for line in seen]
-    seams, skips = (Seams.count(rows, len(VOCABULARY), reach) for reach in (1, 2))
+    seams, skips = (BigramTable.count(rows, len(VOCABULARY), reach) for reach in (1, 2))
     seams.pair = lambda *_: 1.0
     return Editor(description, VOCABULARY, seams, predict, check, skips).rewrite([text], "positive")[0]
 

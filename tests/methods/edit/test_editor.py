@@ -6,14 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from restyle.core.errors import RestyleError
-from restyle.methods.edit.editor import EditDescription, Editor, Prediction, Status
-from restyle.methods.edit.seams import Seams
+from restyle.core.vocabulary import Vocabulary
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.edit.bigrams import BigramTable
+from restyle.methods.edit.choice import Prediction, Tag
+from restyle.methods.edit.model import EditDescription, Editor
 from restyle.methods.edit.search import SPANS
-from restyle.methods.edit.tags import Tag
-from restyle.rewriting.edits import Edit, apply_changes
-from restyle.store.corpus import CorpusInfo
+from restyle.methods.rewriter import Status
+from restyle.text.edits import Edit, apply_changes
 from restyle.text.tokens import Tokenizer
-from restyle.text.vocabulary import Vocabulary
 
 PLAIN = ["the", "soup", "was", "wasn't", "won't", "bad", "good"]
 FACTS = ["$12.50", "8:30", "Bad Soup", "https://a.example/good", "🍜", "2", "Zoë"]
@@ -35,7 +36,7 @@ def editor(status=(0.98, 0.01, 0.01), seed=0):
     corpus = CorpusInfo(styles=["negative", "positive"], tokenizer=Tokenizer(number="_num_"), training_text="toy")
     vocabulary = Vocabulary([*PLAIN, "_num_", "$"])
     description = EditDescription(corpus=corpus, tags=TAGS, strength=0.9, unknown_limit=0.4)
-    return Editor(description, vocabulary, Seams.count([], len(vocabulary)), predict)
+    return Editor(description, vocabulary, BigramTable.count([], len(vocabulary)), predict)
 
 
 @given(SENTENCES, st.integers(0, 1000))
@@ -96,7 +97,7 @@ def test_a_tag_fits_any_word_at_its_site_but_only_the_neighbours_that_it_removed
 
 def test_a_seam_that_the_text_never_has_loses_to_one_that_it_has():
     vocabulary = Vocabulary(["a", "an", "ideal", "poor", "awful"])
-    seams = Seams.count(
+    seams = BigramTable.count(
         [vocabulary.encode(line.split()) for line in ["an ideal", "a poor", "an awful"] * 30], len(vocabulary)
     )
 

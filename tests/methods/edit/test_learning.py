@@ -7,23 +7,22 @@ import pytest
 import torch
 
 from restyle.core.errors import RestyleError
-from restyle.core.schema import overlay
-from restyle.methods.edit import workers
-from restyle.methods.edit.cooccurrence import negatability, substitution_vectors
-from restyle.methods.edit.editor import Status
+from restyle.core.params import overlay
+from restyle.data.corpus import Corpus, CorpusInfo, Example
+from restyle.methods.edit.evidence import governors
+from restyle.methods.edit.fitting import learn_lexicon, negatability, substitution_vectors
 from restyle.methods.edit.lessons import Lesson, load_lessons, make_lessons, save_lessons
-from restyle.methods.edit.lexicon import governors, learn_lexicon
 from restyle.methods.edit.model import load_editor
 from restyle.methods.edit.settings import EditSettings, SearchSettings
 from restyle.methods.edit.tagger import Tagger, export
-from restyle.methods.edit.teacher import Teacher, fit_teacher
+from restyle.methods.edit.teacher import Teacher, fit_teacher, search_all
 from restyle.methods.edit.training import EditTask, train_edit
+from restyle.methods.rewriter import Status
+from restyle.methods.run import ResumableWork
 from restyle.nn.batching import pad
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session, update
-from restyle.steps.pieces import Pieces
-from restyle.store.corpus import Corpus, CorpusInfo, Example
 from restyle.text.tokens import Tokenizer
 from support import DEMO, classifier_settings, run
 
@@ -115,10 +114,10 @@ def test_interrupted_lessons_go_on_from_their_last_piece(corpus, teacher, guide,
         sizes.append(len(requests))
         if len(sizes) == 2:
             raise KeyboardInterrupt
-        return workers.search_all(path, requests)
+        return search_all(path, requests)
 
-    sizes, arguments = [], (corpus, teacher, guide, SETTINGS.lessons, 1, Pieces(tmp_path / "checkpoint.pt"))
-    monkeypatch.setattr("restyle.methods.edit.lessons._PIECE", 100)
+    sizes, arguments = [], (corpus, teacher, guide, SETTINGS.lessons, 1, ResumableWork(tmp_path / "checkpoint.pt"))
+    monkeypatch.setattr("restyle.methods.edit.lessons._SENTENCES_PER_CHECKPOINT", 100)
     monkeypatch.setattr("restyle.methods.edit.lessons.search_all", search)
     with pytest.raises(KeyboardInterrupt):
         make_lessons(*arguments)
@@ -128,10 +127,10 @@ def test_interrupted_lessons_go_on_from_their_last_piece(corpus, teacher, guide,
 
 def test_the_search_does_not_depend_on_the_number_of_cores(corpus, teacher, monkeypatch):
     requests = [(line, "loud") for line in corpus.train["calm"][:7]]
-    alone = workers.search_all(teacher, requests)
-    monkeypatch.setattr(workers, "_WORTH_A_WORKER", 1)
+    alone = search_all(teacher, requests)
+    monkeypatch.setattr("restyle.methods.edit.teacher.MIN_SENTENCES_PER_WORKER", 1)
     monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
-    assert workers.search_all(teacher, requests) == alone
+    assert search_all(teacher, requests) == alone
     assert all(alone)
 
 

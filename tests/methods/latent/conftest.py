@@ -3,9 +3,9 @@ import zlib
 import numpy as np
 import pytest
 
-from restyle.core.schema import overlay
-from restyle.methods.latent.autoencoder_training import train_autoencoder
-from restyle.methods.latent.training import finish_latent
+from restyle.core.params import overlay
+from restyle.methods.latent.steps import finish_latent
+from restyle.methods.latent.training import train_autoencoder
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session

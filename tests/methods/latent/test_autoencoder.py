@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from restyle.core.errors import RestyleError
-from restyle.methods.latent.autoencoder import Autoencoder
-from restyle.methods.latent.autoencoder_training import AutoencoderTask, train_autoencoder
+from restyle.core.vocabulary import END, MASK, PAD, UNK, Vocabulary
+from restyle.methods.latent.autoencoder import Autoencoder, restore_words
 from restyle.methods.latent.losses import contrastive_loss, cosines
 from restyle.methods.latent.network import LatentTransformer
-from restyle.methods.latent.unknown import restore_words
+from restyle.methods.latent.training import AutoencoderTask, train_autoencoder
 from restyle.nn.batching import pad
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session, update
-from restyle.text.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from support import latent_settings
 
 ROWS = st.lists(st.lists(st.integers(4, 11), max_size=6).map(lambda row: [*row, END]), min_size=1, max_size=4)
@@ -116,7 +115,7 @@ def test_the_two_views_of_a_sentence_have_their_own_dropout(toy, monkeypatch):
         views.append((anchors, partners))
         return 0
 
-    monkeypatch.setattr("restyle.methods.latent.autoencoder_training.contrastive_loss", record)
+    monkeypatch.setattr("restyle.methods.latent.training.contrastive_loss", record)
     task_for(toy, contrastive=True).losses(0)
     anchors, partners = views[-1]
     assert (anchors != partners).any(1).all()

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from restyle.methods.latent.classifier_training import ClassifierTask, draw_comparisons
-from restyle.methods.latent.classifiers import build_classifier
+from restyle.methods.latent.editing import build_classifier
+from restyle.methods.latent.training import ClassifierTask, draw_comparisons
 from restyle.nn.loop import update
 from support import latent_settings
 

@@ -3,11 +3,11 @@ from itertools import islice
 import pytest
 import torch
 
+from restyle.methods.latent.analyses import Cases, count_cases
 from restyle.methods.latent.editing import adam_path, edit_latents, fgim_path, gradient_of, steady_path
 from restyle.methods.latent.model import LatentEditor, Point
-from restyle.methods.latent.robustness import Cases, count_cases
 from restyle.methods.latent.settings import FgimSettings, RobustnessSettings
-from restyle.methods.latent.tuning import choose
+from restyle.methods.latent.steps import choose
 from support import latent_settings
 
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
+from restyle.core.vocabulary import END, PAD
 from restyle.methods.latent.losses import (
     contrastive_loss,
     direction_losses,
@@ -13,7 +14,6 @@ from restyle.methods.latent.losses import (
     siamese_loss,
     style_losses,
 )
-from restyle.text.vocabulary import END, PAD
 
 
 def test_eq_4_is_a_mean_over_the_real_tokens():

@@ -1,20 +1,21 @@
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 import torch
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import overlay, read_yaml
-from restyle.methods.latent.model import LatentEditor, LatentModel
-from restyle.methods.latent.remembering import remembering
+from restyle.core.params import Params, overlay, read_yaml
+from restyle.data.corpus import rewrite_examples
+from restyle.methods.latent.model import LatentEditor, LatentModel, remembering
+from restyle.methods.latent.retrieval import embed_corpus, find_pairs, open_embeddings
 from restyle.methods.latent.settings import LatentSettings
-from restyle.methods.latent.training import train_latent
-from restyle.methods.latent.tuning import choose, measure_points
+from restyle.methods.latent.steps import choose, finish_latent, measure_points
+from restyle.methods.latent.training import train_autoencoder
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session, learning_rate
 from restyle.nn.selection import DevSelection
-from restyle.store.corpus import rewrite_examples
 from support import PARAMS, ROOT, latent_settings, run
 
 MARKS = {"calm": "quietly", "loud": "loudly", "fast": "quickly"}
@@ -113,8 +114,7 @@ def test_the_paper_profile_runs_a_few_steps(toy, toy_selector, bag_of_words, var
 
 def test_the_training_code_imports_without_the_pipelines_libraries():
     blocked = "import sys; sys.modules.update(dict.fromkeys(['faiss', 'dvc', 'kenlm', 'sentence_transformers']))"
-    script = f"{blocked}; from restyle.methods.latent.training import train_latent; print(train_latent.__name__)"
-    assert run(sys.executable, "-c", script).stdout == "train_latent\n"
+    assert run(sys.executable, "-c", f"{blocked}; import restyle.methods.latent.steps").stderr == ""
 
 
 def test_a_remembering_editor_gives_the_same_rewrites_and_decodes_a_latent_once(toy, toy_model, monkeypatch):
@@ -125,3 +125,14 @@ def test_a_remembering_editor_gives_the_same_rewrites_and_decodes_a_latent_once(
     for name in ("encode", "decode"):
         monkeypatch.setattr(editor.autoencoder.network, name, None)
     assert editor.rewrite_at(examples, ways) == expected
+
+
+def train_latent(corpus, settings, *, selector, seed, session, encoder):
+    """Run all of a variant's steps. The session's checkpoint is the auto-encoder's."""
+    pairs = []
+    if settings.autoencoder.contrastive:
+        with TemporaryDirectory() as folder:
+            embed_corpus(corpus, settings.retrieval.embedding, encoder, path := Path(folder, "embeddings"))
+            pairs = find_pairs(open_embeddings(path, corpus.info.styles), settings.retrieval.pairs).pairs
+    autoencoder, _ = train_autoencoder(corpus, settings.autoencoder, seed=seed, session=session, pairs=pairs)
+    return finish_latent(corpus, settings, autoencoder, selector=selector, seed=seed, session=Session(CPU)).model

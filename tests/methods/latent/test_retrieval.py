@@ -5,16 +5,23 @@ import numpy as np
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.methods.latent.embeddings import Embedded, embed_corpus, load_encoder, open_embeddings
-from restyle.methods.latent.pairs import find_pairs, load_pairs, save_pairs
+from restyle.methods.latent.retrieval import (
+    Embedded,
+    embed_corpus,
+    find_pairs,
+    load_encoder,
+    load_retrieved,
+    open_embeddings,
+    save_retrieved,
+)
 from restyle.methods.latent.settings import EmbeddingSettings, PairSettings
+from restyle.methods.run import ResumableWork
 from restyle.nn.devices import CPU
-from restyle.steps.pieces import Pieces
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr("restyle.methods.latent.embeddings._BATCH", 4)
+    monkeypatch.setattr("restyle.methods.latent.retrieval._BATCH", 4)
 
 
 def search(**changes):
@@ -36,8 +43,8 @@ def test_a_partner_is_the_nearest_of_any_other_style_if_above_beta(tmp_path):
     assert pairs == [("a", "f"), ("b", "f"), ("d", "b"), ("e", "g"), ("f", "a"), ("g", "e")]
     assert (report["kept"], report["exact"], report["recall"]) == (85.71, True, 100)
     assert ("c", "e") in find_pairs(styles, search(threshold=0.1)).pairs
-    save_pairs(pairs, tmp_path / "pairs.tsv")
-    assert load_pairs(tmp_path / "pairs.tsv") == pairs
+    save_retrieved(pairs, tmp_path / "pairs.tsv")
+    assert load_retrieved(tmp_path / "pairs.tsv") == pairs
 
 
 def test_the_reported_recall_is_the_approximate_indexs_true_recall():
@@ -70,7 +77,7 @@ def test_distinct_lines_are_embedded_detokenised_and_in_batches(toy, bag_of_word
 
 
 def test_a_missing_library_or_model_is_named(monkeypatch, tmp_path):
-    with pytest.raises(RestyleError, match="Cannot load the sentence encoder"):
+    with pytest.raises(RestyleError, match=r"Cannot load .* latent\.retrieval\.embedding\.model"):
         load_encoder(embedding(model=str(tmp_path)), CPU)
     monkeypatch.setitem(sys.modules, "faiss", None)
     with pytest.raises(RestyleError, match="pip install faiss-cpu"):
@@ -92,7 +99,7 @@ def test_an_interrupted_embedding_goes_on_from_its_last_batch(toy, bag_of_words,
             raise KeyboardInterrupt
         return bag_of_words(texts)
 
-    asked, pieces = [], Pieces(tmp_path / "checkpoint.pt")
+    asked, pieces = [], ResumableWork(tmp_path / "checkpoint.pt")
     with pytest.raises(KeyboardInterrupt):
         embed_corpus(toy, embedding(), encoder, tmp_path / "resumed", pieces)
     embed_corpus(toy, embedding(), encoder, tmp_path / "resumed", pieces)

@@ -8,10 +8,10 @@ from chat_server import teacher_folder
 from restyle.bench.plan import make_plan
 from restyle.bench.run import run_benchmark
 from restyle.core.errors import RestyleError
-from restyle.core.schema import overlay
-from restyle.corpora.settings import FilesData
+from restyle.core.params import overlay
+from restyle.data.corpora.settings import FilesData
 from restyle.pipeline.schema import validate
-from restyle.training.run import train_model
+from restyle.training.run import TrainOptions, train_model
 from support import DEMO, make_brief, run
 from toy import MANNERS, TINY, german_rows, write_csv
 
@@ -46,7 +46,7 @@ def test_it_teaches_another_variant(server, tmp_path):
     changes = {**TINY, "llm": {"model": "big"}, "variants": {"edit": {"teacher": "llm"}}}
     (params := tmp_path / "tiny.yaml").write_text(json.dumps(changes))
     data = FilesData(source="files", path=str(write_csv(tmp_path / "texts.csv", rows)))
-    train_model(data, tmp_path / "model", minutes=600, profile="demo", params=params)
+    train_model(data, TrainOptions(tmp_path / "model", minutes=600, profile="demo", params=params))
     assert restyle.load(tmp_path / "model").transfer("Er singt sanft heim.", "loud") == "Er singt laut heim."
 
 

@@ -1,10 +1,9 @@
 import pytest
 import torch
 
-from restyle.methods.nar.contrast import contrastive_loss, hinge_loss, slots_less_one
-from restyle.methods.nar.masking import Likelihoods
+from restyle.core.vocabulary import END, MASK, PAD
+from restyle.methods.nar.losses import Likelihoods, contrastive_loss, hinge_loss, slots_less_one
 from restyle.methods.nar.settings import ContrastSettings
-from restyle.text.vocabulary import END, MASK, PAD
 from support import nar_network
 
 PRINTED = ContrastSettings(score="sum", anchor_weight=1.0)

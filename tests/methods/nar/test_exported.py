@@ -6,12 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import restyle
-from restyle.bench.converted import ConvertedModel
+from restyle.bench.conversion import export_nar
+from restyle.bench.engines import ConvertedModel, ExportedNar
 from restyle.core.errors import RestyleError
-from restyle.methods.nar.exported import ExportedNar
-from restyle.methods.nar.exporting import export_nar
+from restyle.core.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from restyle.methods.nar.model import NarModel
-from restyle.text.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from support import ROOT, nar_settings, three_style_corpus
 
 WORDS = ["the", "cat", "dog", "ran", "sang", "ate", "loudly", "."]

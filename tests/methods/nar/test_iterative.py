@@ -6,15 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
+from restyle.core.vocabulary import END, MASK, PAD
 from restyle.methods.nar.decoding import decode_length_candidates, mask_predict
-from restyle.methods.nar.lean import LeanNetwork
-from restyle.methods.nar.losses import Guide
-from restyle.methods.nar.masking import mask_each, mask_some, slot_likelihoods
+from restyle.methods.nar.losses import Guide, mask_each, mask_some, slot_likelihoods
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.settings import InferenceSettings
 from restyle.nn.batching import pad
 from restyle.nn.devices import CPU
-from restyle.text.vocabulary import END, MASK, PAD
 from support import SENTENCES, nar_network, nar_settings
 
 
@@ -90,13 +88,8 @@ def test_k_and_b_change_in_a_saved_model_and_all_lengths_share_each_pass(
     NarModel(demo.corpus.info, nar_settings(iterative=True), classifier.vocabulary).save(tmp_path / "model")
     model, batches = NarModel.load(tmp_path / "model"), []
     model.decode_with(InferenceSettings(iterations=iterations, length_radius=radius))
-    prepare = LeanNetwork.parallel_pass
-
-    def counting(*arguments):
-        run = prepare(*arguments)
-        return lambda inputs: batches.append(len(inputs)) or run(inputs)
-
-    monkeypatch.setattr(LeanNetwork, "parallel_pass", counting)
+    decode = model.network.decode_slots
+    monkeypatch.setattr(model.network, "decode_slots", lambda *given: batches.append(len(given[-1])) or decode(*given))
     (output,) = model.transfer(["the soup was very bland ."], "positive")
     assert batches == [2 * radius + 1] * iterations
     assert model.passes(output) == iterations

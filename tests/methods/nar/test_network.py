@@ -2,12 +2,12 @@ import pytest
 import torch
 from hypothesis import given
 
+from restyle.core.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates, parallel_tokens
-from restyle.methods.nar.model import spell
 from restyle.methods.nar.network import copy_positions
+from restyle.methods.nar.unknown_words import output_words
 from restyle.nn.batching import pad
 from restyle.nn.devices import CPU
-from restyle.text.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from support import SENTENCES, nar_network, nar_settings
 
 
@@ -89,4 +89,4 @@ def test_the_likeliest_length_is_chosen(length_score, length_cost):
     ],
 )
 def test_unknown_words_are_copied_back_in_order_and_never_twice(output, expected):
-    assert spell(output, ["zoë", "and", "kim"], Vocabulary(["and"])) == expected.split()
+    assert output_words(output, ["zoë", "and", "kim"], Vocabulary(["and"])) == expected.split()

@@ -3,13 +3,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from restyle.bench.conversion import convert
+from restyle.bench.engines import Peer
 from restyle.bench.jobs import peers
 from restyle.bench.systems import PEERS
 from restyle.core.errors import RestyleError
-from restyle.methods.nar.conversion import convert
+from restyle.core.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from restyle.methods.nar.model import NarModel
-from restyle.methods.nar.peer import Peer
-from restyle.text.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from support import ROOT, nar_settings, three_style_corpus
 
 WORDS = ["the", "cat", "dog", "ran", "sang", "ate", "loudly", "."]

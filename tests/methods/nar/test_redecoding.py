@@ -3,13 +3,12 @@ import shutil
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import overlay
+from restyle.core.params import Params, overlay
+from restyle.methods.nar.method import redecode
 from restyle.methods.nar.model import NarModel
-from restyle.methods.nar.redecoding import redecode
-from restyle.pipeline.jobs import expand
+from restyle.methods.run import Run
+from restyle.pipeline.graph import expand
 from restyle.pipeline.schema import validate
-from restyle.steps.run import Run
 from support import DEMO, ROOT
 
 

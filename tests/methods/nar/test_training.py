@@ -9,20 +9,19 @@ from hypothesis import strategies as st
 from torch.nn import functional
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params
-from restyle.core.schema import overlay, read_yaml
-from restyle.methods.nar.distillation import distill, load_distilled, save_distilled
+from restyle.core.params import Params, overlay, read_yaml
+from restyle.core.storage import write_lines
+from restyle.core.vocabulary import END, MASK, PAD, Vocabulary
 from restyle.methods.nar.losses import Guide, add_noise, foreign_words
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.settings import NarSettings, NoiseSettings
-from restyle.methods.nar.training import NarTask, train_nar
+from restyle.methods.nar.training import NarTask, load_distilled, train_nar
 from restyle.nn.batching import pad
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.layers import sentence_losses
 from restyle.nn.loop import Session, update
-from restyle.text.vocabulary import END, MASK, PAD, Vocabulary
-from support import DEMO, ROOT, classifier_settings, nar_settings, three_style_corpus
+from support import DEMO, ROOT, classifier_settings, distill, nar_settings, three_style_corpus
 
 VARIANTS = {
     name: {switch: True for switch, value in variant.items() if value is True}
@@ -187,7 +186,8 @@ def test_three_styles_from_teacher_to_saved_student(tmp_path, variant):
     def teacher(texts, to):
         return [" ".join([*text.split()[:-2], marks[to], "."]) for text in texts]
 
-    save_distilled(distill(corpus, teacher), tmp_path / "distilled")
+    for (style, to), lines in distill(corpus, teacher).items():
+        write_lines(tmp_path / "distilled" / style / f"{to}.txt", lines)
     settings = nar_settings(
         **VARIANTS[variant],
         decoding={"length_radius": 0},

@@ -2,13 +2,13 @@ import pytest
 import torch
 import transformers
 
+from restyle.data.corpus import Pair
 from restyle.methods.seq2seq.refilling import Refiller, word_pulls
 from restyle.methods.seq2seq.training import GeneratorTask
 from restyle.nn.batching import pad
 from restyle.nn.devices import CPU
 from restyle.nn.pretrained import freeze, open_encoder, open_generator
 from restyle.nn.settings import Base
-from restyle.store.pairs import Pair
 from restyle.text.tokens import Tokenizer
 
 TINY = Base(model=None, revision=None)

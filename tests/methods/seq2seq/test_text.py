@@ -6,16 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from restyle.api.model import Model
+from restyle.data.corpus import CorpusInfo, Pair
+from restyle.methods.rewriter import Rewriter
 from restyle.methods.seq2seq.critic_training import draw_samples
 from restyle.methods.seq2seq.engines import Verdicts
 from restyle.methods.seq2seq.model import Description, Seq2SeqModel
 from restyle.methods.seq2seq.pairs import closest, filter_pairs
 from restyle.methods.seq2seq.settings import DecodingSettings, PairSettings
-from restyle.rewriting.comparing import changes_between, keeps_facts, readable
-from restyle.rewriting.edits import Change, apply_changes
-from restyle.rewriting.rewriter import Rewriter
-from restyle.store.corpus import CorpusInfo
-from restyle.store.pairs import Pair
+from restyle.text.alignment import changes_between, keeps_facts, readable
+from restyle.text.edits import Change, apply_changes
 from restyle.text.tokens import Tokenizer
 
 TEXTS = st.lists(st.sampled_from(["can", "not", "Can't", " ", " ", ",", "好", "é", "5", "🍜"]), max_size=12).map(

@@ -13,29 +13,31 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from restyle.rewriting.ctranslate import per_process, placement
-from restyle.store.model_folder import reading
+from restyle.core.model_folder import reporting_damage
+from restyle.nn.ctranslate import per_process, placement
 
 START, PAD, END, UNKNOWN = SPECIAL = ("<s>", "<pad>", "</s>", "<unk>")
 POSITIONS = 256
 MOST_TOKENS = 160
-"""Of a sentence to rewrite. A longer one is left whole, and is never cut off."""
+"""A sentence with more tokens is left whole, and is never cut off."""
 WEIGHTS, FILES = "model.bin.gz", ("config.json", "shared_vocabulary.json")
 _BATCH_TOKENS = 768
 
 
-def spell(tokenizer: Tokenizer, texts: Sequence[str]) -> list[list[str]]:
-    """With a space before it, the first word has the tokens that it has anywhere else."""
+def tokenize(tokenizer: Tokenizer, texts: Sequence[str]) -> list[list[str]]:
+    """Tokenise each text after a space, so that its first word has the tokens that it has anywhere else."""
     return [tokenizer.encode(f" {text}").tokens for text in texts]
 
 
 def request(text: list[str], to: list[str]) -> list[str]:
-    """The encoder's input. The style comes last, so that a word has the same position in the decoder."""
+    """Build the encoder's input. The style comes last, so that a word has the same position in the decoder."""
     return [START, *text, END, *to, END]
 
 
 def _open(folder: Path, options: dict[str, Any]) -> Any:
-    with reading(folder, OSError, EOFError, zlib.error, RuntimeError, ValueError, file=f"{WEIGHTS} and its JSON"):
+    with reporting_damage(
+        folder, OSError, EOFError, zlib.error, RuntimeError, ValueError, file=f"{WEIGHTS} and its JSON"
+    ):
         files = {name: io.BytesIO((folder / name).read_bytes()) for name in FILES}
         with gzip.open(folder / WEIGHTS) as weights:
             return ctranslate2.Translator(
@@ -47,12 +49,12 @@ class Engine:
     """The decoder's first step gives a logit for each label, and its later steps write the rewrite."""
 
     def __init__(self, folder: Path, device: str = "cpu") -> None:
-        with reading(folder, Exception, file="tokenizer.json"):  # The library has no error of its own.
+        with reporting_damage(folder, Exception, file="tokenizer.json"):  # The library has no error of its own.
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._translator = per_process(partial(_open, folder.absolute(), placement(device)))
 
     def labels(self, texts: Sequence[list[str]], to: str, count: int) -> NDArray[np.float32]:
-        """[texts, count]: the probability of each label."""
+        """Return the probability of each label, as [texts, count]."""
         logits, first = np.zeros((len(texts), count), np.float32), self.tokenizer.get_vocab_size()
         for rows, requests in self._batches(texts, to):
             results = self._translator().translate_batch(
@@ -65,7 +67,7 @@ class Engine:
         return odds / odds.sum(1, keepdims=True)
 
     def rewrites(self, texts: Sequence[list[str]], to: str, beam: int) -> list[dict[str, float]]:
-        """For each text, its finished rewrites with their log-probabilities."""
+        """Return each text's finished rewrites, with their log-probabilities."""
         found = [dict[str, float]() for _ in texts]
         for rows, requests in self._batches(texts, to):
             limit = min(POSITIONS, 3 * len(requests[-1]) // 2 + 10)
@@ -85,7 +87,7 @@ class Engine:
         return found
 
     def _batches(self, texts: Sequence[list[str]], to: str) -> Iterator[tuple[list[int], list[list[str]]]]:
-        [style], order = spell(self.tokenizer, [to]), sorted(range(len(texts)), key=lambda row: len(texts[row]))
+        [style], order = tokenize(self.tokenizer, [to]), sorted(range(len(texts)), key=lambda row: len(texts[row]))
         while order:
             size = max(1, _BATCH_TOKENS // (len(texts[order[0]]) + 8))
             rows, order = order[:size], order[size:]

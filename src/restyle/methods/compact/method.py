@@ -5,8 +5,8 @@ from pathlib import Path
 
 from restyle.core.errors import RestyleError
 from restyle.methods.compact.settings import CompactSettings
-from restyle.rewriting.rewriter import Rewriter
-from restyle.steps.method import Job, Method, Order, Plot, Step
+from restyle.methods.method import Job, Method, ModelRequest, Plot, Step
+from restyle.methods.rewriter import Rewriter
 
 TRAIN = Step(
     "train_compact",
@@ -18,11 +18,11 @@ TRAIN = Step(
 )
 
 
-def plan(order: Order) -> Iterator[Job]:
-    jobs, pairs = order.pairs("")
+def plan(request: ModelRequest) -> Iterator[Job]:
+    jobs, pairs = request.pairs("")
     if not jobs:
-        raise RestyleError(f"{order.params.where}: variants.{order.variant} needs a teacher: a variant, or a file.")
-    yield from (*jobs, order.job(TRAIN, **pairs))
+        raise RestyleError(f"{request.params.where}: variants.{request.variant} needs a teacher: a variant, or a file.")
+    yield from (*jobs, request.job(TRAIN, **pairs))
 
 
 def load(path: Path, device: str) -> Rewriter:

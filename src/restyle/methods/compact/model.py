@@ -1,5 +1,7 @@
-"""A trained model: it labels a sentence, rewrites it if it needs that, and labels each rewrite to check it."""
+"""A trained model, which labels a sentence, rewrites it if it needs that, and gives each rewrite a confidence."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,19 +10,78 @@ from unicodedata import normalize
 import regex
 
 from restyle.core.errors import style_index
-from restyle.core.schema import Schema
-from restyle.guard.check import changed_fact
-from restyle.methods.compact.confidence import ENOUGH, Evidence, chosen
-from restyle.methods.compact.engine import MOST_TOKENS, Engine, spell
-from restyle.methods.compact.settings import Decoding
-from restyle.methods.compact.shouting import with_shouting, without_shouting
-from restyle.rewriting.comparing import changes_between
-from restyle.rewriting.edits import Change
-from restyle.rewriting.masking import Masked, pattern_marks
-from restyle.rewriting.rewriter import LOW_CONFIDENCE, Outcome
-from restyle.store.corpus import CorpusInfo
-from restyle.store.model_folder import read_description
+from restyle.core.model_folder import read_description
+from restyle.core.params import Schema
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.compact.engine import MOST_TOKENS, Engine, tokenize
+from restyle.methods.compact.settings import Calibration, Decoding
+from restyle.methods.rewriter import LOW_CONFIDENCE, Outcome
+from restyle.text.alignment import changes_between
+from restyle.text.edits import Change
 from restyle.text.english import is_english
+from restyle.text.guard.check import changed_fact
+from restyle.text.masking import Masked, pattern_marks
+
+_SHOUTED = regex.compile(r"(?<![\w'])[A-Z][A-Z']*[A-Z](?!\w)")
+
+
+def without_shouting(text: str) -> str:
+    """Put shouted words in lower case. The length and the first letter stay as they are."""
+    return text[:1] + _SHOUTED.sub(lambda word: word[0].lower(), text)[1:]
+
+
+def with_shouting(change: Change, typed: str, calm: str) -> Change:
+    """Put a change to `calm` in capitals, if what it replaces was typed in them."""
+    old = typed[change.start : change.end]
+    shouted = typed != calm and (typed.isupper() or (old.isupper() and old != calm[change.start : change.end]))
+    return change._replace(text=change.text.upper()) if shouted else change
+
+
+ENOUGH = 0.6
+"""After a rewrite with this confidence, the next is not looked at."""
+_SUREST = 1e-4
+
+
+class RewriteFeatures(NamedTuple):
+    """What is known of a rewrite."""
+
+    doubt: float
+    """The log of one plus the rewrite's negative log-likelihood, which is 0 where the network is certain."""
+    share: float
+    """The log of its share of the probability of all the rewrites that were offered."""
+    turned: float
+    """The log-odds that it has the target style."""
+    needed: float
+    """The log-odds that its source needed a change."""
+    shortened: float
+    """The log of 1 more than the number of words by which it is shorter than its source."""
+    marks_only: float
+    """1 if it changes only case and punctuation."""
+
+    @classmethod
+    def of(cls, source: str, rewrite: str, offers: dict[str, float], turned: float, needed: float) -> "RewriteFeatures":
+        """Measure a rewrite. `offers` has each rewrite's log-probability. `turned` and `needed` are probabilities."""
+        old, new = (Counter(regex.findall(r"[\w']+", text.lower())) for text in (source, rewrite))
+        own, best = offers[rewrite], max(offers.values())
+        share = own - best - math.log(sum(math.exp(score - best) for score in offers.values()))
+        shortened = math.log1p(max(0, old.total() - new.total()))
+        return cls(math.log1p(-own), share, _log_odds(turned), _log_odds(needed), shortened, float(old == new))
+
+    def confidence(self, calibration: Calibration, to: str) -> float:
+        terms, weights = {"bias": 1.0, **self._asdict()}, (calibration.weights, calibration.styles.get(to, {}))
+        total = sum(terms[name] * weight for some in weights for name, weight in some.items())
+        return 0.5 + math.tanh(total / 2) / 2
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, _SUREST), 1 - _SUREST)
+    return math.log(probability / (1 - probability))
+
+
+def chosen(confidences: Sequence[float]) -> int:
+    """Choose the first rewrite with `ENOUGH` confidence, or else the surest. The likeliest comes first."""
+    return max(range(len(confidences)), key=lambda place: min(confidences[place], ENOUGH))
+
 
 KIND = "compact"
 MIXED, NO_STYLE = "(mixed)", "(no style)"
@@ -45,13 +106,13 @@ class Description(Schema):
 
 class Offer(NamedTuple):
     changes: list[Change]
-    evidence: Evidence
+    evidence: RewriteFeatures
     confidence: float
 
 
 class Offers(NamedTuple):
     rewrites: list[Offer]
-    """The likeliest first."""
+    """The likeliest comes first."""
     in_style: float
     """The probability that the source has the target style."""
     needs_change: bool = True
@@ -59,7 +120,7 @@ class Offers(NamedTuple):
     """The likeliest rewrite, where the guard of facts would refuse them all."""
 
 
-class _Read(NamedTuple):
+class _ModelInput(NamedTuple):
     """A sentence on its way to the network."""
 
     masked: Masked
@@ -68,7 +129,7 @@ class _Read(NamedTuple):
     text: str
 
     @classmethod
-    def of(cls, sentence: str, *, calm: bool) -> "_Read":
+    def of(cls, sentence: str, *, calm: bool) -> "_ModelInput":
         plain = regex.sub(r"\s", " ", (masked := Masked(sentence, pattern_marks(sentence, _LEFT_OUT))).text).translate(
             _PLAIN
         )
@@ -76,7 +137,7 @@ class _Read(NamedTuple):
         return cls(masked, plain, quiet, normalize("NFC", quiet))
 
     def changes(self, rewrite: str) -> list[Change]:
-        """To the sentence as it was typed. There are none if any would touch what was hidden."""
+        """Find the changes to the sentence as it was typed. There are none if any would touch what was hidden."""
         found = [with_shouting(change, self.plain, self.calm) for change in changes_between(self.calm, rewrite)]
         if "’" in self.masked.text:
             found = [change._replace(text=change.text.replace("'", "’")) for change in found]
@@ -93,11 +154,11 @@ class CompactModel:
         return cls(read_description(path, KIND, Description), Engine(path, device))
 
     def offers(self, sentences: Sequence[str], to: str, enough: float = ENOUGH) -> list[Offers]:
-        """A sentence gets no further rewrite after one with `enough` confidence."""
+        """Generate and judge rewrites of each sentence, until one has `enough` confidence."""
         style_index(self.description.corpus.styles, to)
         decoding, tokenizer = self.description.decoding, self.engine.tokenizer
-        read = [_Read.of(sentence, calm=to in decoding.ignores_capitals) for sentence in sentences]
-        tokens, results = spell(tokenizer, [each.text for each in read]), [Offers([], 0) for _ in read]
+        read = [_ModelInput.of(sentence, calm=to in decoding.ignores_capitals) for sentence in sentences]
+        tokens, results = tokenize(tokenizer, [each.text for each in read]), [Offers([], 0) for _ in read]
         rows = [row for row, own in enumerate(tokens) if len(own) <= MOST_TOKENS and self._can_read(read[row].text)]
         needs = {}
         for row, (there, nowhere) in zip(rows, self._labels([tokens[row] for row in rows], to), strict=True):
@@ -115,16 +176,16 @@ class CompactModel:
         for rank in range(_OFFERS):
             wanting = (row for row in found if all(offer.confidence < enough for offer in results[row].rewrites))
             texts = {row: list(found[row])[rank] for row in wanting if rank < len(found[row])}
-            checks = self._labels(spell(tokenizer, list(texts.values())), to)
+            checks = self._labels(tokenize(tokenizer, list(texts.values())), to)
             for (row, text), (turned, _) in zip(texts.items(), checks, strict=True):
                 if changes := read[row].changes(text):
-                    evidence = Evidence.of(read[row].text, text, found[row], turned, needs[row])
+                    evidence = RewriteFeatures.of(read[row].text, text, found[row], turned, needs[row])
                     confidence = evidence.confidence(decoding.calibration, to)
                     results[row].rewrites.append(Offer(changes, evidence, confidence))
         return results
 
     def rewrite(self, sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
-        """A rewrite is made if its confidence is at least 1 less the strength."""
+        """Rewrite each sentence whose rewrite has a confidence of at least 1 less the strength."""
         return [self._outcome(*each, to, strength) for each in zip(sentences, self.offers(sentences, to), strict=True)]
 
     def _outcome(self, sentence: str, offers: Offers, to: str, strength: float | None) -> Outcome:
@@ -150,7 +211,7 @@ class CompactModel:
         return 2 * len(_OTHER_SCRIPT.findall(text)) < sum(map(str.isalpha, text))
 
     def _labels(self, texts: list[list[str]], to: str) -> list[tuple[float, float]]:
-        """For each text, the probability of the style `to`, and that of having no style."""
+        """Return each text's probability of the style `to`, and that of having no style."""
         labels = self.description.labels
         rows = (dict(zip(labels, row, strict=True)) for row in self.engine.labels(texts, to, len(labels)).tolist())
         return [(row[to], row.get(NO_STYLE, 0)) for row in rows]

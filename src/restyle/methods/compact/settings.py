@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from restyle.core.schema import Probability, Schema
+from restyle.core.params import Probability, Schema
 from restyle.nn.settings import Base, TrainSettings
 
 
@@ -12,7 +12,7 @@ class Size(Schema):
     """How a BART network is made small."""
 
     decoder_layers: Annotated[list[NonNegativeInt], Field(min_length=1)]
-    """Those to keep, counted from 0."""
+    """The layers to keep are counted from 0."""
     vocabulary: Annotated[int, Field(ge=300)]
     levels: Annotated[float, Field(gt=0, le=32)]
     """Stored values for each standard deviation of a row of weights. Twice as many cost one more bit a weight."""
@@ -26,7 +26,7 @@ class Calibration(Schema):
 
     weights: Weights = Field(default={"bias": 1.0, "doubt": -1.0, "turned": 0.5, "needed": 0.25})
     styles: dict[str, Weights] = Field(default_factory=dict)
-    """Added to the weights, by the target style."""
+    """Each target style adds its own to the shared weights."""
 
 
 class Decoding(Schema):
@@ -37,7 +37,7 @@ class Decoding(Schema):
     ignores_capitals: list[str] = Field(default_factory=list)
     """Target styles that have nothing to do with SHOUTING. For those it is hidden from the network, and put back."""
     cannot_judge: dict[str, str] = Field(default_factory=dict)
-    """By style, what also breaks it that the network never learnt to see. It calls no sentence in that style."""
+    """What the network never learnt to see, for each style that this breaks. It calls no sentence in that style."""
     english_only: bool = False
     """Whether it judges no sentence in another language."""
 

@@ -1,7 +1,9 @@
-"""Teaching one network to label a sentence's style and to rewrite it."""
+"""Cutting a pretrained BART down, and teaching it both to label a sentence's style and to rewrite it."""
 
+import json
 import math
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,20 +12,70 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from restyle.methods.compact.engine import END, MOST_TOKENS, PAD, SPECIAL, START, request, spell
-from restyle.methods.compact.settings import CompactSettings
-from restyle.methods.compact.shrinking import shrink
+from restyle.core.errors import RestyleError
+from restyle.data.corpus import Pair
+from restyle.methods.compact.engine import END, MOST_TOKENS, PAD, POSITIONS, SPECIAL, START, request, tokenize
+from restyle.methods.compact.settings import CompactSettings, Size
 from restyle.nn import loop
 from restyle.nn.batching import LengthBatches, pad, to_device
 from restyle.nn.devices import device_of, reseed
 from restyle.nn.pretrained import half_precision, open_generator, remove_dropout
-from restyle.store.pairs import Pair
+
+
+def shrink(network: Any, tokenizer: Tokenizer, texts: Sequence[str], size: Size) -> Tokenizer:
+    """Change `network` in place, and return its new tokeniser."""
+    if network.config.model_type != "bart":
+        raise RestyleError(f"compact.base must be a BART network, and this is {network.config.model_type}.")
+    encoder, decoder = network.model.encoder, network.model.decoder
+    if max(size.decoder_layers) >= len(decoder.layers):
+        raise RestyleError(f"compact.size.decoder_layers must be below {len(decoder.layers)}, the layers that it has.")
+    decoder.layers = nn.ModuleList(decoder.layers[layer] for layer in size.decoder_layers)
+    smaller, rows = fewer_tokens(tokenizer, texts, size.vocabulary)
+    embeddings = nn.Parameter(network.model.shared.weight.detach()[rows], requires_grad=False)
+    for module in (network.model.shared, encoder.embed_tokens, decoder.embed_tokens, network.lm_head):
+        module.weight = embeddings
+    for half in (encoder, decoder):
+        positions = half.embed_positions
+        positions.weight = nn.Parameter(positions.weight.detach()[: POSITIONS + positions.offset].clone())
+    network.config.decoder_layers, network.config.vocab_size = len(decoder.layers), len(rows)
+    return smaller
+
+
+def fewer_tokens(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> tuple[Tokenizer, list[int]]:
+    """Cut a byte-level tokeniser to about `size` tokens that still spell any text. Return their old numbers too.
+
+    Tokens that `texts` use more than once come first, and then the rest in their order, which is by frequency.
+    """
+    state = json.loads(tokenizer.to_str())
+    numbers, merges = state["model"]["vocab"], state["model"]["merges"]
+    halves = {first + second: (first, second) for first, second in merges}
+
+    def with_parts(token: str) -> Iterator[str]:
+        yield token
+        for half in halves.get(token, ()):
+            yield from with_parts(half)
+
+    uses = Counter(token for row in tokenizer.encode_batch([f" {text}" for text in texts]) for token in row.tokens)
+    kept = {*SPECIAL, *(token for token in numbers if len(token) == 1)}
+    for token in sorted(numbers, key=lambda token: (-uses[token] * (uses[token] > 1), numbers[token])):
+        if len(kept) >= size:
+            break
+        kept.update(with_parts(token))
+    tokens = sorted(kept, key=numbers.__getitem__)
+    state["model"] |= {
+        "vocab": {token: number for number, token in enumerate(tokens)},
+        "merges": [merge for merge in merges if kept.issuperset([*merge, "".join(merge)])],
+    }
+    # With no special tokens, a user's "</s>" is text.
+    state |= {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
+    return Tokenizer.from_str(json.dumps(state)), [numbers[token] for token in tokens]
+
 
 _START, _PAD, _END = map(SPECIAL.index, (START, PAD, END))
 _MOST_DEV = 256
 
 
-class Example(NamedTuple):
+class TrainingExample(NamedTuple):
     text: str
     label: str
     """Its style, or the name of a class that is no style."""
@@ -32,10 +84,10 @@ class Example(NamedTuple):
     """None where only the label is taught."""
 
 
-def examples_of(pairs: Iterable[Pair]) -> Iterator[Example]:
-    """Each pair, and its target as a sentence that needs no change."""
+def examples_of(pairs: Iterable[Pair]) -> Iterator[TrainingExample]:
+    """Yield each pair, and its target as a sentence that needs no change."""
     for source, target, style, to in pairs:
-        yield from (Example(source, style, to, target), Example(target, to, to))
+        yield from (TrainingExample(source, style, to, target), TrainingExample(target, to, to))
 
 
 class CompactNetwork(nn.Module):
@@ -45,7 +97,7 @@ class CompactNetwork(nn.Module):
         nn.init.zeros_(self.head.weight)
 
     def forward(self, requests: Tensor, rewrites: Tensor | None) -> tuple[Tensor, Tensor | None]:
-        """Logits of the labels, [batch, labels], and of each next token of `rewrites`, [its rows, length, tokens].
+        """Return logits of the labels, [batch, labels], and of each next token of `rewrites`, [rows, length, tokens].
 
         `rewrites` starts with END and START, and is for the first rows of `requests`. The others take one step.
         """
@@ -68,19 +120,19 @@ class CompactNetwork(nn.Module):
             return labels, self.bart.lm_head(states[0][:, 1:].contiguous()).float() if written else None
 
 
-class Row(NamedTuple):
+class EncodedExample(NamedTuple):
     request: list[int]
     label: int
     rewrite: list[int]
 
 
 class CompactTask:
-    def __init__(self, network: CompactNetwork, rows: list[Row], batch_size: int, seed: int) -> None:
+    def __init__(self, network: CompactNetwork, rows: list[EncodedExample], batch_size: int, seed: int) -> None:
         rows, held = random.Random(seed).sample(rows, len(rows)), min(_MOST_DEV, len(rows) // 20)
         self.network, self.rows, self.dev = network, rows[held:], rows[:held] or rows
         self.batches = LengthBatches([len(row.request) for row in self.rows], batch_size, seed)
         self._tokens = batch_size * sum(len(row.rewrite) for row in rows) / len(rows)
-        """In an average batch. Dividing by this gives a token the same weight in a short sentence as in a long one."""
+        """An average batch has this many. Dividing by it weighs a token the same in short and long sentences."""
 
     def losses(self, step: int) -> dict[str, Tensor]:
         return self._losses([self.rows[row] for row in self.batches[step]])
@@ -92,7 +144,7 @@ class CompactTask:
                 totals[name] += loss.item() / len(starts)
         return {"score": -sum(totals.values()), **totals}
 
-    def _losses(self, rows: list[Row]) -> dict[str, Tensor]:
+    def _losses(self, rows: list[EncodedExample]) -> dict[str, Tensor]:
         rows, device = sorted(rows, key=lambda row: not row.rewrite), device_of(self.network)
         written = [[_END, _START, *row.rewrite, _END] for row in rows if row.rewrite]
         rewrites = pad(written, device, _PAD) if written else None
@@ -109,9 +161,9 @@ class CompactTask:
 
 
 def prepare(
-    examples: Sequence[Example], labels: int, settings: CompactSettings, seed: int, device: torch.device
+    examples: Sequence[TrainingExample], labels: int, settings: CompactSettings, seed: int, device: torch.device
 ) -> tuple[CompactNetwork, Tokenizer]:
-    """The pretrained network, cut down to suit the examples."""
+    """Load the pretrained network, and cut it down to suit the examples."""
     reseed(device, seed)
     texts = _texts(examples)
     bart, whole = open_generator(settings.base, texts, "compact.base")
@@ -120,11 +172,11 @@ def prepare(
     return CompactNetwork(bart, labels).to(device), tokenizer
 
 
-def encode(examples: Sequence[Example], labels: list[str], tokenizer: Tokenizer) -> list[Row]:
+def encode(examples: Sequence[TrainingExample], labels: list[str], tokenizer: Tokenizer) -> list[EncodedExample]:
     texts, numbers = _texts(examples), tokenizer.get_vocab()
-    tokens = dict(zip(texts, spell(tokenizer, texts), strict=True))
+    tokens = dict(zip(texts, tokenize(tokenizer, texts), strict=True))
     return [
-        Row(
+        EncodedExample(
             [numbers[token] for token in request(tokens[text], tokens[to])],
             labels.index(label),
             [numbers[token] for token in tokens[rewrite]] if rewrite else [],
@@ -135,7 +187,7 @@ def encode(examples: Sequence[Example], labels: list[str], tokenizer: Tokenizer)
 
 
 def train(
-    network: CompactNetwork, rows: list[Row], settings: CompactSettings, seed: int, session: loop.Session
+    network: CompactNetwork, rows: list[EncodedExample], settings: CompactSettings, seed: int, session: loop.Session
 ) -> loop.Curve:
     task = CompactTask(network, rows, settings.train.batch_size, seed)
     steps = min(settings.train.steps, math.ceil(settings.epochs * len(task.rows) / settings.train.batch_size))
@@ -143,12 +195,12 @@ def train(
     return loop.train(task, settings.train.model_copy(update=shorter), seed, session)
 
 
-def _texts(examples: Sequence[Example]) -> list[str]:
+def _texts(examples: Sequence[TrainingExample]) -> list[str]:
     return list(dict.fromkeys(text for each in examples for text in (each.text, each.rewrite, each.to) if text))
 
 
 def _freeze(bart: Any, settings: CompactSettings) -> None:
-    """Dropout goes too: it is slow on a CPU, and an example is seen only once or twice."""
+    """Freeze some weights, and turn off dropout: it is slow on a CPU, and an example is seen only once or twice."""
     encoder = bart.model.encoder
     if settings.frozen_layers:
         for part in (encoder.embed_positions, encoder.layernorm_embedding, encoder.layers[: settings.frozen_layers]):

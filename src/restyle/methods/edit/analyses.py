@@ -3,20 +3,20 @@
 from functools import partial
 from typing import Any
 
-from restyle.methods.edit.editor import STRENGTHS
-from restyle.methods.edit.model import load_editor
-from restyle.metrics.columns import overlap_scores, percent
+from restyle.core.storage import write_json
+from restyle.data.corpus import Benchmark, rewrite_examples
+from restyle.methods.edit.model import STRENGTHS, load_editor
+from restyle.methods.run import Run
 from restyle.metrics.judges import Judges
+from restyle.metrics.metric import percent
+from restyle.metrics.overlap import overlap_scores
 from restyle.metrics.typed_reviews import STYLES, pass_rates, typed_cases
 from restyle.nn.classifier import Classifier
 from restyle.nn.loop import write_curve
-from restyle.steps.run import Run
-from restyle.store.atomic import write_json
-from restyle.store.corpus import Benchmark, rewrite_examples
 
 
 def sweep(run: Run) -> None:
-    """Its scores at every strength, for the trade-off plot."""
+    """Score the model at every strength, for the trade-off plot."""
     examples, editor, rows = Benchmark.load(run.folder / "test").examples, load_editor(run.model), []
     judge = Classifier.load(run.folder / "judges/textcnn")
     for strength in STRENGTHS:
@@ -29,12 +29,12 @@ def sweep(run: Run) -> None:
 
 
 def probe(run: Run) -> None:
-    """How it treats text that it should leave alone, and reviews as people type them."""
+    """Measure how the model treats text that it should leave alone, and reviews as people type them."""
     editor, text = load_editor(run.model), run.tokens
     kept = [not result.changes for style, lines in text.dev.items() for result in editor.rewrite(lines, style)]
     report: dict[str, Any] = {"strength": editor.description.strength, "own_style_unchanged": round(percent(kept), 1)}
     if text.info.styles == STYLES:
-        judges, cases = Judges(run.folder / "judges", cache=run.judge_cache), typed_cases()
+        judges, cases = Judges(run.folder / "judges"), typed_cases()
         outputs = [editor.transfer([case.text], case.to)[0] for case in cases]
         report["typed"] = pass_rates(cases, outputs, (judges.outside or judges.textcnn).hits)
     write_json(run.path("{dir}/probes/{name}.json"), report)

@@ -1,23 +1,104 @@
-"""Which of the tagger's proposals for one sentence are made."""
+"""Choosing which of the tagger's proposals for one sentence are made. A tag is an edit without its place."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from operator import mul
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeFloat
 
-from restyle.core.schema import Probability, Schema
-from restyle.methods.edit.check import Check
-from restyle.methods.edit.draft import Draft
-from restyle.methods.edit.evidence import Evidence
-from restyle.methods.edit.seams import Seams
-from restyle.methods.edit.tags import ANY, Tag
-from restyle.rewriting.edits import Edit
-from restyle.rewriting.units import AnyUnits, Units, is_plain_word
-from restyle.text.vocabulary import Vocabulary
+from restyle.core.params import Probability, Schema
+from restyle.core.vocabulary import END, Vocabulary
+from restyle.methods.edit.bigrams import BigramTable
+from restyle.methods.edit.evidence import Evidence, LexiconCheck
+from restyle.text.edits import Edit, shifted, splits_a_fact
+from restyle.text.units import AnyUnits, Units, is_plain_word
+
+ANY = "*"
+
+
+class Tag(NamedTuple):
+    """Replace `old`, which starts `offset` units from the site, with `new`. A * in `old` is any word."""
+
+    offset: int
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+
+    @classmethod
+    def of(cls, edit: Edit, words: Sequence[str]) -> "Tag":
+        """Make an edit's tag. A replacement suits any word. Whatever else goes is named, so none goes by mistake."""
+        old = tuple(ANY if place == edit.site and edit.words else words[place] for place in range(edit.start, edit.end))
+        return cls(edit.start - edit.site, old, edit.words)
+
+    @classmethod
+    def parse(cls, text: str) -> "Tag":
+        """Read a tag as `str` writes it."""
+        removed, _, new = text.partition(">")
+        offset, *old = removed.split()
+        return cls(int(offset), tuple(old), tuple(map(intern, new.split())))
+
+    def __str__(self) -> str:
+        return " ".join([str(self.offset), *self.old, ">", *self.new])
+
+    def at(self, site: int, words: Sequence[str]) -> Edit | None:
+        """Return the edit that this makes at `site`, if it fits the words there and changes them."""
+        offset, old, new = self
+        start = site + offset
+        end = start + len(old)
+        if start < 0 or (old and end > len(words)) or (found := tuple(words[start:end])) == new:
+            return None
+        for place, wanted in enumerate(old):
+            if wanted != ANY and wanted != found[place]:
+                return None
+        return Edit(site, start, end, new)
+
+
+class Draft:
+    """A sentence being edited. `edits` are placed by the `source`, and `words` and `margin` are as after them."""
+
+    __slots__ = ("edits", "margin", "source", "units", "words")
+
+    def __init__(self, units: Units, margin: float) -> None:
+        self.units, self.source, self.words, self.margin = units, units.words, units.words, margin
+        self.edits: list[Edit] = []
+
+    def allows(self, edit: Edit, editable: Container[str]) -> bool:
+        """Check that the edit replaces only `editable` words, splits no fact, clashes with none and leaves a word."""
+        _, start, end, new = edit
+        for place in range(start, end):
+            if self.units.protected[place] or self.source[place] not in editable:
+                return False
+        if start == end and splits_a_fact(self.units, edit):
+            return False
+        if self.edits and any(map(edit.clashes, self.edits)):
+            return False
+        removed = end - start - len(new) + len(self.source) - len(self.words)
+        if removed <= 0:
+            return True
+        for word in self.source:
+            removed -= word[0].isalnum()
+            if removed < 0:
+                return True
+        return False
+
+    def surroundings(self, start: int, end: int, vocabulary: Vocabulary) -> tuple[int, int, int, int, int]:
+        """Locate a span of the source as it is now, with the indices of two words before it and one after."""
+        if self.edits:
+            shift = shifted(start, self.edits) - start
+            start, end = start + shift, end + shift
+        words, index = self.words, vocabulary.index
+        earlier = index(words[start - 2]) if start > 1 else END
+        before = index(words[start - 1]) if start else END
+        return start, end, earlier, before, index(words[end]) if end < len(words) else END
+
+    def make(self, edit: Edit, start: int, end: int, margin: float) -> None:
+        """Make the edit, which lies from `start` to `end` in `words`."""
+        self.words, self.margin = [*self.words[:start], *edit.words, *self.words[end:]], margin
+        self.edits.append(edit)
+
 
 _LIKELY = 0.5
 _DELETION = Tag(0, (ANY,), ())
@@ -29,7 +110,7 @@ class Prediction(NamedTuple):
     """The tagger's outputs, for a batch or, without the first axis, for one sentence."""
 
     status: NDArray[np.float32]
-    """[batch, statuses]: probabilities."""
+    """These are the probabilities of the statuses, as [batch, statuses]."""
     sites: NDArray[np.float32]
     """[batch, length]: the probability that a unit is the site of an edit."""
     tags: NDArray[np.int64]
@@ -39,7 +120,7 @@ class Prediction(NamedTuple):
 
 
 class ChoiceSettings(Schema):
-    """With the defaults, and no `Check`, the tagger's word is final."""
+    """The limits on the choice of edits. With the defaults, and no `LexiconCheck`, the tagger's word is final."""
 
     leniency: Probability = 0.5
     """Until the sentence has turned, a site needs only this share of the threshold, which is 1 − strength."""
@@ -58,7 +139,7 @@ class ChoiceSettings(Schema):
     give_up: float = 3.0
     """Edits are withdrawn where they leave the old style's log odds above this."""
     caution: float = 0.0
-    """Added to the teacher's `evidence.required`."""
+    """This is added to the teacher's `evidence.required`."""
 
 
 class Choice(NamedTuple):
@@ -74,9 +155,9 @@ class _Rule(NamedTuple):
     swaps: bool
     """Whether it just writes something in place of the word at its site, as most do."""
     indices: list[int]
-    """Of the words that it writes."""
+    """The vocabulary's indices of the words that it writes."""
     plausibility: float
-    """Of the seams between them."""
+    """How plausible the pairs of those words are."""
 
 
 class Chooser:
@@ -87,21 +168,23 @@ class Chooser:
         settings: ChoiceSettings,
         tags: Sequence[Tag],
         vocabulary: Vocabulary,
-        seams: Seams,
-        check: Check | None,
-        skips: Seams | None,
+        bigrams: BigramTable,
+        check: LexiconCheck | None,
+        skip_bigrams: BigramTable | None,
     ) -> None:
-        self.settings, self.tags, self.vocabulary, self.seams, self.check = settings, tags, vocabulary, seams, check
-        self.skips = skips
+        self.settings, self.tags, self.vocabulary, self.bigrams, self.check = settings, tags, vocabulary, bigrams, check
+        self.skip_bigrams = skip_bigrams
         self._editable = frozenset(filter(is_plain_word, vocabulary.words))
         self._rules, self._appeal = list[_Rule](), list[float]()
         for tag in [*tags, _DELETION]:
             indices, swaps = list(map(vocabulary.index, tag.new)), bool(tag.new) and tag[:2] == (0, (ANY,))
-            self._rules.append(_Rule(tag, swaps, indices, seams.plausibility(indices)))
-            self._appeal.append(math.exp(settings.versatility * (seams.versatility(indices) - seams.versatility([]))))
+            self._rules.append(_Rule(tag, swaps, indices, bigrams.plausibility(indices)))
+            self._appeal.append(
+                math.exp(settings.versatility * (bigrams.versatility(indices) - bigrams.versatility([])))
+            )
 
     def floor(self, threshold: float) -> float:
-        """No site is visited unless its probability is above this."""
+        """Return the probability that a site must pass to be visited."""
         return threshold * self.settings.leniency
 
     def choose(self, units: AnyUnits, prediction: Prediction, target: int, threshold: float) -> Choice:
@@ -138,7 +221,7 @@ class Chooser:
         return Choice(draft.edits, draft.margin) if draft.margin > -settings.give_up else Choice([])
 
     def _offers(self, tags: list[int], shares: list[float], word: str) -> list[_Offer]:
-        """Best first."""
+        """Rank the tags that fit the word, the best first."""
         if self.settings.deletion:
             offered = dict(zip(tags, shares, strict=True))
             tag = next((tag for tag in tags if self.tags[tag] == (0, (word,), ())), len(self.tags))
@@ -153,7 +236,7 @@ class Chooser:
 
         Whatever is learnt about an offer can only lower its score, so most offers are never looked at.
         """
-        check, seam, skips, settings = self.check, self.seams.pair, self.skips, self.settings
+        check, bigram, skip_bigrams, settings = self.check, self.bigrams.pair, self.skip_bigrams, self.settings
         word, margin, best, best_score, at_site = draft.source[site], draft.margin, None, 0.0, None
         if word in self._editable and (
             not draft.edits or draft.allows(Edit(site, site, site + 1, (word,)), self._editable)
@@ -172,14 +255,14 @@ class Chooser:
                 start, end, earlier, before, after = draft.surroundings(edit.start, edit.end, self.vocabulary)
             else:
                 continue
-            kept *= seam(before, indices[0]) * seam(indices[-1], after) if indices else seam(before, after)
+            kept *= bigram(before, indices[0]) * bigram(indices[-1], after) if indices else bigram(before, after)
             if indices and tag.new in written:
                 kept *= settings.echo
             wanted -= share * kept
             score *= kept
             # How well it fits says which edit to make, and not whether to make one.
-            if score > best_score and skips and indices and start >= 2:
-                score *= skips.pair(earlier, indices[0]) ** settings.fit
+            if score > best_score and skip_bigrams and indices and start >= 2:
+                score *= skip_bigrams.pair(earlier, indices[0]) ** settings.fit
             if score > best_score and check and evidence:
                 margin = evidence.margin_after(draft.words, draft.margin, start, end, tag.new)
                 if margin <= draft.margin + check.limits.weakest:

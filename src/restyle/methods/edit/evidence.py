@@ -1,11 +1,15 @@
-"""Where in a sentence the evidence for its style lies, for one direction of transfer."""
+"""Where in a sentence the evidence for its style lies, by a lexicon of weights, and checking edits against it."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import compress, count, pairwise
+from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
-from restyle.core.schema import Schema
+from restyle.core.params import Schema
+from restyle.text.units import AnyUnits, Units
 
 REVERSED = "¬"
 """Marks the feature of a word that a reverser governs."""
@@ -24,7 +28,7 @@ class Lexicon(Schema):
 
 
 def governors(words: Sequence[str], reversers: Collection[str], polar: Collection[str]) -> list[int]:
-    """For each word, the place of the reverser that reaches it, or -1. A polar word or a mark ends its reach."""
+    """Return the place of the reverser that reaches each word, or -1. A polar word or a mark ends its reach."""
     result = [-1] * len(words)
     for governor in compress(count(), map(reversers.__contains__, words)):
         for place, word in enumerate(words[governor + 1 : governor + 1 + REACH], governor + 1):
@@ -37,16 +41,16 @@ def governors(words: Sequence[str], reversers: Collection[str], polar: Collectio
 
 
 def pair_features(words: Sequence[str]) -> list[str]:
-    """The feature before each word, and the one after the last."""
+    """Return the feature before each word, and the one after the last."""
     return list(map(" ".join, pairwise(["^", *words, "$"])))
 
 
 def trusted(feature: str, trust: Mapping[str, float]) -> float:
-    """How much of a feature's weight counts as style. The key "" is for every word that `trust` does not list."""
+    """Return how much of a feature's weight counts as style. The key "" is for every word not in `trust`."""
     return min(trust.get(word, trust[""]) for word in feature.removeprefix(REVERSED).split())
 
 
-class Reading(NamedTuple):
+class StyleMargin(NamedTuple):
     margin: float
     """The log odds of the target style."""
     against: Mapping[int, float]
@@ -95,10 +99,10 @@ class Evidence:
                 pairs[intern(first)] = weight
 
     def weight(self, word: str) -> float:
-        """How hard the word, on its own, pulls toward the target style."""
+        """Return how hard the word, on its own, pulls toward the target style."""
         return self._weights.get(word, 0.0)
 
-    def read(self, words: Sequence[str]) -> Reading:
+    def read(self, words: Sequence[str]) -> StyleMargin:
         margin, own, pairs, governed = self._weigh(words)
         against = {}
         for place, governor in enumerate(governed):
@@ -106,15 +110,15 @@ class Evidence:
                 against[place] = -own[place] - (pairs[place] + pairs[place + 1]) / 2
             else:
                 against[governor] -= own[place] + (pairs[place] + pairs[place + 1]) / 2
-        return Reading(margin, against, governed)
+        return StyleMargin(margin, against, governed)
 
-    def skim(self, words: Sequence[str]) -> Reading:
-        """As `read`, and quicker where few places will be looked at."""
+    def skim(self, words: Sequence[str]) -> StyleMargin:
+        """Return what `read` does, but sooner where few places will be looked at."""
         margin, own, pairs, governed = self._weigh(words)
-        return Reading(margin, _Against(own, pairs, governed), governed)
+        return StyleMargin(margin, _Against(own, pairs, governed), governed)
 
     def margin_after(self, words: list[str], margin: float, start: int, end: int, new: Sequence[str]) -> float:
-        """What the `margin` of `words` becomes once `new` replaces those from `start` up to `end`."""
+        """Return what the `margin` of `words` becomes once `new` replaces those from `start` up to `end`."""
         before, after = words[start - 1] if start else "^", words[end] if end < len(words) else "$"
         near = words[start - REACH if start > REACH else 0 : end]
         if self.reversers.isdisjoint(near) and self.reversers.isdisjoint(new):
@@ -122,7 +126,7 @@ class Evidence:
         return self._weigh([*words[:start], *new, *words[end:]])[0]
 
     def _between(self, before: str, words: Sequence[str], after: str) -> float:
-        """The weight of words that no reverser reaches, and of the pairs that they are in."""
+        """Return the weight of words that no reverser reaches, and of the pairs that they are in."""
         total, entries = 0.0, self._entries
         for word in words:
             weight, pairs = entries.get(word, _WEIGHTLESS)
@@ -130,7 +134,7 @@ class Evidence:
         return total + entries.get(after, _WEIGHTLESS)[1].get(before, 0.0)
 
     def _weigh(self, words: Sequence[str]) -> tuple[float, list[float], list[float], list[int]]:
-        """The margin, each word's weight where it stands, the weights of `pair_features`, and the governors."""
+        """Return the margin, each word's weight in its place, the weights of `pair_features`, and the governors."""
         own, pairs, entries, before = [], [], self._entries, "^"
         for word in words:
             weight, ended = entries.get(word, _WEIGHTLESS)
@@ -147,3 +151,61 @@ class Evidence:
                     # A word that was seldom seen reversed is taken to mean a little of its opposite.
                     own[place] = self._weights.get(REVERSED + words[place]) or -0.3 * own[place]
         return sum(own, self._bias + sum(pairs)), own, pairs, governed
+
+
+_FILE = "check.json"
+
+
+class Limits(Schema):
+    """The teacher's `EvidenceSettings` explain these limits, which are in nats."""
+
+    required: float
+    strong: float
+    weakest: float
+    safe_margin: float
+
+
+class _Stored(Schema):
+    limits: Limits
+    lexicon: Lexicon
+
+
+class LexiconCheck:
+    """The lexicon is additive, so reading a candidate costs a few look-ups and no pass of the network."""
+
+    def __init__(self, limits: Limits, lexicon: Lexicon) -> None:
+        self.limits, self.lexicon = limits, lexicon
+        self._toward = cache(self._evidence_toward)
+
+    def read(self, units: AnyUnits, target: int) -> tuple[Evidence, StyleMargin] | None:
+        """Read the sentence from its nearest other style. None means that it has too little style to change."""
+        units, sources = Units.of(units), self._toward(target)
+        words, required = units.words, self.limits.required
+        evidence = min(sources, key=lambda source: source.skim(words).margin) if len(sources) > 1 else sources[0]
+        reading = margin, against, governors = evidence.skim(words)
+        found = None
+        for place, protected in enumerate(units.protected):
+            if governors[place] < 0 and not protected and (found := against[place]) - margin >= required:
+                return evidence, reading
+        return (evidence, reading) if found is None and -margin >= required else None
+
+    def _evidence_toward(self, target: int) -> list[Evidence]:
+        sources = [source for source in range(len(self.lexicon.bias)) if source != target]
+        return [Evidence(self.lexicon, {"": 1.0}, source, target) for source in sources]
+
+    def shortfall(self, margin: float) -> float:
+        """Return -log σ(margin − safe_margin), which is near 0 once a sentence has safely turned."""
+        return softplus(self.limits.safe_margin - margin)
+
+    def save(self, folder: Path) -> None:
+        (folder / _FILE).write_text(_Stored(limits=self.limits, lexicon=self.lexicon).model_dump_json(), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "LexiconCheck":
+        stored = _Stored.model_validate_json((folder / _FILE).read_bytes())
+        return cls(stored.limits, stored.lexicon)
+
+
+def softplus(value: float) -> float:
+    """Compute log(1 + exp(value)) without overflow."""
+    return value + math.log1p(math.exp(-value)) if value > 0 else math.log1p(math.exp(value))

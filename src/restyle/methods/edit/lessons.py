@@ -8,19 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from restyle.methods.edit.editor import Status
+from restyle.core.storage import read_stored_lines, write_lines
+from restyle.data.corpus import Corpus, Pair
 from restyle.methods.edit.settings import LessonSettings
-from restyle.methods.edit.workers import search_all
+from restyle.methods.edit.teacher import search_all
+from restyle.methods.rewriter import Status
+from restyle.methods.run import NOT_RESUMABLE, ResumableWork
 from restyle.nn.classifier import Classifier
-from restyle.rewriting.edits import Edit, rewrite
-from restyle.rewriting.units import is_plain_word, split_units
-from restyle.steps.pieces import UNKEPT, Pieces
-from restyle.store.atomic import read_stored_lines, write_lines
-from restyle.store.corpus import Corpus
-from restyle.store.pairs import Pair
+from restyle.text.edits import Edit, rewrite
+from restyle.text.units import is_plain_word, split_units
 
-_PIECE = 50_000
-"""Sentences between checkpoints. Every worker loads the teacher again for each piece."""
+_SENTENCES_PER_CHECKPOINT = 50_000
+"""Every worker loads the teacher again after each checkpoint."""
 
 
 class Lesson(NamedTuple):
@@ -28,11 +27,16 @@ class Lesson(NamedTuple):
     to: str
     status: Status
     edits: list[Edit]
-    """With the status NOT_TRANSFERRED, an attempt that did not convince the guide."""
+    """With the status NOT_TRANSFERRED, these are an attempt that did not convince the guide."""
 
 
 def make_lessons(
-    corpus: Corpus, teacher: Path, guide: Classifier, settings: LessonSettings, seed: int, pieces: Pieces = UNKEPT
+    corpus: Corpus,
+    teacher: Path,
+    guide: Classifier,
+    settings: LessonSettings,
+    seed: int,
+    saved: ResumableWork = NOT_RESUMABLE,
 ) -> list[Lesson]:
     """Ask for a sample of each style's sentences in another style, and for half as many in the style that they have."""
     rng, styles, tokenizer = random.Random(seed), corpus.info.styles, corpus.info.tokenizer
@@ -44,8 +48,11 @@ def make_lessons(
         for line in rng.sample(lines, min(settings.sentences // 2 + 1, len(lines))):
             lessons.append(Lesson([unit.word for unit in split_units(line, tokenizer)], style, Status.IN_STYLE, []))
 
-    parts = (requests[first : first + _PIECE] for first in range(0, len(requests), _PIECE))
-    found = [_edits(row) for part in parts for row in pieces.values(part, partial(search_all, teacher, part))]
+    parts = (
+        requests[first : first + _SENTENCES_PER_CHECKPOINT]
+        for first in range(0, len(requests), _SENTENCES_PER_CHECKPOINT)
+    )
+    found = [_edits(row) for part in parts for row in saved.values(part, partial(search_all, teacher, part))]
     sentences = [split_units(line, tokenizer) for line, _ in requests]
     outputs = [rewrite(line, units, edits) for (line, _), units, edits in zip(requests, sentences, found, strict=True)]
     for (_, to), units, edits, verdict in zip(requests, sentences, found, guide.probabilities(outputs), strict=True):
@@ -57,7 +64,7 @@ def make_lessons(
 
 
 def lessons_from_pairs(corpus: Corpus, pairs: Sequence[Pair], settings: LessonSettings, seed: int) -> list[Lesson]:
-    """Each pair as the edits of plain words between its sides. Its target is also a sentence to leave alone."""
+    """Turn each pair into the edits of plain words between its sides. Its target is also a sentence to leave."""
     tokenizer, lessons = corpus.info.tokenizer, []
     for pair in random.Random(seed).sample(pairs, min(len(pairs), settings.sentences * len(corpus.train))):
         old, new = ([unit.word for unit in split_units(text, tokenizer)] for text in pair[:2])

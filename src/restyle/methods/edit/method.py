@@ -7,18 +7,16 @@ from pathlib import Path
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.methods.edit.settings import TEACHER, EditSettings, SearchSettings
-from restyle.rewriting.edits import changes_to_text
-from restyle.rewriting.rewriter import Outcome, Rewriter, Status
-from restyle.rewriting.units import split_units
-from restyle.steps.method import Job, Method, Order, Plot, Step
-from restyle.steps.shared import GUIDE, SELECTOR
-from restyle.store.corpus import Corpus
+from restyle.methods.method import GUIDE, SELECTOR, Job, Method, ModelRequest, Plot, Step
+from restyle.methods.rewriter import Outcome, Rewriter, Status
+from restyle.text.edits import changes_to_text
+from restyle.text.units import split_units
 
 _HERE, SEARCH_MODEL = "restyle.methods.edit", f"{{dir}}/models/{TEACHER}-s{{seed}}"
 FIT = Step("search", f"{_HERE}.presets:fit_search", share=0.2, model_holds_text=True)
 LESSONS = Step(
     "lessons",
-    f"{_HERE}.steps:write_lessons",
+    f"{_HERE}.training:write_lessons",
     reads=["{dir}/text", "{dir}/guide", "{pairs}"],
     writes=["{dir}/lessons/{name}"],
     params=["edit.lessons", "variants.{variant}", "corpora.{corpus}.edit"],
@@ -28,7 +26,7 @@ LESSONS = Step(
 )
 TRAIN = Step(
     "train_edit",
-    f"{_HERE}.steps:train",
+    f"{_HERE}.training:train_tagger",
     reads=["{dir}/text", "{dir}/selector", SEARCH_MODEL, "{dir}/lessons/{name}"],
     plots=[Plot()],
     needs={"gpu": "whole"},
@@ -57,11 +55,11 @@ PROBE = Step(
 _STEPS = [LESSONS, TRAIN, SWEEP, PROBE]
 
 
-def plan(order: Order) -> Iterator[Job]:
-    """Whoever teaches it, the model checks its edits against the search's weights for words."""
-    jobs, pairs = order.pairs(TEACHER)
-    yield from (Job(GUIDE, {}), Job(SELECTOR, {}), *order.jobs_of(TEACHER), *jobs)
-    yield from (order.job(LESSONS, **pairs), *map(order.job, _STEPS[1:]))
+def plan(request: ModelRequest) -> Iterator[Job]:
+    """Plan the jobs. Whoever teaches it, the model checks its edits against the search's weights for words."""
+    jobs, pairs = request.pairs(TEACHER)
+    yield from (Job(GUIDE, {}), Job(SELECTOR, {}), *request.jobs_of(TEACHER), *jobs)
+    yield from (request.job(LESSONS, **pairs), *map(request.job, _STEPS[1:]))
 
 
 def check(params: Params) -> None:
@@ -72,8 +70,7 @@ def check(params: Params) -> None:
 
 
 def load_search(path: Path, _device: str) -> Rewriter:
-    from restyle.methods.edit.teacher import Teacher
-    from restyle.methods.edit.workers import transfer_all
+    from restyle.methods.edit.teacher import Teacher, transfer_all
 
     teacher = Teacher(path)
 
@@ -106,11 +103,13 @@ def load(path: Path, _device: str) -> Rewriter:
     )
 
 
-def withhold_text(path: Path, corpus: Corpus) -> None:
-    from restyle.methods.edit.teacher import forget_rare_phrases
-
-    forget_rare_phrases(path, corpus)
-
-
-SEARCH = Method(SearchSettings, [FIT], load_search, withhold_text=withhold_text)
-EDIT = Method(EditSettings, _STEPS, load, plan, check, describe=lambda settings: ([settings.train.steps], "O(1)"))
+SEARCH = Method(SearchSettings, [FIT], load_search, withhold_text=f"{_HERE}.privacy:forget_rare_phrases")
+EDIT = Method(
+    EditSettings,
+    _STEPS,
+    load,
+    plan,
+    check,
+    describe=lambda settings: ([settings.train.steps], "O(1)"),
+    withhold_text=f"{_HERE}.privacy:forget_rare_pairs",
+)

@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from restyle.core.params import Params
-from restyle.core.schema import overlay, parse
+from restyle.core.params import Params, overlay, parse
+from restyle.core.storage import write_json
 from restyle.core.terminal import tell
 from restyle.methods.edit.settings import EditSettings, SearchSettings
-from restyle.steps.run import Run
-from restyle.store.atomic import write_json
+from restyle.methods.run import Run
 
 CHOICE = "{dir}/tuning/{name}.json"
 """The name of the best preset, and the seconds that it takes to search a sentence."""
@@ -27,7 +26,7 @@ class Preset(NamedTuple):
 
 
 def presets(params: Params, variant: str, changes: Mapping[str, Any]) -> list[Preset]:
-    """A search variant's own settings, then each other set that a corpus has, unless the user set `search`."""
+    """List a search variant's own settings, then each other set that a corpus has, unless the user set `search`."""
     found = [Preset("default", params.variant(SearchSettings, variant), {})]
     for corpus in {} if "search" in changes else params.value("corpora"):
         search = params.variant(SearchSettings, variant, corpus)
@@ -37,7 +36,7 @@ def presets(params: Params, variant: str, changes: Mapping[str, Any]) -> list[Pr
 
 
 def edit_settings(params: Params, variant: str, preset: Preset, changes: Mapping[str, Any]) -> EditSettings:
-    """A preset's sizes suit its own corpus, so they are not taken over. The user's and the variant's values win."""
+    """Apply a preset, less its sizes, which suit its own corpus. The user's and the variant's values win."""
     own = params.variant(EditSettings, variant).model_dump()
     sizes = {"train": own["train"], "lessons": {"sentences": own["lessons"]["sentences"]}}
     values = overlay(own, preset.edit_changes, sizes, changes.get("edit", {}), params.switches(variant))

@@ -8,11 +8,11 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from restyle.methods.edit.evidence import Evidence, Reading
-from restyle.methods.edit.fillers import Fillers, fillers_between
+from restyle.methods.edit.evidence import Evidence, StyleMargin
+from restyle.methods.edit.fitting import Fillers, fillers_between
 from restyle.methods.edit.settings import SearchSettings
-from restyle.rewriting.edits import Edit, apply_edits, shifted
-from restyle.rewriting.units import is_plain_word, uncontracted
+from restyle.text.edits import Edit, apply_edits, shifted
+from restyle.text.units import is_plain_word, uncontracted
 
 SPANS = [(0, 1), (-1, 1), (0, 2), (-1, 2), (-2, 1), (0, 0), (-1, -1)]
 """What an edit may replace, relative to its site. An empty span is an insertion."""
@@ -73,8 +73,10 @@ class Search:
                 now = self.evidence.read(current)
         return sorted(chosen)
 
-    def _best(self, candidates: Iterator[Edit], chosen: list[Edit], current: list[str], now: Reading) -> Edit | None:
-        """The candidate of the highest score, if any scores above 0 and moves the sentence toward the target."""
+    def _best(
+        self, candidates: Iterator[Edit], chosen: list[Edit], current: list[str], now: StyleMargin
+    ) -> Edit | None:
+        """Return the candidate of the highest score, if any scores above 0 and moves the sentence toward the target."""
         best, best_value = None, self._value(current, now)
         for edit in candidates:
             start = shifted(edit.start, chosen)
@@ -88,7 +90,7 @@ class Search:
         return best
 
     def _swaps(self, words: Sequence[str], site: int, chosen: list[Edit]) -> Iterator[Edit]:
-        """The word's replacement by one that is much like it."""
+        """Yield replacements of the word by one that is much like it."""
         for word in self._near(words[site]):
             edit = Edit(site, site, site + 1, (word,))
             if self._cosine(words[site], word) >= self.settings.evidence.likeness and not any(
@@ -96,8 +98,8 @@ class Search:
             ):
                 yield edit
 
-    def _anchors(self, words: Sequence[str], site: int, reading: Reading) -> list[int]:
-        """A reversed phrase can be turned at its reverser, or at its most polar word."""
+    def _anchors(self, words: Sequence[str], site: int, reading: StyleMargin) -> list[int]:
+        """Return where a reversed phrase can be turned: at its reverser, or at its most polar word."""
         governed = [place for place, governor in enumerate(reading.governors) if governor == site]
         strongest = max(governed, key=lambda place: abs(self.evidence.weight(words[place])), default=None)
         if strongest is None or abs(self.evidence.weight(words[strongest])) < self.settings.evidence.strong:
@@ -107,7 +109,7 @@ class Search:
     def _candidates(
         self, words: Sequence[str], fixed: Sequence[bool], chosen: list[Edit], current: list[str], anchors: list[int]
     ) -> Iterator[Edit]:
-        """Replacements, deletions and insertions around each anchor."""
+        """Yield replacements, deletions and insertions around each anchor."""
         padded = ["^", *current, "$"]
         for site, (first, last) in product(anchors, SPANS):
             span = Edit(site, site + first, site + last, ())
@@ -135,7 +137,7 @@ class Search:
         return ["", *self._near(old[0])] if len(old) == 1 else [""]
 
     def _find_near(self, word: str) -> list[str]:
-        """Words that can take its place and would turn it."""
+        """Find the words that can take this word's place and would turn its style."""
         if word not in self.vectors:
             return []
 
@@ -146,7 +148,7 @@ class Search:
             return [*nearest(self._plain, _NEAR_WORDS), *nearest(self._pointed, 3), uncontracted(word) or ""]
         return [*nearest(self._pointed, _NEAR_WORDS), *nearest(self._reversers, 2)]
 
-    def _value(self, words: list[str], reading: Reading) -> float:
+    def _value(self, words: list[str], reading: StyleMargin) -> float:
         weights, floor = self.settings.weights, self.settings.evidence.weakest
         style = -float(np.logaddexp(0, self.settings.evidence.safe_margin - reading.margin))
         leftover = sum(strength - floor for strength in reading.against.values() if strength > floor)

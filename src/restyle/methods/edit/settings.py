@@ -4,17 +4,17 @@ from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from restyle.core.schema import Dropout, Probability, Schema
+from restyle.core.params import Dropout, Probability, Schema
+from restyle.core.vocabulary import VocabularySettings
 from restyle.methods.edit.choice import ChoiceSettings
 from restyle.nn.settings import SelectionSettings, TrainSettings
-from restyle.text.vocabulary import VocabularySettings
 
 TEACHER = "edit-search"
 """The variant that writes the lessons."""
 
 
 class EvidenceSettings(Schema):
-    """Evidence is a word's weight in the logistic classifier, in nats of log odds."""
+    """The limits on evidence, which is a word's weight in the logistic classifier, in nats of log odds."""
 
     regularisation: PositiveFloat
     negatable: NonNegativeFloat

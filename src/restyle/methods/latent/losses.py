@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from restyle.text.vocabulary import PAD
+from restyle.core.vocabulary import PAD
 
 
 def reconstruction_loss(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
@@ -26,7 +26,7 @@ def contrastive_loss(
 
 
 def cosines(left: Tensor, right: Tensor) -> Tensor:
-    """[rows, size] and [columns, size] to [rows, columns]."""
+    """Return the cosines [rows, columns] between [rows, size] and [columns, size]."""
     return functional.normalize(left.float(), dim=-1) @ functional.normalize(right.float(), dim=-1).T
 
 
@@ -39,7 +39,7 @@ def style_losses(logits: Tensor, styles: Tensor) -> Tensor:
 
 
 def log_odds(logits: Tensor, styles: Tensor) -> Tensor:
-    """log p / (1 − p) of each row's style, from [batch, styles] and [batch] to [batch]."""
+    """Return log p / (1 − p) of each row's style [batch], from logits [batch, styles] and styles [batch]."""
     logits, column = logits.float(), styles[:, None]
     return logits.gather(1, column)[:, 0] - logits.scatter(1, column, -torch.inf).logsumexp(1)
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.methods.latent.settings import LatentSettings
-from restyle.rewriting.rewriter import Outcome, Rewriter, aligned
-from restyle.steps.method import Job, Method, Order, Plot, Step
-from restyle.steps.shared import SELECTOR
+from restyle.methods.method import SELECTOR, Job, Method, ModelRequest, Plot, Step
+from restyle.methods.rewriter import Outcome, Rewriter, aligned
 
 _HERE, _BY_MODEL = "restyle.methods.latent", "stages/by_model.vl.json"
 EMBED = Step(
@@ -68,16 +67,16 @@ SWEEP = Step(
 )
 
 
-def plan(order: Order) -> Iterator[Job]:
-    params, ours = order.params, order.params.variants_of("latent")
-    switches = {name: params.switches(name, order.corpus).get("autoencoder", {}) for name in ours}
-    owner = next(name for name in ours if switches[name] == switches[order.variant])
+def plan(request: ModelRequest) -> Iterator[Job]:
+    params, ours = request.params, request.params.variants_of("latent")
+    switches = {name: params.switches(name, request.corpus).get("autoencoder", {}) for name in ours}
+    owner = next(name for name in ours if switches[name] == switches[request.variant])
     yield Job(SELECTOR, {})
-    if contrastive := order.settings.autoencoder.contrastive:
+    if contrastive := request.settings.autoencoder.contrastive:
         yield from (Job(EMBED, {}), Job(RETRIEVE, {}))
-    yield order.job(CONTRASTIVE if contrastive else AUTOENCODER, variant=owner)
-    yield order.job(TRAIN, owner=owner)
-    if order.variant in (listed := params.value("grid.corpora").get(order.corpus, [])):
+    yield request.job(CONTRASTIVE if contrastive else AUTOENCODER, variant=owner)
+    yield request.job(TRAIN, owner=owner)
+    if request.variant in (listed := params.value("grid.corpora").get(request.corpus, [])):
         yield Job(SWEEP, {"variants": " ".join(name for name in listed if name in ours)})
 
 

@@ -1,7 +1,8 @@
-"""A trained model of Fan et al.: text in, text out."""
+"""A trained model of Fan et al., which rewrites a sentence by editing its latent."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from hashlib import sha256
 from itertools import islice, product
 from math import log
 from pathlib import Path
@@ -12,16 +13,15 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 from torch import Tensor, nn
 
 from restyle.core.errors import RestyleError, style_index
-from restyle.core.schema import Probability, Schema
+from restyle.core.model_folder import open_model_folder
+from restyle.core.params import Probability, Schema
+from restyle.data.corpus import CorpusInfo, Example
 from restyle.methods.latent.autoencoder import Autoencoder, Sentences
-from restyle.methods.latent.classifiers import LatentClassifier, build_classifier
-from restyle.methods.latent.editing import edit_latents
+from restyle.methods.latent.editing import LatentClassifier, build_classifier, edit_latents
 from restyle.methods.latent.losses import log_odds
 from restyle.methods.latent.settings import Confidence, LatentSettings
 from restyle.nn.devices import CPU
-from restyle.nn.weights import load_weights, save_weights
-from restyle.store.corpus import CorpusInfo, Example
-from restyle.store.model_folder import create_model_folder, open_model_folder
+from restyle.nn.layers import load_weights, save_network
 
 KIND = "latent"
 Way = tuple[float, int]
@@ -42,19 +42,19 @@ class Point(Schema):
 
 class Tuning(Schema):
     curve: Annotated[list[Point], Field(min_length=1)]
-    """From no edit to the highest accuracy. The points are evenly spaced in strength."""
+    """The points run from no edit to the highest accuracy, and are evenly spaced in strength."""
     strength: Probability
-    """The default."""
+    """This strength is the default."""
 
     def point(self, strength: float | None = None) -> Point:
-        """The point nearest to `strength`."""
+        """Return the point nearest to `strength`."""
         strength = self.strength if strength is None else strength
         if not 0 <= strength <= 1:
             raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
         return self.curve[round(strength * (len(self.curve) - 1))]
 
     def strengths(self) -> list[float]:
-        """The strength of each point."""
+        """Return the strength of each point."""
         return [index / max(1, len(self.curve) - 1) for index in range(len(self.curve))]
 
 
@@ -67,14 +67,14 @@ class LatentEditor:
         self.network = nn.ModuleDict({"autoencoder": autoencoder.network, "classifier": classifier}).eval()
 
     def with_confidence(self, confidence: float | None) -> "LatentEditor":
-        """The same networks, stopping at that confidence."""
+        """Return the same networks, stopping at that confidence."""
         editing = self.settings.editing.model_copy(update={"confidence": confidence} if confidence else {})
         return LatentEditor(self.settings.model_copy(update={"editing": editing}), self.autoencoder, self.classifier)
 
     @torch.inference_mode(False)  # Editing needs gradients, whatever the caller has switched off.
     @torch.no_grad()
     def rewrite(self, texts: Sequence[str], to: str, rate: float, limits: Sequence[int]) -> dict[int, list[str]]:
-        """For each limit on the steps, the rewrite of each text. One path serves all the limits."""
+        """Rewrite each text for each limit on the steps. One path serves all the limits."""
         style = style_index(self.corpus.styles, to)
         outputs: dict[int, list[str]] = {limit: [] for limit in limits}
         for first in range(0, len(texts), _BATCH):
@@ -84,7 +84,7 @@ class LatentEditor:
         return outputs
 
     def rewrite_at(self, examples: Sequence[Example], ways: Sequence[Way]) -> dict[Way, list[str]]:
-        """For each rate and limit, the rewrite of each example."""
+        """Rewrite each example for each rate and limit."""
         outputs = {way: [""] * len(examples) for way in ways}
         for to, rate in product({example.to for example in examples}, {rate for rate, _ in ways}):
             rows = [row for row, example in enumerate(examples) if example.to == to]
@@ -97,7 +97,7 @@ class LatentEditor:
     def path(
         self, sentences: Sentences, style: int, rate: float, limits: Sequence[int], *, stop: bool = True
     ) -> Iterator[tuple[int, Tensor]]:
-        """Each limit, from the lowest, with the latents after at most that many steps toward `style`."""
+        """Yield each limit, from the lowest, with the latents after at most that many steps toward `style`."""
         editing = self.settings.editing
 
         def arrived(latents: Tensor, rows: Tensor) -> Tensor:
@@ -126,7 +126,7 @@ class _Description(Schema):
 
 
 class LatentModel:
-    """Any of the four variants, with the rates and steps that were chosen for it on dev."""
+    """A model of any of the four variants, with the rates and steps that were chosen for it on dev."""
 
     def __init__(self, editor: LatentEditor, tuning: Tuning) -> None:
         self.editor, self.tuning = editor, tuning
@@ -138,7 +138,7 @@ class LatentModel:
         return self.editor.with_confidence(point.confidence).rewrite(texts, to, point.rate, [point.steps])[point.steps]
 
     def rewrite_along_curve(self, examples: Sequence[Example]) -> list[list[str]]:
-        """The rewrites at each point of the curve."""
+        """Return the rewrites at each point of the curve."""
         curve, outputs = self.tuning.curve, {}
         for confidence in {point.confidence for point in curve}:
             ways = [(point.rate, point.steps) for point in curve if point.confidence == confidence]
@@ -147,8 +147,7 @@ class LatentModel:
 
     def save(self, path: Path) -> None:
         description = _Description(corpus=self.corpus, settings=self.settings, tuning=self.tuning)
-        with create_model_folder(path, KIND, description, self.editor.autoencoder.vocabulary) as draft:
-            save_weights(self.editor.network, draft)
+        save_network(self.editor.network, path, KIND, description, self.editor.autoencoder.vocabulary)
 
     @classmethod
     def load(cls, path: Path, device: torch.device = CPU) -> "LatentModel":
@@ -156,6 +155,33 @@ class LatentModel:
         corpus, settings = description.corpus, description.settings
         classifier = build_classifier(settings.classifier, settings.autoencoder.network.latent_size, len(corpus.styles))
         editor = LatentEditor(settings, Autoencoder(corpus, settings.autoencoder, vocabulary), classifier)
-        load_weights(editor.network, path)
-        editor.network.to(device)
+        load_weights(editor.network, path, device)
         return cls(editor, description.tuning)
+
+
+class _Remembering(Autoencoder):
+    """The same network, which reads each sentence once and decodes each latent once."""
+
+    def __init__(self, autoencoder: Autoencoder) -> None:
+        vars(self).update(vars(autoencoder))
+        self._encoded: dict[tuple[str, ...], Tensor] = {}
+        self._decoded: dict[tuple[bytes, tuple[str, ...]], list[str]] = {}
+
+    def encode(self, sentences: Sentences) -> Tensor:
+        keys = list(map(tuple, sentences))
+        if new := [key for key in dict.fromkeys(keys) if key not in self._encoded]:
+            self._encoded.update(zip(new, super().encode(new), strict=True))
+        return torch.stack([self._encoded[key] for key in keys])
+
+    def decode(self, latents: Tensor, sources: Sentences) -> list[list[str]]:
+        digests = (sha256(row.tobytes()).digest() for row in latents.cpu().numpy())
+        keys = list(zip(digests, map(tuple, sources), strict=True))
+        if new := {key: row for row, key in enumerate(keys) if key not in self._decoded}:
+            outputs = super().decode(latents[list(new.values())], [source for _, source in new])
+            self._decoded.update(zip(new, outputs, strict=True))
+        return [self._decoded[key] for key in keys]
+
+
+def remembering(editor: LatentEditor) -> LatentEditor:
+    """Return the same editor with a cache, which grows for as long as it is kept."""
+    return LatentEditor(editor.settings, _Remembering(editor.autoencoder), editor.classifier)

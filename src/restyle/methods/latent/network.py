@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from restyle.core.vocabulary import END, MASK, PAD, UNK
 from restyle.methods.latent.settings import NetworkSettings
 from restyle.nn.layers import Attention, Memory, feed_forward, sinusoids
-from restyle.text.vocabulary import END, MASK, PAD, UNK
 
 
 class Layer(nn.Module):
@@ -22,7 +22,7 @@ class Layer(nn.Module):
     def forward(
         self, states: Tensor, allowed: Tensor | None, reading: Tensor | None = None, past: Memory | None = None
     ) -> tuple[Tensor, Memory]:
-        """`reading` is what a decoder layer takes from z. Also returns the next step's `past`."""
+        """Return the states and the next step's `past`. `reading` is what a decoder layer takes from z."""
         normed = self.attention_norm(states)
         memory = self.attention.remember(normed, normed)
         if past is not None:
@@ -55,7 +55,7 @@ class LatentTransformer(nn.Module):
         self.position_gates = nn.Parameter(1 + 0.5 * torch.randn(gates, settings.latent_size)) if gates else None
 
     def encode(self, tokens: Tensor) -> Tensor:
-        """z [batch, latent size]: the sum over each row's real tokens of the sigmoid of their states."""
+        """Return z [batch, latent size], the sum over each row's real tokens of the sigmoid of their states."""
         real = tokens != PAD
         states = self._embed(tokens, self._positions(tokens.shape[1]), self.settings.encoder_dropout)
         for layer in self.encoder:
@@ -64,7 +64,7 @@ class LatentTransformer(nn.Module):
         return ((parts - 0.5 if self.settings.centre else parts) * real[..., None]).sum(1)
 
     def read_target(self, latents: Tensor, target: Tensor) -> Tensor:
-        """The logits [batch, length, vocabulary] of each token of `target`, given z and the tokens before it."""
+        """Return the logits [batch, length, vocabulary] of each token of `target`, given z and the tokens before it."""
         length = target.shape[1]
         causal = torch.ones(length, length, dtype=torch.bool, device=target.device).tril()
         previous = functional.pad(target[:, :-1], (1, 0), value=MASK)  # MASK serves as the start token.
@@ -75,7 +75,7 @@ class LatentTransformer(nn.Module):
 
     @torch.no_grad()
     def decode(self, latents: Tensor, limits: Tensor, unknowns: Tensor) -> Tensor:
-        """Greedy tokens [batch, length]: one to `limits` words, of which at most `unknowns` are UNK, END, padding."""
+        """Decode greedily to [batch, length]: one to `limits` words, at most `unknowns` of them UNK, END, padding."""
         cache: dict[int, Memory] = {}
         tokens, finished = torch.full_like(limits, MASK), torch.zeros_like(limits, dtype=torch.bool)
         output = []
@@ -101,13 +101,13 @@ class LatentTransformer(nn.Module):
         return sinusoids(length, self.settings.width, self.output_bias.device)
 
     def _gated(self, values: Tensor, start: int, end: int) -> Tensor:
-        """[batch, end − start or 1, latent size], times the gates of those positions."""
+        """Multiply values [batch, end − start or 1, latent size] by the gates of those positions."""
         if self.position_gates is None:
             return values
         return values * self.position_gates[torch.arange(start, end, device=values.device) % len(self.position_gates)]
 
     def _readings(self, latents: Tensor, start: int, end: int) -> tuple[Tensor, ...]:
-        """What each decoder layer takes from z, at the positions from `start` to before `end`."""
+        """Return what each decoder layer takes from z, at the positions from `start` to before `end`."""
         return tuple(self.from_latent(self._gated(latents[:, None], start, end)).chunk(len(self.decoder), dim=-1))
 
     def _logits(self, states: Tensor) -> Tensor:

@@ -4,19 +4,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from restyle.core.schema import Dropout, Schema, Seed
-from restyle.nn.settings import SelectionSettings, TrainSettings, TransformerSettings
-from restyle.text.vocabulary import VocabularySettings
+from restyle.core.params import Dropout, Schema, Seed
+from restyle.core.vocabulary import VocabularySettings
+from restyle.nn.settings import PretrainedModel, SelectionSettings, TrainSettings, TransformerSettings
 
 Sizes = Annotated[list[PositiveInt], Field(min_length=1)]
 
 Confidence = Annotated[float, Field(gt=0, lt=1)]
 
 
-class EmbeddingSettings(Schema):
-    model: str
-    """A sentence-transformers model: a name on huggingface.co, or a local folder."""
-    revision: str | None
+class EmbeddingSettings(PretrainedModel):
+    """A sentence-transformers model, and the text that it embeds."""
+
     sentences: PositiveInt | None
     """How many training sentences of each style to retrieve among. None takes them all."""
     seed: Seed
@@ -53,7 +52,7 @@ class NetworkSettings(TransformerSettings):
 
 class ContrastSettings(Schema):
     weight: NonNegativeFloat
-    """The paper's λ."""
+    """This is the paper's λ."""
     temperature: PositiveFloat
     batch_size: Annotated[int, Field(ge=2)]
     """The paper's N: pairs in a batch of each contrastive term."""
@@ -94,9 +93,9 @@ class SiameseSettings(Schema):
     dropout: Dropout
     temperature: PositiveFloat
     positives: PositiveInt
-    """The paper's n."""
+    """This is the paper's n."""
     negatives: PositiveInt
-    """The paper's m."""
+    """This is the paper's m."""
     train: TrainSettings
 
     @model_validator(mode="after")
@@ -123,7 +122,7 @@ class LatentClassifierSettings(Schema):
 class FgimSettings(Schema):
     weights: Annotated[list[PositiveFloat], Field(min_length=1)]
     steps: PositiveInt
-    """For each weight."""
+    """Each weight gets this many steps."""
     decay: Annotated[float, Field(gt=0, le=1)]
 
 
@@ -134,7 +133,7 @@ class EditingSettings(Schema):
     confidence: Confidence
     """The probability that it must give that style."""
     other_confidences: list[Confidence] = Field(default_factory=list)
-    """To try on dev as well."""
+    """These are tried on dev as well."""
     rates: Annotated[list[PositiveFloat], Field(min_length=1)]
     """Adam's rates, factors of FGIM's weights, or the sizes of a steady step, to try on dev."""
     steps: Sizes

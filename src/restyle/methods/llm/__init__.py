@@ -1,1 +1,1 @@
-"""The method `llm`: a large language model behind a server. Nothing is trained."""
+"""The method `llm`: a large language model behind a server that speaks the OpenAI chat protocol."""

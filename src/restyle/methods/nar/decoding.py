@@ -1,20 +1,19 @@
 """From an encoded source to output tokens. Every output row is words, then END, then padding.
 
-Nothing here waits for a GPU, or has a shape that depends on the data, so training can call it. `rewriting` gives the
-same outputs sooner, and is tested against these.
+Nothing here waits for a GPU, or has a shape that depends on the data, so training can call it too.
 """
 
 import torch
 from torch import Tensor
 
+from restyle.core.vocabulary import END, MASK, PAD, UNK
 from restyle.methods.nar.network import Encoded, StyleTransformer
 from restyle.methods.nar.settings import DecodingSettings
 from restyle.nn.layers import Memory, lengths_of, within
-from restyle.text.vocabulary import END, MASK, PAD, UNK
 
 
 def _bans(logits: Tensor, source: Encoded, *, end: bool) -> Tensor:
-    """[batch, 1, vocabulary] to add to logits. UNK stands for a source word, so it needs one to stand for."""
+    """Return a mask [batch, 1, vocabulary] to add to logits. UNK is allowed only if the source has one."""
     words = torch.arange(logits.shape[-1], device=logits.device)
     banned = (words == PAD) | (words == MASK) | ((words == UNK) & (source.tokens != UNK).all(1)[:, None, None])
     if end:
@@ -23,7 +22,7 @@ def _bans(logits: Tensor, source: Encoded, *, end: bool) -> Tensor:
 
 
 def best_indices(logits: Tensor) -> Tensor:
-    """The argmax of the last dimension. On a CPU, numpy's vectorised one is several times faster than torch's."""
+    """Return the last dimension's argmax. On a CPU, numpy's vectorised one is several times faster than torch's."""
     if logits.device.type == "cpu" and not torch.jit.is_tracing():
         return torch.from_numpy(logits.numpy().argmax(-1))
     return logits.argmax(-1)
@@ -33,7 +32,7 @@ def best_indices(logits: Tensor) -> Tensor:
 def decode_autoregressive(
     network: StyleTransformer, source: Encoded, style: int, extra_tokens: int, *, sample: bool = False
 ) -> Tensor:
-    """Greedy or sampled decoding with a key-value cache, to at most `extra_tokens` beyond each source's length."""
+    """Decode greedily or by sampling, with a key-value cache, to at most `extra_tokens` past the source's length."""
     last = lengths_of(source.tokens) + extra_tokens - 1
     finished = torch.zeros_like(last, dtype=torch.bool)
     cache: dict[int, Memory] = {}
@@ -54,18 +53,18 @@ def decode_autoregressive(
 
 @torch.no_grad()
 def parallel_tokens(logits: Tensor, source: Encoded, lengths: Tensor) -> Tensor:
-    """The likeliest word at each position of NAR logits [batch, length, vocabulary], with END forced last."""
+    """Choose the likeliest word at each position of NAR logits [batch, length, vocabulary], with END last."""
     return close_rows(likeliest_words(logits, source), lengths)
 
 
 @torch.no_grad()
 def likeliest_words(logits: Tensor, source: Encoded) -> Tensor:
-    """From [batch, length, vocabulary] to [batch, length], with no END, padding or mask."""
+    """Choose words [batch, length] from logits [batch, length, vocabulary], with no END, padding or mask."""
     return best_indices(logits + _bans(logits, source, end=True))
 
 
 def close_rows(tokens: Tensor, lengths: Tensor) -> Tensor:
-    """[batch, width] with END as the last of each row's `lengths` tokens, and padding after it."""
+    """Put END as the last of each row's `lengths` tokens in [batch, width], and padding after it."""
     width = tokens.shape[1]
     return tokens.masked_fill(~within(lengths - 1, width), END).masked_fill(~within(lengths, width), PAD)
 
@@ -97,7 +96,7 @@ def mask_predict(
 
 
 def shifted_lengths(source: Encoded, offset: Tensor | int) -> Tensor:
-    """The source's lengths plus `offset`, but at least one word and END."""
+    """Return the source's lengths plus `offset`, but at least one word and END."""
     return (lengths_of(source.tokens) + offset).clamp(min=2)
 
 

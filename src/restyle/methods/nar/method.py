@@ -1,20 +1,23 @@
-"""Ma and Li's method. A variant with distillation waits for its teacher, and `redecode` for another's weights."""
+"""Ma and Li's method. A variant with distillation waits for its teacher, and `redecode` copies another's weights."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
+from restyle.core.model_folder import reporting_damage
 from restyle.core.params import Params
+from restyle.core.storage import read_json, whole_folder, write_json
+from restyle.methods.method import GUIDE, SELECTOR, Job, Method, ModelRequest, Plot, Step
 from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings, RedecodeSettings
-from restyle.rewriting.rewriter import Rewriter, aligned
-from restyle.steps.method import Job, Method, Order, Plot, Step
-from restyle.steps.shared import GUIDE, SELECTOR
+from restyle.methods.rewriter import Rewriter, aligned
+from restyle.methods.run import Run
 
 TRAIN = Step(
     "train",
-    "restyle.methods.nar.steps:train",
+    "restyle.methods.nar.training:train_variant",
     reads=["{dir}/text", "{dir}/guide", "{dir}/selector"],
     plots=[Plot()],
     needs={"gpu": "whole"},
@@ -23,7 +26,7 @@ TRAIN = Step(
 )
 DISTILL = Step(
     "distill",
-    "restyle.teaching.teachers:distill",
+    "restyle.training.teachers:distill",
     reads=["{dir}/text", *(f"{{dir}}/{part}/${{distill.teacher}}-s{{seed}}" for part in ("models", "code"))],
     writes=["{dir}/distilled/s{seed}"],
     params=["distill"],
@@ -35,26 +38,26 @@ TRAIN_KD = replace(
 )
 REDECODING = Step(
     "redecode",
-    "restyle.methods.nar.redecoding:redecode",
+    "restyle.methods.nar.method:redecode",
     reads=["{dir}/models/{weights}-s{seed}", "{dir}/code/{weights}-s{seed}"],
 )
 
 
-def plan(order: Order) -> Iterator[Job]:
+def plan(request: ModelRequest) -> Iterator[Job]:
     yield from (Job(GUIDE, {}), Job(SELECTOR, {}))
-    if not order.settings.distillation:
-        yield order.job(TRAIN)
+    if not request.settings.distillation:
+        yield request.job(TRAIN)
         return
-    jobs, pairs = order.pairs(teacher := order.params.value("distill.teacher"))
-    yield from jobs or [*order.jobs_of(teacher), Job(DISTILL, {"seed": order.seed})]
-    yield order.job(TRAIN_KD, **pairs)
+    jobs, pairs = request.pairs(teacher := request.params.value("distill.teacher"))
+    yield from jobs or [*request.jobs_of(teacher), Job(DISTILL, {"seed": request.seed})]
+    yield request.job(TRAIN_KD, **pairs)
 
 
-def plan_redecoding(order: Order) -> Iterator[Job]:
-    params, weights = order.params, order.settings.weights
-    params.require_known("nar variant", weights, params.variants_of("nar"), f"variants.{order.variant}.weights")
-    yield from order.jobs_of(weights)
-    yield order.job(REDECODING, weights=weights)
+def plan_redecoding(request: ModelRequest) -> Iterator[Job]:
+    params, weights = request.params, request.settings.weights
+    params.require_known("nar variant", weights, params.variants_of("nar"), f"variants.{request.variant}.weights")
+    yield from request.jobs_of(weights)
+    yield request.job(REDECODING, weights=weights)
 
 
 def check(params: Params) -> None:
@@ -98,3 +101,16 @@ def load(path: Path, device: str) -> Rewriter:
 _SECTIONS: dict[str, Any] = {"inference": InferenceSettings, "distill": DistillSettings}
 NAR = Method(NarSettings, [TRAIN, DISTILL, TRAIN_KD], load, plan, check, _SECTIONS, describe, on_gpu=True)
 REDECODE = Method(RedecodeSettings, [REDECODING], load, plan_redecoding, on_gpu=True)
+
+
+def copy_with_decoding(source: Path, destination: Path, inference: InferenceSettings) -> None:
+    changes = inference.model_dump(include=set(InferenceSettings.model_fields), exclude_none=True)
+    with whole_folder(destination) as draft, reporting_damage(source, KeyError):
+        shutil.copytree(source, draft, dirs_exist_ok=True)
+        description = read_json(draft / "model.json")
+        description["settings"]["decoding"] |= changes
+        write_json(draft / "model.json", description)
+
+
+def redecode(run: Run) -> None:
+    copy_with_decoding(run.path("{dir}/models/{weights}-s{seed}"), run.model, run.settings(RedecodeSettings))

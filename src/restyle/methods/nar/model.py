@@ -7,19 +7,17 @@ import torch
 from torch import Tensor
 
 from restyle.core.errors import style_index
-from restyle.core.schema import Schema
-from restyle.methods.nar.decoding import decode_autoregressive
-from restyle.methods.nar.lean import LeanNetwork
+from restyle.core.model_folder import open_model_folder
+from restyle.core.params import Schema
+from restyle.core.vocabulary import END, Vocabulary
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates
 from restyle.methods.nar.network import StyleTransformer
-from restyle.methods.nar.rewriting import rewrite_greedily, rewrite_in_parallel
 from restyle.methods.nar.settings import InferenceSettings, NarSettings
-from restyle.methods.nar.spelling import spell
+from restyle.methods.nar.unknown_words import output_words
 from restyle.nn.batching import map_by_length
 from restyle.nn.devices import CPU
-from restyle.nn.weights import load_weights, save_weights
-from restyle.store.corpus import CorpusInfo
-from restyle.store.model_folder import create_model_folder, open_model_folder
-from restyle.text.vocabulary import END, Vocabulary
+from restyle.nn.layers import load_weights, save_network
 
 KIND = "nar"
 
@@ -30,27 +28,25 @@ class _Description(Schema):
 
 
 class NarModel:
-    """Any of Ma and Li's variants, the AR teacher included."""
+    """A model of any of Ma and Li's variants, the AR teacher included."""
 
     def __init__(self, corpus: CorpusInfo, settings: NarSettings, vocabulary: Vocabulary) -> None:
         self.corpus, self.settings, self.vocabulary = corpus, settings, vocabulary
         self.network = StyleTransformer(
             settings.network, len(vocabulary), len(corpus.styles), autoregressive=settings.autoregressive
         )
-        self._lean = LeanNetwork(self.network)
 
     def transfer(self, texts: Sequence[str], to: str, *, sample: bool = False) -> list[str]:
         """Rewrite each sentence in the style `to`, as lower-case tokens. Only an AR model can `sample`."""
         style, decoding = style_index(self.corpus.styles, to), self.settings.decoding
 
         def decode(tokens: Tensor) -> list[list[int]]:
-            if not self.settings.autoregressive:
-                return rewrite_in_parallel(self._lean, tokens, style, decoding, iterative=self.settings.iterative)
-            if not sample:
-                return rewrite_greedily(self._lean, tokens, style, decoding.extra_tokens)
-            source = self.network.encode(tokens)
-            drawn = decode_autoregressive(self.network, source, style, decoding.extra_tokens, sample=True)
-            return [row[: row.index(END)] for row in drawn.tolist()]
+            network, source = self.network, self.network.encode(tokens)
+            if self.settings.autoregressive:
+                written = decode_autoregressive(network, source, style, decoding.extra_tokens, sample=sample)
+            else:
+                written = decode_length_candidates(network, source, style, decoding, iterative=self.settings.iterative)
+            return [row[: row.index(END)] for row in written.tolist()]
 
         sentences = [self.corpus.tokenizer.words(text) for text in texts]
         rows = [self.vocabulary.encode(words) for words in sentences]
@@ -59,7 +55,7 @@ class NarModel:
         tokens = 16_384 if device.type == "cuda" else 4096 if self.settings.autoregressive else 256
         outputs = map_by_length(rows, decode, device, tokens)
         return [
-            " ".join(spell(output, words, self.vocabulary)) if words else ""
+            " ".join(output_words(output, words, self.vocabulary)) if words else ""
             for output, words in zip(outputs, sentences, strict=True)
         ]
 
@@ -69,20 +65,18 @@ class NarModel:
         self.settings = self.settings.model_copy(update={"decoding": decoding})
 
     def passes(self, output: str) -> int:
-        """How many runs of the decoder, one after another, it takes to write `output`."""
+        """Return how many runs of the decoder, one after another, it takes to write `output`."""
         if self.settings.autoregressive:
             return len(output.split()) + 1
         return self.settings.decoding.iterations if self.settings.iterative else 1
 
     def save(self, path: Path) -> None:
         description = _Description(corpus=self.corpus, settings=self.settings)
-        with create_model_folder(path, KIND, description, self.vocabulary) as draft:
-            save_weights(self.network, draft)
+        save_network(self.network, path, KIND, description, self.vocabulary)
 
     @classmethod
     def load(cls, path: Path, device: torch.device = CPU) -> "NarModel":
         description, vocabulary = open_model_folder(path, KIND, _Description)
         model = cls(description.corpus, description.settings, vocabulary)
-        load_weights(model.network, path)
-        model.network.to(device)
+        load_weights(model.network, path, device)
         return model

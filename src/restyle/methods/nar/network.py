@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from restyle.core.vocabulary import PAD
 from restyle.methods.nar.settings import NetworkSettings
 from restyle.nn.layers import Attention, Memory, feed_forward, lengths_of, sinusoids, within
-from restyle.text.vocabulary import PAD
 
 
 class Encoded(NamedTuple):
@@ -20,7 +20,7 @@ class Encoded(NamedTuple):
     allowed: Tensor
 
     def repeat(self, times: int) -> "Encoded":
-        """Each row `times` times in succession."""
+        """Repeat each row `times` times in succession."""
         memories = [Memory(*(part.repeat_interleave(times, 0) for part in memory)) for memory in self.memories]
         return Encoded(self.tokens.repeat_interleave(times, 0), memories, self.allowed.repeat_interleave(times, 0))
 
@@ -50,38 +50,38 @@ class DecoderLayer(nn.Module):
     def attend_to_self(
         self, states: Tensor, allowed: Tensor | None, past: Memory | None = None
     ) -> tuple[Tensor, Memory]:
-        """Also returns the keys and values so far, which are the next step's `past`."""
+        """Return the states after self-attention, and the keys and values so far, which are the next step's `past`."""
         memory = self.own.remember(states, states)
         if past is not None:
             memory = Memory(*(torch.cat(parts, dim=2) for parts in zip(past, memory, strict=True)))
         return self.own_norm(states + self.own(states, memory, allowed)), memory
 
     def attend_to_positions(self, states: Tensor, positions: Tensor, allowed: Tensor) -> Tensor:
-        """Positions [1, length, width] are the queries and keys, and the states are the values."""
+        """Attend with positions [1, length, width] as the queries and keys, and the states as the values."""
         memory = self.positional.remember(positions, states)
         return self.positional_norm(states + self.positional(positions, memory, allowed))
 
     def attend_to_source(self, states: Tensor, memory: Memory, allowed: Tensor) -> Tensor:
-        """Attention over the source, then the feed-forward network."""
+        """Attend to the source, and then apply the feed-forward network."""
         states = self.source_norm(states + self.source(states, memory, allowed))
         return self.output_norm(states + self.feed_forward(states))
 
 
 def copy_positions(source_lengths: Tensor, target_lengths: Tensor, width: int) -> Tensor:
-    """The source position [batch, width] that decoder position t copies: round(t·(Tx−1)/(Ty−1)), halves up."""
+    """Return the source position [batch, width] that decoder position t copies: round(t·(Tx−1)/(Ty−1)), halves up."""
     last_source, last_target = source_lengths[:, None] - 1, (target_lengths[:, None] - 1).clamp(min=1)
     steps = torch.arange(width, device=source_lengths.device)
     return torch.minimum((2 * steps * last_source + last_target) // (2 * last_target), last_source)
 
 
 def copy_source(source: Encoded, lengths: Tensor, width: int) -> Tensor:
-    """The source stretched or squeezed to `lengths`, as [batch, width]."""
+    """Return the source stretched or squeezed to `lengths`, as [batch, width]."""
     copied = source.tokens.gather(1, copy_positions(lengths_of(source.tokens), lengths, width))
     return copied.masked_fill(~within(lengths, width), PAD)
 
 
 class StyleTransformer(nn.Module):
-    """p(y | x, s). The encoder sees no style. The decoder has it at position 0, and in its output bias."""
+    """The network for p(y | x, s). Only the decoder sees the style, at position 0 and in its output bias."""
 
     def __init__(self, settings: NetworkSettings, words: int, styles: int, *, autoregressive: bool) -> None:
         super().__init__()
@@ -106,7 +106,7 @@ class StyleTransformer(nn.Module):
         return Encoded(tokens, [layer.source.remember(states, states) for layer in self.decoder], allowed)
 
     def read_target(self, source: Encoded, style: int, target: Tensor) -> Tensor:
-        """The states [batch, length, width] that predict `target`. The NAR decoder sees only its lengths."""
+        """Return the states [batch, length, width] that predict `target`. The NAR decoder sees only its lengths."""
         if not self.autoregressive:
             return self.decode_parallel(source, style, lengths_of(target), target.shape[1])
         length = target.shape[1]
@@ -119,7 +119,7 @@ class StyleTransformer(nn.Module):
     def decode_step(
         self, source: Encoded, style: int, previous: Tensor | None, position: Tensor, cache: dict[int, Memory]
     ) -> Tensor:
-        """The AR state [batch, width] after the tokens `previous` [batch], or at the start. Extends `cache`."""
+        """Return the AR state [batch, width] after the tokens `previous` [batch], or at the start. Extend `cache`."""
         if previous is None:
             embedded = self.style_embedding.weight[style].expand(len(source.tokens), -1)
         else:
@@ -135,7 +135,7 @@ class StyleTransformer(nn.Module):
         return self.decode_slots(source, style, copy_source(source, lengths, longest))
 
     def decode_slots(self, source: Encoded, style: int, inputs: Tensor) -> Tensor:
-        """The NAR states for `inputs` [batch, length]: a copy of the source, or a target with some words masked."""
+        """Return the NAR states for `inputs` [batch, length]: a copy of the source, or a partly masked target."""
         lengths, longest = lengths_of(inputs), inputs.shape[1]
         positions = self.positions(longest + 1)[None]
         states = self._after_style(style, inputs) + positions
@@ -148,7 +148,7 @@ class StyleTransformer(nn.Module):
         return states[:, 1:]
 
     def logits(self, states: Tensor, style: int, temperature: float = 1.0) -> Tensor:
-        """[..., width] to [..., vocabulary]."""
+        """Turn states [..., width] into logits [..., vocabulary]."""
         # Dividing the inputs is the same as dividing the logits, which are many times larger.
         return functional.linear(states / temperature, self.projection, self.output_bias[style] / temperature)
 

@@ -4,9 +4,9 @@ from typing import Literal, Self
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from restyle.core.schema import Dropout, Probability, Schema
+from restyle.core.params import Dropout, Probability, Schema
+from restyle.core.vocabulary import VocabularySettings
 from restyle.nn.settings import SelectionSettings, TrainSettings, TransformerSettings
-from restyle.text.vocabulary import VocabularySettings
 
 
 class NetworkSettings(TransformerSettings):
@@ -34,7 +34,7 @@ class DecodingSettings(Schema):
 
 
 class InferenceSettings(Schema):
-    """Values that replace those of `DecodingSettings` in a model that is trained already. None keeps the model's."""
+    """The values that replace those of `DecodingSettings` in a trained model. None keeps the model's."""
 
     length_radius: NonNegativeInt | None = None
     length_score: Literal["mean", "sum"] | None = None
@@ -53,7 +53,7 @@ class ContrastSettings(Schema):
     share: Probability = 0.3
     """The last part of training, which has the term. Every NAR variant's weights are chosen within this part."""
     margin: NonNegativeFloat = 1.0
-    """The paper's η."""
+    """This is the paper's η."""
     score: Literal["mean", "sum"] = "mean"
     anchor_weight: NonNegativeFloat = 0.5
     """The weight of the second term, which keeps the negative's probability from falling without end."""
@@ -71,7 +71,7 @@ class NarSettings(Schema):
     reconstruction_steps: NonNegativeInt
     """The first steps of `train.steps`, which use self-reconstruction alone."""
     style_weight: NonNegativeFloat
-    """The paper's α."""
+    """This is the paper's α."""
     temperature: PositiveFloat
     contrast: ContrastSettings = ContrastSettings()
     remask: Probability = 0.5
@@ -103,7 +103,7 @@ class NarSettings(Schema):
         return max(self.reconstruction_steps, self.train.steps - round(self.contrast.share * self.train.steps))
 
     def forks(self) -> dict[int, "NarSettings"]:
-        """The steps at which variants part, each with these settings less those that have not acted by then."""
+        """Return the steps at which variants part, each with the settings that have acted by then."""
         before_contrast = self.model_copy(update={"contrastive": False})
         before_transfer = before_contrast.model_copy(update={"distillation": False, "style_weight": 0.0})
         forks = {self.contrast_start: before_contrast, self.reconstruction_steps: before_transfer}

@@ -1,30 +1,62 @@
-"""How each of Ma and Li's variants combines the losses."""
+"""Training Ma and Li's variants: how each combines the losses, and learns from a teacher's outputs (section 3.2)."""
 
-from itertools import chain
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, permutations
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from restyle.methods.nar.contrast import contrastive_loss
+from restyle.core.storage import read_stored_lines
+from restyle.core.vocabulary import MASK, PAD, Vocabulary
+from restyle.data.corpus import Corpus, Pair, load_pairs, with_opposites
 from restyle.methods.nar.decoding import decode_autoregressive, mask_predict, parallel_tokens, shifted_lengths
-from restyle.methods.nar.distillation import Distilled
-from restyle.methods.nar.losses import Guide, add_noise, foreign_words, reconstruction_loss
-from restyle.methods.nar.masking import mask_each, mask_some, slot_likelihoods
+from restyle.methods.nar.losses import (
+    Guide,
+    add_noise,
+    contrastive_loss,
+    foreign_words,
+    mask_each,
+    mask_some,
+    reconstruction_loss,
+    slot_likelihoods,
+)
+from restyle.methods.nar.method import DISTILL
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.network import Encoded, copy_source
 from restyle.methods.nar.settings import NarSettings
+from restyle.methods.run import Run
 from restyle.nn.batching import LengthBatches, pad
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import device_of, reseed
 from restyle.nn.layers import lengths_of, within
 from restyle.nn.loop import Curve, Session, train
 from restyle.nn.selection import DevSelection
-from restyle.store.corpus import Corpus
-from restyle.text.vocabulary import MASK, PAD, Vocabulary
+from restyle.text.tokens import Tokenizer
+
+Distilled = dict[tuple[str, str], list[str]]
+"""For each pair of styles (from, to), the teacher's rewrite of each training line of the first."""
 
 
-class Plan(NamedTuple):
+def from_pairs(pairs: Sequence[Pair], tokenizer: Tokenizer) -> tuple[Distilled, Distilled]:
+    """Return the sources and the targets, as tokens.
+
+    Left to learn unpaired, a direction's cycle loss would teach its opposite other words than the pairs do.
+    """
+    sides: tuple[Distilled, Distilled] = {}, {}
+    for pair in with_opposites(pairs):
+        for side, text in zip(sides, pair, strict=False):
+            side.setdefault((pair.style, pair.to), []).append(tokenizer.normalize(text))
+    return sides
+
+
+def load_distilled(path: Path, styles: list[str]) -> Distilled:
+    return {(style, to): read_stored_lines(path / style / f"{to}.txt") for style, to in permutations(styles, 2)}
+
+
+class BatchTask(NamedTuple):
     """What a step does with its batch."""
 
     style: int
@@ -69,23 +101,23 @@ class NarTask:
     def losses(self, step: int) -> dict[str, Tensor]:
         return self.losses_of(*self.inputs(step))
 
-    def inputs(self, step: int) -> tuple[Plan, Tensor, Tensor | None]:
-        """The plan, the sentences, and the teacher's outputs. A direction without pairs learns as if unpaired."""
+    def inputs(self, step: int) -> tuple[BatchTask, Tensor, Tensor | None]:
+        """Draw the task, the sentences and the teacher's outputs. A direction without pairs learns as if unpaired."""
         settings = self.settings
         turn, style = divmod(step, len(self.styles))
         to = (style + 1 + turn % (len(self.styles) - 1)) % len(self.styles)
         if step < settings.reconstruction_steps:
-            return Plan(style), self._tokens(self.lines[style], self.batches[style][turn]), None
+            return BatchTask(style), self._tokens(self.lines[style], self.batches[style][turn]), None
         radius = 0 if settings.autoregressive else settings.decoding.length_radius
         offset = int(torch.randint(-radius, radius + 1, ()))  # Drawn on the host.
-        plan = Plan(style, to, offset, settings.contrastive and step >= settings.contrast_start)
+        plan = BatchTask(style, to, offset, settings.contrastive and step >= settings.contrast_start)
         if not settings.distillation or not (taught := self.taught.get((self.styles[style], self.styles[to]))):
             return plan, self._tokens(self.lines[style], self.batches[style][turn]), None
         sources, targets, batches = taught
         return plan, self._tokens(sources, batches[turn]), self._tokens(targets, batches[turn])
 
-    def losses_of(self, plan: Plan, tokens: Tensor, target: Tensor | None) -> dict[str, Tensor]:
-        """L_self + L_cycle + α·L_style, or with distillation L_kd + α·L_style; late in training, + R (appendix C)."""
+    def losses_of(self, plan: BatchTask, tokens: Tensor, target: Tensor | None) -> dict[str, Tensor]:
+        """Return L_self + L_cycle + α·L_style, or with distillation L_kd + α·L_style, and late + R (appendix C)."""
         network, settings, (style, to, offset, contrast) = self.network, self.settings, plan
         losses: dict[str, Tensor] = {}
         if target is None:
@@ -107,7 +139,7 @@ class NarTask:
     def _reconstruct(
         self, name: str, source: Encoded, style: int, target: Tensor, *, contrast: bool = False
     ) -> dict[str, Tensor]:
-        """-log p(target | source, style) under `name`, in its CMLM form (Eq. 7) for an iterative variant, and Eq. 6."""
+        """Return -log p(target | source, style) under `name`, as CMLM (Eq. 7) for an iterative variant, and Eq. 6."""
         network = self.network
         if network.autoregressive:
             return {name: reconstruction_loss(network, source, style, target)}
@@ -126,7 +158,7 @@ class NarTask:
         return losses
 
     def _transfer(self, source: Encoded, to: int, offset: int) -> tuple[Tensor, Tensor]:
-        """The style loss of a greedy transfer, and its tokens."""
+        """Return the style loss of a greedy transfer, and its tokens."""
         network, settings, radius = self.network, self.settings, self.settings.decoding.length_radius
         if network.autoregressive:
             tokens = decode_autoregressive(network, source, to, extra_tokens=radius)
@@ -157,7 +189,7 @@ def train_nar(
     distilled: Distilled | None = None,
     sources: Distilled | None = None,
 ) -> tuple[NarModel, Curve]:
-    """`guide` must be on the session's device. `distilled` rewrites `sources` or, by default, the training text."""
+    """Train a model. `guide` must be on the session's device. `distilled` rewrites `sources` or the training text."""
     if settings.distillation and not distilled:
         raise ValueError("A variant with distillation needs the teacher's outputs.")
     reseed(session.device, seed)
@@ -167,3 +199,33 @@ def train_nar(
     # Weights from before contrastive learning would be another variant's. The others get no wider a choice.
     choose_after = 0 if settings.autoregressive else min(settings.contrast_start, settings.train.steps - 1)
     return model, train(task, settings.train, seed, session, choose_after=choose_after)
+
+
+_EPOCHS = 30
+
+
+def train_variant(run: Run) -> None:
+    settings, corpus, sources, distilled = run.settings(NarSettings), run.tokens, None, None
+    taught = run.pairs(DISTILL.writes[0])
+    if settings.distillation and taught.is_file():
+        sources, distilled = from_pairs(load_pairs(taught), corpus.info.tokenizer)
+    elif settings.distillation:
+        distilled = load_distilled(taught, corpus.info.styles)
+
+    def inputs(common: NarSettings) -> list[Path]:
+        return [*(run.folder / name for name in ("text", "guide", "selector")), *[taught] * common.distillation]
+
+    session = run.session(run.name, settings.train, _EPOCHS)
+    arithmetic = [run.device.type, torch.__version__, torch.are_deterministic_algorithms_enabled(), session.cuda_graphs]
+    shared = {
+        step: path
+        for step, common in settings.forks().items()
+        if (path := run.shared_checkpoint([step, run.seed, common.model_dump(), arithmetic], inputs(common)))
+    }
+    classifiers = {role: run.classifier(role) for role in ("guide", "selector")}
+    session = replace(session, shared=shared)
+    model, curve = train_nar(
+        corpus, settings, **classifiers, seed=run.seed, session=session, distilled=distilled, sources=sources
+    )
+    model.save(run.model)
+    run.save_curve(run.name, curve)

@@ -28,7 +28,7 @@ class Sample(NamedTuple):
 
 
 def draw_samples(styles: Sequence[Sequence[str]], count: int, rng: random.Random) -> list[Sample]:
-    """Real sentences, two run together, and sentences with one word out of place.
+    """Draw real sentences, two run together, and sentences with one word out of place.
 
     A classifier of whole sentences passes a rewrite that turns one clause and leaves another. Sentences of two styles
     run together teach it not to, and those of one style keep the join from being the sign.
@@ -62,7 +62,7 @@ class CriticNetwork(nn.Module):
         self.encoder, self.head = encoder, nn.Linear(encoder.config.hidden_size, styles + 1)
 
     def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
-        """[batch, styles + 1]: a logit for each style, and last for reading naturally."""
+        """Return [batch, styles + 1], with a logit for each style, and last for reading naturally."""
         with half_precision(tokens.device):
             states = self.encoder(input_ids=tokens, attention_mask=real).last_hidden_state
         return self.head((states.float() * real[..., None]).sum(1) / real.sum(1, keepdim=True))

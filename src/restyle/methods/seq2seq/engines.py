@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from restyle.rewriting.ctranslate import per_process, placement
-from restyle.store.model_folder import reading
+from restyle.core.model_folder import reporting_damage
+from restyle.nn.ctranslate import per_process, placement
 
 CRITIC_TOKENS = 256
 MOST_TOKENS = 480
-"""Of a sentence to rewrite. A longer one is left whole, and is never cut off."""
+"""A sentence with more tokens is left whole, and is never cut off."""
 _BATCH_TOKENS = 512
 
 
@@ -26,7 +26,7 @@ def prompt(text: str, to: str) -> str:
 
 def _open(engine: Any, folder: Path, device: str) -> tuple[Callable[[], Any], Tokenizer]:
     options = placement(device)
-    with reading(folder.parent, Exception, file=f"{folder.name}/"):  # Neither library has an error of its own.
+    with reporting_damage(folder.parent, Exception, file=f"{folder.name}/"):  # Neither library has an error of its own.
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.no_truncation()
         tokenizer.no_padding()
@@ -36,7 +36,7 @@ def _open(engine: Any, folder: Path, device: str) -> tuple[Callable[[], Any], To
 
 class Verdicts(NamedTuple):
     styles: NDArray[np.float32]
-    """[texts, styles]: probabilities. A text that mixes two styles gets about half of each."""
+    """These are probabilities, as [texts, styles]. A text that mixes two styles gets about half of each."""
     natural: NDArray[np.float32]
     """[texts]: the probability that no word is out of place."""
 
@@ -45,7 +45,7 @@ class Critic:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         self._encoder, self._tokenizer = _open(ctranslate2.Encoder, folder, device)
         self._tokenizer.enable_truncation(CRITIC_TOKENS)
-        with reading(folder.parent, ValueError, EOFError, file=f"{folder.name}/head.npy"):
+        with reporting_damage(folder.parent, ValueError, EOFError, file=f"{folder.name}/head.npy"):
             self._head = np.load(folder / "head.npy", allow_pickle=False)
 
     def judge(self, texts: Sequence[str]) -> Verdicts:
@@ -67,7 +67,7 @@ class Generator:
         self._translator, self._tokenizer = _open(ctranslate2.Translator, folder, device)
 
     def candidates(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
-        """For each text, its finished rewrites with their mean log-probabilities.
+        """Return each text's finished rewrites, with their mean log-probabilities.
 
         A text has none if it is too long, or has a character that the network cannot write back.
         """

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
+from restyle.methods.method import Job, Method, ModelRequest, Plot, Step
+from restyle.methods.rewriter import Rewriter
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
-from restyle.rewriting.rewriter import Rewriter
-from restyle.steps.method import Job, Method, Order, Plot, Step
 
 CRITIC, FIRST_PAIRS, FIRST_ROUND = "{dir}/critics/{name}", "{dir}/learnt/first/{name}.jsonl", "{dir}/fine-tuned/{name}"
 PEOPLE = "{dir}/taught/people/{name}.jsonl"
-_TEACHERS = "restyle.methods.seq2seq.teachers"
-_HERE, _LARGE = "restyle.methods.seq2seq.steps", {"gpu": "whole", "mem_mb": 8000}
+_TEACHERS = "restyle.methods.seq2seq.pairs"
+_HERE, _LARGE = "restyle.methods.seq2seq.training", {"gpu": "whole", "mem_mb": 8000}
 _ALWAYS = ["seq2seq.lowercase", "variants.{variant}", "corpora.{corpus}.seq2seq"]
 GATHER = Step(
     "gather_people",
@@ -66,16 +66,16 @@ FINISH = Step(
 )
 
 
-def plan(order: Order) -> Iterator[Job]:
-    jobs, pairs = order.pairs("")
-    where, own = f"{order.params.where}: variants.{order.variant}", order.settings.pairs
+def plan(request: ModelRequest) -> Iterator[Job]:
+    jobs, pairs = request.pairs("")
+    where, own = f"{request.params.where}: variants.{request.variant}", request.settings.pairs
     if not (jobs or own.people or own.refilled):
         raise RestyleError(f"{where} needs a teacher (a variant or a file), pairs.people or pairs.refilled.")
-    if own.people and order.corpus and "supervised" not in order.variant.split("-"):
+    if own.people and request.corpus and "supervised" not in request.variant.split("-"):
         raise RestyleError(f"{where} learns from people's pairs, so its row must say so. End its name in -supervised.")
     pairs = pairs or {"pairs": "{dir}/held-out.txt"}  # DVC needs a path, even for a variant without a teacher.
-    yield from (*jobs, order.job(GATHER), order.job(TRAIN_CRITIC), order.job(CHOOSE, **pairs))
-    yield from (order.job(FINE_TUNE), order.job(FINISH))
+    yield from (*jobs, request.job(GATHER), request.job(TRAIN_CRITIC), request.job(CHOOSE, **pairs))
+    yield from (request.job(FINE_TUNE), request.job(FINISH))
 
 
 def load(path: Path, device: str) -> Rewriter:

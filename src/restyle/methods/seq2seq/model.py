@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.core.errors import style_index
-from restyle.core.schema import Schema
+from restyle.core.model_folder import read_description
+from restyle.core.params import Schema
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.rewriter import LOW_CONFIDENCE, Outcome
 from restyle.methods.seq2seq.engines import Critic, Generator
 from restyle.methods.seq2seq.settings import DecodingSettings
-from restyle.rewriting.alignment import align
-from restyle.rewriting.comparing import changes_between, clauses, keeps_facts, readable
-from restyle.rewriting.rewriter import LOW_CONFIDENCE, Outcome
-from restyle.store.corpus import CorpusInfo
-from restyle.store.model_folder import read_description
+from restyle.text.alignment import align, changes_between, clauses, keeps_facts, readable
 
 KIND = "seq2seq"
 _IN_STYLE = 0.9
@@ -36,7 +35,7 @@ class Choice(NamedTuple):
 
 
 def _searches(decoding: DecodingSettings) -> Iterator[tuple[int, float, bool]]:
-    """In turn: the beam, the confidence that spares a sentence this search, and whether it starts from the rewrite."""
+    """Yield each search's beam, the confidence that spares a sentence it, and whether it starts from the rewrite."""
     if decoding.enough < 1 < decoding.beam:
         yield 1, decoding.enough, False
     yield decoding.beam, decoding.enough, False
@@ -58,7 +57,7 @@ class Seq2SeqModel:
         )
 
     def choose(self, texts: Sequence[str], to: str) -> list[Choice]:
-        """For texts in the form that the networks read.
+        """Choose a rewrite for each text, which must be in the form that the networks read.
 
         Confidence is the critic's probability of the style, less for a clause that still has another style, and
         less for reading worse than the source.
@@ -89,14 +88,14 @@ class Seq2SeqModel:
         return choices
 
     def _candidates(self, texts: list[str], to: str, beam: int) -> list[dict[str, float]]:
-        """A capital is no change of style for a model of lower-case text, though it can sway the critic."""
+        """Generate rewrites. A capital can sway the critic, but is no change of style for a lower-case model."""
         found = self.generator.candidates(texts, to, beam)
         if not self.description.lowercase:
             return found
         return [{text.lower(): score for text, score in reversed(own.items())} for own in found]
 
     def _judge(self, texts: list[str], style: int) -> Iterator[tuple[float, float, float]]:
-        """Each text's probability of the style, the factor for its worst clause, and its naturalness."""
+        """Yield each text's probability of the style, the factor for its worst clause, and its naturalness."""
         verdicts, parts = (
             self.critic.judge(texts),
             list(dict.fromkeys(part for text in texts for part in clauses(text))),

@@ -16,20 +16,20 @@ from torch.nn import functional
 from restyle.methods.seq2seq.engines import CRITIC_TOKENS
 from restyle.nn.batching import map_by_length
 from restyle.nn.devices import device_of
-from restyle.rewriting.edits import Change, apply_changes
-from restyle.rewriting.units import Unit, is_plain_word, split_units, unit_words
+from restyle.text.edits import Change, apply_changes
 from restyle.text.tokens import Tokenizer
+from restyle.text.units import Unit, is_plain_word, split_units, unit_words
 
 _MASKED, _STRONG = 1.3, 2.6
-"""In log-odds: the pull of a word that is masked or may fill a gap, and of one that settles a sentence's style."""
+"""A word with the first log-odds is masked or may fill a gap. One with the second settles a sentence's style."""
 _PULL, _LIKENESS = 1.2, 16.0
-"""Beside a filler's log-probability: the weights of its pull, and of its embedding's cosine with the masked word's."""
+"""These weigh a filler's pull, and its cosine with the masked word, against its log-probability."""
 _MOST_GAPS, _LEAST_FIT = 3, -7.5
 _FEWEST_USES = 5
 
 
 def word_pulls(ours: Sequence[str], theirs: Sequence[str], tokenizer: Tokenizer) -> dict[str, float]:
-    """Each word's log-odds for the second style, given the sentence's other words. The lines are normalised."""
+    """Return each word's log-odds for the second style, given the sentence's other words. The lines are normalised."""
     counter = CountVectorizer(analyzer=lambda line: unit_words(line, tokenizer), binary=True)
     counts, labels = counter.fit_transform([*ours, *theirs]), [0] * len(ours) + [1] * len(theirs)
     weights = LogisticRegression(C=0.5, class_weight="balanced", solver="liblinear", random_state=0).fit(counts, labels)
@@ -38,7 +38,7 @@ def word_pulls(ours: Sequence[str], theirs: Sequence[str], tokenizer: Tokenizer)
 
 
 class Refiller:
-    """Rewrites toward the style that `pulls` favours."""
+    """A rewriter that masks words and refills them toward the style that `pulls` favours."""
 
     def __init__(self, network: Any, pieces: Any, tokenizer: Tokenizer, pulls: dict[str, float]) -> None:
         self.network, self.pieces, self.tokenizer, self.pulls = network.eval(), pieces, tokenizer, pulls
@@ -52,14 +52,14 @@ class Refiller:
         self.directions = functional.normalize(self.embeddings[self.columns], dim=1)
 
     def gaps(self, text: str) -> list[Unit]:
-        """The words to mask. There are none where no word settles the style, or where too little would be left."""
+        """Choose the words to mask. There are none where no word settles the style, or too little would be left."""
         units = split_units(text, self.tokenizer)
         found = [unit for unit in units if not unit.protected and self.pulls.get(unit.word, 0) <= -_MASKED]
         settled = any(self.pulls[unit.word] <= -_STRONG for unit in found)
         return found if settled and self.fillers and len(found) <= min(_MOST_GAPS, len(units) // 2) else []
 
     def rewrite(self, texts: Sequence[str]) -> list[str]:
-        """A text comes back as it was if it has no gap, or one that no filler fits."""
+        """Refill each text's gaps. One comes back as it was if it has no gap, or one that no filler fits."""
         gaps, mask = [self.gaps(text) for text in texts], self.pieces.mask_token
         masked = [
             apply_changes(text, [Change(gap.start, gap.end, mask) for gap in own])
@@ -73,7 +73,7 @@ class Refiller:
         return self.pieces(f" {word}", add_special_tokens=False)["input_ids"]
 
     def _fits(self, tokens: Tensor) -> Sequence[Tensor]:
-        """For each row, [gaps, fillers]: log-probabilities. The costly output layer is given only the gaps."""
+        """Return log-probabilities [gaps, fillers] for each row. The costly output layer is given only the gaps."""
         real = tokens != 0  # What `map_by_length` pads with. Some networks begin a sentence with it.
         real[:, 0] = True
         tokens = tokens.where(real, self.pieces.pad_token_id)

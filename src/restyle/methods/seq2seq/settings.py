@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from restyle.core.schema import Probability, Schema
+from restyle.core.params import Probability, Schema
 from restyle.nn.settings import Base, TrainSettings
 
 
@@ -39,7 +39,7 @@ class DecodingSettings(Schema):
     likelihood: NonNegativeFloat
     """The weight of a candidate's mean log-probability, beside the log of the critic's confidence in it."""
     strength: Probability
-    """The default. A rewrite is made if its confidence is at least 1 less the strength."""
+    """By default, a rewrite is made if its confidence is at least 1 less this strength."""
     enough: Probability = 1
     """Below 1, the likeliest rewrite is tried alone first, and the search ends at a rewrite with this confidence."""
     widest: NonNegativeInt = 0

@@ -9,26 +9,24 @@ import typer
 
 from restyle.api.model import load
 from restyle.core.errors import exit_on_error
-from restyle.core.schema import parse, read_yaml
-from restyle.corpora.download import download, sources
-from restyle.corpora.paradetox import FILE, LLAMA_FILE, read_paradetox
-from restyle.corpora.settings import ParadetoxData
+from restyle.core.model_folder import create_model_folder
+from restyle.core.params import parse, read_yaml
+from restyle.data.corpora.download import download, sources
+from restyle.data.corpora.paradetox import FILE, LLAMA_FILE, read_paradetox
+from restyle.data.corpora.settings import ParadetoxData
+from restyle.data.corpus import CorpusInfo
 from restyle.methods.compact import training
 from restyle.methods.compact.bundling import samples
-from restyle.methods.compact.bundling.calibration import calibrate
 from restyle.methods.compact.bundling.examples import LABELS, STYLES, bundled_examples
-from restyle.methods.compact.bundling.grades import read_grades, tables
-from restyle.methods.compact.confidence import Evidence
-from restyle.methods.compact.export import export
-from restyle.methods.compact.model import KIND, CompactModel, Description
+from restyle.methods.compact.bundling.grades import calibrate, read_grades, tables
+from restyle.methods.compact.model import KIND, CompactModel, Description, RewriteFeatures
 from restyle.methods.compact.settings import CompactSettings
+from restyle.methods.compact.steps import export
+from restyle.methods.rewriter import Status
 from restyle.nn.devices import choose_device
 from restyle.nn.loop import Session
 from restyle.nn.settings import RuntimeSettings
-from restyle.rewriting.edits import apply_changes
-from restyle.rewriting.rewriter import Status
-from restyle.store.corpus import CorpusInfo
-from restyle.store.model_folder import create_model_folder
+from restyle.text.edits import apply_changes
 from restyle.text.tokens import Tokenizer
 
 HERE, _SEED = Path(__file__).parent, 1
@@ -40,7 +38,7 @@ def recipe() -> CompactSettings:
 
 
 def description() -> Description:
-    """With the confidence fitted to the grades of dev."""
+    """Describe the model, with its confidence fitted to the grades of dev."""
     decoding = recipe().decoding.model_copy(update={"calibration": calibrate(read_grades("dev"))})
     corpus = CorpusInfo(styles=STYLES, tokenizer=Tokenizer(), training_text="model-written pairs, and ParaDetox")
     return Description(corpus=corpus, labels=LABELS, decoding=decoding)
@@ -89,7 +87,7 @@ def sheet(folder: Path, split: Literal["dev", "test"]) -> None:
         offers = model.offers([each.source for _, each in own], to, enough=1)
         for (number, sample), (rewrites, *_) in zip(own, offers, strict=True):
             rows = [(apply_changes(sample.source, changes), evidence._asdict()) for changes, evidence, _ in rewrites]
-            for output, terms in rows or [(sample.source, dict.fromkeys(Evidence._fields, ""))]:
+            for output, terms in rows or [(sample.source, dict.fromkeys(RewriteFeatures._fields, ""))]:
                 print(json.dumps({"number": number, **sample._asdict(), "output": output, **terms}))
 
 

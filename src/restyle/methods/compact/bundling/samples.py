@@ -1,25 +1,22 @@
 """Real sentences to grade the default model on. None is from a source that it learns from."""
 
 import csv
-import json
 import random
-import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import regex
 
-from restyle.corpora.paradetox import FILE as PARADETOX
+from restyle.data.corpora.counterfactuals import CEBAB, KAUSHIK, cebab_rows, kaushik_rows
+from restyle.data.corpora.paradetox import FILE as PARADETOX
 from restyle.text.sentences import sentence_spans
 from restyle.text.tokens import Tokenizer
 
-_RESTAURANTS = "CEBaBing/CEBaB/CEBaB-v1.1.zip"
-_FILMS = "acmi-lab/counterfactually-augmented-data/sentiment/combined/paired/train_paired.tsv"
 _PRODUCTS = [f"lijuncen/Sentiment-and-Style-Transfer/data/amazon/sentiment.test.{label}" for label in (0, 1)]
 _RATED = [f"IgorFreik/Formality_Detection/data/{genre}" for genre in ("answers", "blog", "news")]
 _TOXIC = "s-nlp/detox/emnlp2021/data/manual_markup/emnlp_eval_mean.tsv"
-FILES = [_RESTAURANTS, _FILMS, *_PRODUCTS, *_RATED, _TOXIC, PARADETOX]
+FILES = [CEBAB, KAUSHIK, *_PRODUCTS, *_RATED, _TOXIC, PARADETOX]
 _OPPOSITE = {"negative": "positive", "positive": "negative"}
 _FEWEST_WORDS, _MOST_WORDS = 3, 35
 
@@ -31,7 +28,7 @@ class Sample(NamedTuple):
 
 
 def draw(folder: Path, split: str) -> list[Sample]:
-    """Dev and test each have half of the texts. Some are asked for in the style that they should have already."""
+    """Draw the half of the texts that is dev or test. Some are asked for in the style that they have already."""
     samples = []
     for group, count, texts in _groups(folder):
         random.Random(0).shuffle(texts)
@@ -68,8 +65,7 @@ def _table(path: Path) -> list[list[str]]:
 
 
 def _restaurants(folder: Path) -> list[tuple[str, str]]:
-    with zipfile.ZipFile(folder / _RESTAURANTS) as archive:
-        rows = json.loads(archive.read("CEBaB-v1.1/train_inclusive.json"))
+    rows = cebab_rows(folder / CEBAB)
     styles = {"1": "negative", "2": "negative", "4": "positive", "5": "positive"}
     return [
         (row["description"], style)
@@ -79,8 +75,8 @@ def _restaurants(folder: Path) -> list[tuple[str, str]]:
 
 
 def _films(folder: Path) -> list[tuple[str, str]]:
-    """The first review of each pair."""
-    return [(text.replace("<br />", "\n"), style.lower()) for style, text, _ in _table(folder / _FILMS)[::2]]
+    """Return the first review of each pair."""
+    return [(row["Text"], row["Sentiment"].lower()) for row in kaushik_rows(folder / KAUSHIK)[::2]]
 
 
 def _products(folder: Path) -> list[tuple[str, str]]:
@@ -93,20 +89,20 @@ def _products(folder: Path) -> list[tuple[str, str]]:
 
 
 def _rated(folder: Path) -> list[tuple[str, float]]:
-    """With their mean formality, from -3 to 3. Lines that are not ASCII are left out, since two files are not UTF-8."""
+    """Read sentences with their mean formality, from -3 to 3. Two files are not UTF-8, so only ASCII is kept."""
     lines = [line for name in _RATED for line in (folder / name).read_bytes().splitlines() if line.isascii()]
     rows = [line.decode().split("\t") for line in lines]
     return list(zip(_retyped(row[-1] for row in rows), (float(row[0]) for row in rows), strict=True))
 
 
 def _toxic(folder: Path) -> list[str]:
-    """Less those that are also in ParaDetox."""
+    """Read the toxic sentences, except those that are also in ParaDetox."""
     learnt = {regex.sub(r"\W", "", row[0].lower()) for row in _table(folder / PARADETOX)}
     texts = dict.fromkeys(row[2] for row in _table(folder / _TOXIC))
     return _retyped(text for text in texts if regex.sub(r"\W", "", text.lower()) not in learnt)
 
 
 def _retyped(lines: Iterable[str]) -> list[str]:
-    """Tokenised text, spaced again as people type it."""
+    """Space tokenised text again as people type it."""
     joined = (regex.sub(r"(?<=\w)(?: ' | ?' | )(?=(?:t|s|m|d|re|ve|ll)\b)", "'", line) for line in lines)
     return list(map(Tokenizer().detokenize, joined))

@@ -1,1 +1,0 @@
-"""Having a large language model rewrite sentences, through a server that speaks the OpenAI chat protocol."""

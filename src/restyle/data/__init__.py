@@ -1,0 +1,1 @@
+"""Users' files and the public corpora."""

@@ -1,0 +1,1 @@
+"""Reading and writing users' files: lines, documents and tables."""

@@ -1,1 +1,0 @@
-"""Reading users' files, and rewriting a cell of a table."""

@@ -1,1 +1,0 @@
-"""Modified Kneser-Ney language models."""

@@ -1,1 +1,0 @@
-"""`restyle.score` and `restyle score`: anyone's outputs, with no pipeline."""

@@ -1,1 +1,0 @@
-"""What a method offers, and what each of its steps is given."""

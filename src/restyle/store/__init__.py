@@ -1,1 +1,0 @@
-"""What restyle keeps on disk, and how it gets there whole."""
