@@ -274,6 +274,41 @@ def test_the_address_keeps_what_was_chosen(page):
     assert seen() == usual
 
 
+def test_a_topic_link_keeps_what_was_chosen(page):
+    results, part = table(page, "results"), section(page, "tests")
+    results.locator("[data-key=bleu] .sort").click()
+    choose(part, a="latent", b="DualRL")
+    for topic, name in (("Sentences", "outputs"), ("Training", "training"), ("Training", "training")):
+        page.locator("#yelp-small .topics").get_by_role("link", name=topic).click()
+        expect(section(page, name).locator("h2")).to_be_in_viewport()
+        assert part.locator("h3").inner_text() == "latent against DualRL"
+        assert results.locator("[aria-sort]").get_attribute("data-key") == "bleu"
+
+
+def test_the_main_table_opens_ranked(page):
+    cells = table(page, "headline").locator("tbody tr > :nth-child(3)")
+    scores = cells.evaluate_all("cells => cells.map(cell => Number(cell.dataset.value))")
+    assert len(set(scores)) > 5
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_a_table_that_hides_columns_says_so(page):
+    page.set_viewport_size({"width": 360, "height": 600})
+    expect(table(page, "headline").locator(".more")).to_be_visible()
+    page.set_viewport_size({"width": 1500, "height": 800})
+    expect(table(page, "headline").locator(".more")).to_be_hidden()
+
+
+@pytest.mark.parametrize("corpus", ["yelp-small", "paradetox"])
+def test_every_column_fits_on_paper(page, corpus):
+    go(page, corpus)
+    page.set_viewport_size({"width": 680, "height": 960})  # A4, less its margins.
+    page.emulate_media(media="print")
+    edges = page.locator(f"#{corpus} :is(th, td)").evaluate_all("all => all.map(c => c.getBoundingClientRect().right)")
+    page.emulate_media(media="screen")
+    assert 600 < max(edges) <= 680
+
+
 def test_on_a_phone_intervals_show_and_headings_stay(page):
     page.set_viewport_size({"width": 360, "height": 600})
     go(page, "yelp-small.scores")

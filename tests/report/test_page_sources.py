@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import re
 import shutil
 from dataclasses import replace
 
@@ -14,9 +15,10 @@ from restyle.metrics.metric import mean_rows
 from restyle.metrics.significance import Bootstrap
 from restyle.report.comparisons import compare_all, verdict, verdict_between
 from restyle.report.figures import figures
-from restyle.report.glossary import TERMS
+from restyle.report.glossary import TERMS, explain_system, explain_term
 from restyle.report.provenance import run_record
 from restyle.report.results import FIGURES
+from restyle.report.score_tables import headline
 from restyle.report.summary import summary
 from support import ROOT, commit, run
 
@@ -25,17 +27,28 @@ def test_every_column_has_a_definition():
     assert set(FIGURES) <= set(TERMS)
 
 
+def test_no_person_is_credited_with_the_synthetic_corpus(findings):
+    def explanations(about):
+        terms = [explain_term(about, term) for term in (*FIGURES, "origin")]
+        return [explain_system(about, "human", "yardstick"), *terms, headline(replace(findings, about=about)).notes()]
+
+    assert "person" in explanations(findings.about)[0]
+    demo = explanations(findings.about.model_copy(update={"source": "demo"}))
+    assert "grammar" in demo[0]
+    assert [text for text in demo if re.search("person|people|human ", text)] == []
+
+
 @pytest.mark.parametrize(
     ("column", "figures", "grade"),
     [
-        ("acc", (2, 1, 3, 0.01), 2),
-        ("ppl_gru", (2, 1, 3, 0.01), -2),
-        ("acc", (-2, -4, 0.1, 0.07), -1),
-        ("acc", (2, -1, 5, 0.3), 0),
-        ("acc", (0, 0, 0, 1), 0),
+        ("acc", (2, 0.048), 2),
+        ("ppl_gru", (2, 0.048), -2),
+        ("acc", (-2, 0.077), -1),
+        ("acc", (2, 0.3), 0),
+        ("acc", (0, 1), 0),
     ],
 )
-def test_a_verdict_follows_the_interval_and_the_way_that_is_better(column, figures, grade):
+def test_a_verdict_follows_p_and_the_way_that_is_better(column, figures, grade):
     assert verdict(column, *figures) == grade
 
 

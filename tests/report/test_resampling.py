@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -32,6 +34,19 @@ def test_an_interval_and_a_p_value_agree_with_the_normal_theory():
     assert test["difference"] == pytest.approx(0.09, abs=1e-5)
     assert "p_seeds" not in test
     assert 0.03 < test["p"] == pytest.approx(stats.ttest_rel(better, baseline).pvalue, abs=0.02)
+
+
+@pytest.mark.parametrize("over_seeds", [False, True])
+def test_an_interval_leaves_out_0_exactly_where_p_is_under_5_percent(over_seeds):
+    """Hits and misses give ties, and the skewed scores a lopsided spread. Many of the pairs are near the line."""
+    generator = np.random.default_rng(0)
+    hits = {f"hits{n}": [run(generator.random(60) < 0.6 + n / 40) for _ in range(2)] for n in range(15)}
+    skewed = {f"skewed{n}": [run(generator.exponential(1 + n / 20, 60)) for _ in range(2)] for n in range(15)}
+    samples = Bootstrap(hits | skewed, ["x"] * 60)
+    pairs = [*combinations(hits, 2), *combinations(skewed, 2)]
+    tests = [samples.difference([pair], "acc", over_seeds=over_seeds) for pair in pairs]
+    assert sum(0.03 < test.p < 0.08 for test in tests) > 5
+    assert [test for test in tests if (test.p < 0.05) != (test.low > 1e-9 or test.high < -1e-9)] == []
 
 
 def test_equal_systems_do_not_differ_and_seeds_are_averaged():

@@ -1,5 +1,6 @@
 """Intervals and paired tests of significance: a bootstrap for scores, and an exact test for people's ratings."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from restyle.metrics.metric import Statistics, score_totals
 RESAMPLES = 2000
 LEVEL = 0.1
 """A difference is marked as significant below this p, as Ma and Li mark theirs."""
+CLEAR_LEVEL = 0.05
+"""A difference is called clear below this p, which is exactly when its 95% interval leaves out 0."""
 _SEED = 0
 _BATCH = 250
 
@@ -63,9 +66,12 @@ class Bootstrap:
         if over_seeds:
             sides = (np.mean([self._by_seed[name, column] for name in side], 0) for side in zip(*pairs, strict=True))
             _add_luck_of_seeds(gaps[1:], *sides)
-        strays = np.abs(gaps[1:] - gaps[0])
-        p = (1 + np.sum(strays >= abs(gaps[0]) - 1e-9)) / (1 + np.sum(~np.isnan(strays)))
-        return Difference(float(gaps[0]), *middle_95(gaps[1:]), float(p))
+        gap, samples = float(gaps[0]), gaps[1:][~np.isnan(gaps[1:])]
+        strays = np.sort(np.abs(samples - gap))
+        p = (1 + np.sum(strays >= abs(gap) - 1e-9)) / (1 + len(strays))
+        # The interval holds every difference that this same test would not reject, so the two never disagree.
+        reach = float(strays[-max(1, math.ceil(CLEAR_LEVEL * (1 + len(strays))) - 1)]) if len(strays) else math.nan
+        return Difference(gap, gap - reach, gap + reach, float(p))
 
 
 def middle_95(samples: Floats) -> tuple[float, float]:

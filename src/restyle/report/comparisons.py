@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from restyle.metrics.metric import BETTER
-from restyle.metrics.significance import LEVEL, Bootstrap, Difference
+from restyle.metrics.significance import CLEAR_LEVEL, LEVEL, Bootstrap, Difference
 from restyle.metrics.significance import RESAMPLES as RESAMPLES
 
 
@@ -129,9 +129,9 @@ def compare_all(bootstrap: Bootstrap) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_FIELDS).round(6)
 
 
-def verdict(column: str, difference: float, low: float, high: float, p: float) -> int:
-    """Return a key of `VERDICTS`: clear where the 95% interval leaves out 0, and "perhaps" at Ma and Li's level."""
-    sureness = 2 if low > 0 or high < 0 else int(p < LEVEL)
+def verdict(column: str, difference: float, p: float) -> int:
+    """Return a key of `VERDICTS`, by p alone: clear below `CLEAR_LEVEL`, and "perhaps" at Ma and Li's level."""
+    sureness = int(p < CLEAR_LEVEL) + int(p < LEVEL)
     return sureness * int(np.sign(BETTER[column] * difference))
 
 
@@ -140,7 +140,7 @@ def verdict_between(comparisons: pd.DataFrame, system: str, rival: str, column: 
     for first, second, sign in ((system, rival, 1), (rival, system, -1)):
         chosen = (comparisons[["system", "rival", "column"]] == [first, second, column]).all(axis=1)
         for row in comparisons[chosen].itertuples():
-            return sign * verdict(column, row.difference, row.low, row.high, row.p)
+            return sign * verdict(column, row.difference, row.p)
     return None
 
 

@@ -107,6 +107,15 @@ _ENDINGS = {
     "-b0": "It writes only the source's length.",
     "-paper": "It has the paper's dropout and editing rule, and none of our additions.",
 }
+_BY_GRAMMAR = {
+    "One person's rewrite": "A rewrite by the grammar that wrote this corpus",
+    "one person's": "the grammar's first",
+    "a person's": "the grammar's",
+    "the other people's": "its other",
+    "people's": "the grammar's",
+    "or a person": "or the corpus's grammar",
+    "a human reference": "a reference that the corpus's grammar wrote",
+}
 _SYSTEMS = {
     "copy": "The source, unchanged.",
     "append": "The source, followed by the words that most mark the target style.",
@@ -171,7 +180,7 @@ def judges_note(about: About, table: str, header: Sequence[str]) -> str:
 
 
 def explain_term(about: About, term: str) -> str:
-    return TERMS[term] + (f" Judged by {judge}." if (judge := judge_of(about, term)) else "")
+    return crediting(about, TERMS[term]) + (f" Judged by {judge}." if (judge := judge_of(about, term)) else "")
 
 
 def explain_system(about: About, system: str, origin: str) -> str:
@@ -184,7 +193,15 @@ def explain_system(about: About, system: str, origin: str) -> str:
             if system.endswith(end) and (base := system.removesuffix(end)) in _VARIANTS:
                 return f"{_VARIANTS[base]} {meaning}"
         return _VARIANTS.get(system, f"A variant of {method}. Its settings are under variants in params.yaml.")
-    return _SYSTEMS.get(system, "Another author's outputs, scored here." if origin == "released" else "")
+    other = "Another author's outputs, scored here." if origin == "released" else ""
+    return crediting(about, _SYSTEMS.get(system, other))
+
+
+def crediting(about: About, text: str) -> str:
+    """Say who wrote the references. Those of the synthetic corpus come from its grammar, and not from people."""
+    for people, grammar in _BY_GRAMMAR.items() if about.source == "demo" else ():
+        text = text.replace(people, grammar)
+    return text
 
 
 def listed(names: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ from restyle.metrics.metric import BETTER
 from restyle.metrics.significance import format_p
 from restyle.report.comparisons import mark
 from restyle.report.findings import Findings
+from restyle.report.glossary import crediting
 from restyle.report.results import SPREAD_NOTE, decimals, training_note, with_spread
 from restyle.text.escaping import for_latex, for_markdown, for_spreadsheet
 
@@ -96,7 +97,8 @@ class Table:
             return " ".join(self.remarks)
         about, systems = self.findings.about, {row.system for row in self.rows}
         variants = {name: variant for name, variant in about.variants.items() if name in systems}
-        origins = [text for name, text in _ORIGINS.items() if any(row.origin == name for row in self.rows)]
+        shown = {row.origin for row in self.rows}
+        origins = [crediting(about, text) for name, text in _ORIGINS.items() if name in shown]
         notes = [*filter(None, [self.warning]), *self.remarks]
         if self.judges:
             notes.append(f"Judges: {self.judges}.")

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from restyle.core.storage import read_json
 from restyle.metrics.metric import BETTER
-from restyle.metrics.significance import LEVEL, format_p
+from restyle.metrics.significance import CLEAR_LEVEL, LEVEL, format_p
 from restyle.report import glossary, layout
 from restyle.report.agreement import correlations, page_tables
 from restyle.report.comparisons import VERDICTS, read_comparisons, verdict
@@ -34,8 +34,9 @@ def page_data(findings: Findings, comparisons: pd.DataFrame, folder: Path) -> di
     scores = read_json(folder / SENTENCE_SCORES)
     note = (
         f"The interval and p are from a paired bootstrap of {about.resamples:,} resamples of the test sentences. They "
-        "do not cover other seeds, and nothing corrects for the number of tests. Better and worse mean that the 95% "
-        f"interval leaves out 0, and perhaps means only that p < {LEVEL}. Judges: {judges_note(about, '', columns)}."
+        "do not cover other seeds, and nothing corrects for the number of tests. "
+        f"Better and worse mean that p < {CLEAR_LEVEL}, and then the 95% interval leaves out 0. "
+        f"Perhaps means only that p < {LEVEL}. Judges: {judges_note(about, '', columns)}."
     )
     systems = [
         {
@@ -83,7 +84,7 @@ def _pairs(comparisons: pd.DataFrame, names: list[str], columns: list[str]) -> d
     for system, rival, column, difference, low, high, p in comparisons.itertuples(index=False):
         own = pairs.setdefault(f"{names.index(system)} {names.index(rival)}", [None] * len(columns))
         rounded = [round(value, decimals(column)) for value in (difference, low, high)]
-        own[columns.index(column)] = [*rounded, p, verdict(column, difference, low, high, p)]
+        own[columns.index(column)] = [*rounded, p, verdict(column, difference, p)]
     return pairs
 
 
@@ -106,9 +107,7 @@ def write_page(
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.tests["figure"] = lambda cell: isinstance(cell, Number)
     environment.filters["base64"] = lambda text: b64encode(text.encode()).decode()
-    environment.globals.update(
-        layout=layout, glossary=glossary, table_files=table_files, format_p=format_p, level=LEVEL
-    )
+    environment.globals.update(layout=layout, glossary=glossary, table_files=table_files, format_p=format_p)
     corpora = [_corpus(folder, agreement or {}, borrowed) for folder in folders]
     write_text(path, environment.get_template("page.html").render(corpora=corpora, recipe=recipe))
 
@@ -123,6 +122,7 @@ def _corpus(folder: Path, agreement: Mapping[str, pd.DataFrame], borrowed: bool)
     return {
         "about": findings.about,
         "ratings": findings.ratings,
+        "ranked_by": overall_column(findings),
         "summary": dict(zip(TOPICS, paragraphs, strict=True)),
         "columns": findings.filled(*FIGURES),
         "tables": tables(findings) | page_tables(agreement, borrowed=borrowed),

@@ -45,13 +45,14 @@ def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) 
 
 
 def headline(findings: Findings) -> Table:
-    """Build the README's table: the main variants, the cheap tricks, and the best trained and released systems."""
+    """Build a ranked table of the main variants, the cheap tricks, and the best trained and released systems."""
     shown = {*_SHOWN, *_SHOWN_BESIDE, *(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())}
     if shown.isdisjoint(findings.about.variants):
         shown |= set(findings.about.variants)
     shown.update(filter(None, [best(findings, "trained"), best(findings, "released")]))
+    ranked = ranking(findings, "trained", "released", "yardstick")
     columns = findings.filled(*LEADING, "acc", "acc_outside", content_column(findings), "joint")
-    rows = _scores(findings, [system for system in findings.measured().index if system in shown], columns)
+    rows = _scores(findings, [system for system in ranked if system in shown], columns)
     title, header = f"The test set of {findings.about.corpus}", ["system", *columns]
     timings = findings.speed.systems if findings.speed else []
     times = {

@@ -9,6 +9,11 @@ function addressOf(place, choices) {
   return `#${place}${query && "?"}${query}`;
 }
 
+// Setting `link.hash` would make the link absolute, and then nothing that looks for links within the page would find it.
+function pointAt(link, place, choices) {
+  link.setAttribute("href", addressOf(place, choices));
+}
+
 // An empty value is the usual one, and is left out. A shared link opens at the section where `control` is.
 function choose(control, changes) {
   const { choices } = readAddress();

@@ -10,6 +10,7 @@ function view(article) {
   const showComparison = comparison(article.querySelector(".comparison"), data);
   const showSentences = explorer(article.querySelector(".explorer"), data);
 
+  article.querySelectorAll(".scroll").forEach(hintAtHiddenColumns);
   for (const image of article.querySelectorAll("figure img")) image.parentElement.querySelector("a").href = image.src;
   for (const control of controls) {
     const isPair = control.name === "a" || control.name === "b";
@@ -30,7 +31,7 @@ function view(article) {
     last = choices;
     for (const option of article.querySelectorAll("option[data-text]"))
       option.textContent = option.dataset.text.replace(/\{([ab])\}/g, (_, name) => values[name]);
-    for (const link of article.querySelectorAll('a[href^="#"]')) link.hash = addressOf(link.hash.slice(1).split("?")[0], choices);
+    for (const link of article.querySelectorAll('a[href^="#"]')) pointAt(link, link.hash.slice(1).split("?")[0], choices);
     const [a, b] = [values.a, values.b].map((name) => data.systems.findIndex((system) => system.text === name));
     for (const sort of tables) sort(choices);
     showComparison(a, b);
@@ -45,7 +46,7 @@ function draw(fromLink = false) {
   document.querySelectorAll(".corpora a").forEach((link, index) => {
     articles[index].hidden = articles[index] !== shown;
     link.setAttribute("aria-current", !articles[index].hidden);
-    if (!articles[index].hidden) link.hash = addressOf(shown.id, choices); // Coming back finds it as it was left.
+    if (!articles[index].hidden) pointAt(link, shown.id, choices); // Coming back finds it as it was left.
   });
   if (!views.has(shown)) views.set(shown, view(shown));
   views.get(shown)(choices, fromLink);

@@ -30,3 +30,11 @@ function sortable(table) {
     body.append(...(chosen ? [...rows].sort(order) : rows));
   };
 }
+
+// A phone shows no scroll bar, so a table that is wider than the screen says so.
+function hintAtHiddenColumns(box) {
+  const hint = element("p", "note more", "Scroll the table sideways for more columns →");
+  box.before(hint);
+  const observer = new ResizeObserver(() => (hint.hidden = box.scrollWidth <= box.clientWidth + 1));
+  for (const part of [box, box.firstElementChild]) observer.observe(part);
+}
