@@ -285,6 +285,14 @@ def test_a_topic_link_keeps_what_was_chosen(page):
         assert results.locator("[aria-sort]").get_attribute("data-key") == "bleu"
 
 
+def test_each_claim_has_a_verdict_even_where_no_model_was_trained(page):
+    faster = section(page, "claims").locator("tbody tr", has_text="decodes faster")
+    assert faster.locator("td").all_inner_texts()[1] == "held"
+    go(page, "paradetox.claims")
+    verdicts = page.locator("[id='paradetox.claims'] tbody td:nth-child(3)").all_inner_texts()
+    assert set(verdicts) == {"not tested"}
+
+
 def test_the_main_table_opens_ranked(page):
     cells = table(page, "headline").locator("tbody tr > :nth-child(3)")
     scores = cells.evaluate_all("cells => cells.map(cell => Number(cell.dataset.value))")

@@ -27,7 +27,8 @@ def test_every_table_comes_in_three_formats_and_names_its_training(folder):
 
 def test_a_corpus_without_models_or_references_gets_what_it_can(reported):
     folder = reported / "reports/toy/corpora/paradetox"
-    assert {file.stem for file in folder.glob("*/*.md")} == {"headline", "results", "intervals", "corpus"}
+    names = {file.stem for file in folder.glob("*/*.md")}
+    assert names == {"headline", "results", "intervals", "corpus", "ma-li-verdicts", "fan-verdicts"}
     assert list(read(folder, "headline").filter(regex="^[a-z_]+$")) == ["origin", "acc", "self_bleu"]
     assert [file.name for file in folder.glob("figures/*")] == ["tradeoff.svg"]
 

@@ -12,7 +12,7 @@ from restyle.report.layout import Cell, Number, Table, TableRow, arrow
 
 _MA_LI_COLUMNS = ("overall", "acc", "bleu", "ppl_gru", "omitted", "repeated")
 _FAN_COLUMNS = ("overall", "acc_fasttext", "self_bleu", "human_bleu", "ppl_ngram")
-_ACCURACIES, _CHANGED = (70, 80, 90), (20, 40)
+_ACCURACIES, CHANGED = (70, 80, 90), (20, 40)
 
 
 def ma_li_claims(findings: Findings) -> Table | None:
@@ -28,12 +28,16 @@ def fan_tests(findings: Findings) -> Table | None:
     return _tested(findings, "The gains from Fan et al.'s switches", FAN, "setting", _FAN_COLUMNS, remark)
 
 
+def claim_tests(findings: Findings) -> pd.DataFrame:
+    """Return the claims' tests by comparison, setting and column. They take in the seeds, if there are several."""
+    return over_seeds(findings.tests[findings.tests["against"] == CLAIM]).set_index(["system", "rival", "column"])
+
+
 def _tested(
     findings: Findings, title: str, claims: Sequence[Comparison], settings: str, wanted: Sequence[str], remark: str
 ) -> Table | None:
     """Tabulate each claim's paired test. `settings` heads the column that says in which setting it was made."""
-    tests = over_seeds(findings.tests[findings.tests["against"] == CLAIM]).set_index(["system", "rival", "column"])
-    columns = findings.filled(*wanted)
+    tests, columns = claim_tests(findings), findings.filled(*wanted)
 
     def cell(name: str, setting: str, column: str) -> Number:
         difference, low, high, p = tests.loc[name, setting, column][["difference", "low", "high", "p"]]
@@ -67,14 +71,27 @@ def along(rows: pd.DataFrame, x: str, y: str, levels: tuple[int, ...]) -> pd.Dat
     return found.T
 
 
-def fan_claims(findings: Findings) -> Table | None:
-    systems = findings.trained("latent")
-    sweeps = findings.sweeps[findings.sweeps["system"].isin(systems)]
+def curve_figures(findings: Findings) -> pd.DataFrame:
+    """Read self-BLEU and Suc off the curves of each latent variant and seed. A run without them gives no rows."""
+    sweeps = findings.sweeps[findings.sweeps["system"].isin(findings.trained("latent"))]
     if sweeps.empty or findings.robustness.empty:
+        return pd.DataFrame()
+    attacks = along(findings.robustness, "text_change", "suc", CHANGED)
+    return along(sweeps, "acc_fasttext", "self_bleu", _ACCURACIES).join(attacks)
+
+
+def curve_gains(figures: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
+    """Return each seed's gain in `curve_figures`, by comparison and setting."""
+    return {
+        (name, setting): sum(figures.loc[ours] - figures.loc[theirs] for ours, theirs in pairs) / len(pairs)
+        for name, setting, pairs in FAN
+        if all(system in figures.index for pair in pairs for system in pair)
+    }
+
+
+def fan_claims(findings: Findings) -> Table | None:
+    if (figures := curve_figures(findings)).empty:
         return None
-    figures = along(sweeps, "acc_fasttext", "self_bleu", _ACCURACIES).join(
-        along(findings.robustness, "text_change", "suc", _CHANGED)
-    )
 
     def cells(seeds: pd.DataFrame, *, signed: bool = False) -> list[Cell]:
         return [
@@ -82,11 +99,9 @@ def fan_claims(findings: Findings) -> Table | None:
             for _, each in seeds.items()
         ]
 
-    rows = [TableRow(system, "", cells(figures.loc[system]), system) for system in systems]
-    for name, setting, pairs in FAN:
-        if {system for pair in pairs for system in pair} <= set(systems):
-            gains = sum(figures.loc[ours] - figures.loc[theirs] for ours, theirs in pairs) / len(pairs)
-            rows.append(TableRow(f"gain from {name}, {setting}", "", cells(gains, signed=True)))
+    rows = [TableRow(system, "", cells(figures.loc[system]), system) for system in findings.trained("latent")]
+    for (name, setting), gains in curve_gains(figures).items():
+        rows.append(TableRow(f"gain from {name}, {setting}", "", cells(gains, signed=True)))
     remarks = [
         "Each figure is read off a model's curve on test, and is blank where some seed's curve does not pass there.",
         "Accuracy is by fastText. The gain from C, or from S, is the mean over the two pairs that differ in it.",
@@ -94,6 +109,6 @@ def fan_claims(findings: Findings) -> Table | None:
     header = [
         "system",
         *(f"self-BLEU at accuracy {level} ↑" for level in _ACCURACIES),
-        *(f"Suc with {level}% of texts changed ↑" for level in _CHANGED),
+        *(f"Suc with {level}% of texts changed ↑" for level in CHANGED),
     ]
     return Table(f"Fan et al.'s claims on {findings.about.corpus}", header, rows, findings, remarks)

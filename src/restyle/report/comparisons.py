@@ -36,9 +36,10 @@ def _in_each(settings: dict[str, str], claims: dict[str, list[tuple[str, str]]])
     ]
 
 
+AS_TRAINED = "as trained"
 _NAR = "kd cl id kd-cl kd-id cl-id kd-cl-id"
 MA_LI = _in_each(
-    {"no length cost": "-nocost", "as trained": ""},
+    {"no length cost": "-nocost", AS_TRAINED: ""},
     {
         "nar-kd against ar": [("nar-kd", "ar")],
         "nar-kd-cl against ar": [("nar-kd-cl", "ar")],
@@ -50,7 +51,7 @@ MA_LI = _in_each(
     },
 )
 FAN = _in_each(
-    {"no additions": "-paper", "as trained": ""},
+    {"no additions": "-paper", AS_TRAINED: ""},
     {
         "C": _switched("latent", "c", "c s c-s"),
         "S": _switched("latent", "s", "c s c-s"),

@@ -87,10 +87,16 @@ class Table:
     judges: str = ""
     """Which judge gave each column of the measured rows."""
     quoted_judges: str = ""
+    ranked: bool = False
 
     @property
     def has_origins(self) -> bool:
         return any(row.origin for row in self.rows)
+
+    @property
+    def grouped(self) -> bool:
+        """Whether a rule may part the origins. The rows of a ranked table, or of examples, mix them."""
+        return not self.prose and not self.ranked
 
     def notes(self) -> str:
         if not self.findings:
@@ -193,7 +199,7 @@ def as_latex(table: Table) -> str:
         count = len(table.header) - 1
         sides[-count:] = [f"p{{{0.6 / count:.2f}\\linewidth}}"] * count
     body, section = [], ""
-    for (heading, _), rows in groupby(table.rows, lambda row: (row.section, "" if table.prose else row.origin)):
+    for (heading, _), rows in groupby(table.rows, lambda row: (row.section, row.origin * table.grouped)):
         body.append(r"\midrule")
         if heading != section:
             section = heading

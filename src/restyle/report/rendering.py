@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from restyle.core.storage import whole_folder, write_json
-from restyle.report import claim_tables, paper_tables, score_tables
+from restyle.report import claim_tables, paper_tables, score_tables, verdicts
 from restyle.report.figures import figures
 from restyle.report.findings import ComparedSentence, Findings
 from restyle.report.glossary import QUOTED_JUDGES, judges_note
@@ -26,12 +26,14 @@ TABLES: dict[str, Callable[[Findings], Table | None]] = {
     "speed": score_tables.speed,
     "ma-li": paper_tables.ma_li,
     "ma-li-claims": claim_tables.ma_li_claims,
+    "ma-li-verdicts": verdicts.ma_li_verdicts,
     "ma-li-examples": paper_tables.ma_li_examples,
     "fan-automatic": paper_tables.fan_automatic,
     "fan-human": paper_tables.fan_human,
     "fan-ablation": paper_tables.fan_ablation,
     "fan-claims": claim_tables.fan_claims,
     "fan-tests": claim_tables.fan_tests,
+    "fan-verdicts": verdicts.fan_verdicts,
     "fan-examples": paper_tables.fan_examples,
     "corpus": paper_tables.corpus_statistics,
 }

@@ -44,6 +44,12 @@ def _scores(findings: Findings, systems: Sequence[str], columns: Sequence[str]) 
     return [TableRow(name, cells.origin(name), [cells.score(name, c) for c in columns], name) for name in systems]
 
 
+def headline_times(findings: Findings) -> dict[str, Number]:
+    """Return each timed system's median milliseconds for one sentence, on one thread of the CPU."""
+    timings = findings.speed.systems if findings.speed else []
+    return {each.system: Number(each.latency_ms.median, 2) for each in timings if (each.device, each.threads) == _TIMED}
+
+
 def headline(findings: Findings) -> Table:
     """Build a ranked table of the main variants, the cheap tricks, and the best trained and released systems."""
     shown = {*_SHOWN, *_SHOWN_BESIDE, *(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())}
@@ -54,15 +60,11 @@ def headline(findings: Findings) -> Table:
     columns = findings.filled(*LEADING, "acc", "acc_outside", content_column(findings), "joint")
     rows = _scores(findings, [system for system in ranked if system in shown], columns)
     title, header = f"The test set of {findings.about.corpus}", ["system", *columns]
-    timings = findings.speed.systems if findings.speed else []
-    times = {
-        each.system: Number(each.latency_ms.median, 2) for each in timings if (each.device, each.threads) == _TIMED
-    }
-    if not findings.speed or not times:
-        return Table(title, header, rows, findings)
+    if not findings.speed or not (times := headline_times(findings)):
+        return Table(title, header, rows, findings, ranked=True)
     rows = [replace(row, cells=[*row.cells, times.get(row.system)]) for row in rows]
     remarks = [f"ms is the median for one sentence on one thread ({findings.speed.hardware.cpu})."]
-    return Table(title, [*header, "ms"], rows, findings, remarks)
+    return Table(title, [*header, "ms"], rows, findings, remarks, ranked=True)
 
 
 def results(findings: Findings) -> Table:
