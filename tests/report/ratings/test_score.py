@@ -1,6 +1,5 @@
 import sys
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +13,9 @@ from restyle.metrics.significance import permutation_p
 from restyle.report.ratings.collect import collect
 from restyle.report.ratings.key import FORMAT, read_key
 from restyle.report.ratings.results import kappa, summarise
+from support import ROOT
 
-FORMATS = Path(__file__).parent / "formats"
+FORMATS = ROOT / "tests/store/formats"
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_kappa_by_hand_and_where_it_is_undefined():
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_study_of_every_format_is_scored(restyle, tmp_path, capsys, version):
-    assert not restyle("score", FORMATS / f"v{version}")
+    assert not restyle("score", FORMATS / f"ratings-v{version}")
     result = read_json(tmp_path / "reports" / "ratings" / "meals.json")
     head = {"format": 1, "corpus": "meals", "raters": 2, "sentences": 5, "scale": [1, 5], "baseline": "nar"}
     assert {name: result[name] for name in head} == head
@@ -62,7 +62,7 @@ def test_a_study_of_every_format_is_scored(restyle, tmp_path, capsys, version):
 
 
 def test_only_a_better_system_gets_a_dagger(restyle, capsys):
-    assert not restyle("score", FORMATS / "v1", "--baseline", "human")
+    assert not restyle("score", FORMATS / "ratings-v1", "--baseline", "human")
     lines = {line.split()[0]: line for line in capsys.readouterr().out.splitlines() if line}
     assert (lines["nar"].count("p=0.062"), lines["nar"].count("†"), lines["edit"].count("†")) == (3, 0, 1)
 
@@ -96,6 +96,6 @@ def test_a_missing_rater_is_told_and_the_results_replace_no_sheet_or_key(restyle
     [({"format": FORMAT + 1}, "Upgrade restyle"), ({"raters": 3}, "an id for each"), ({"systems": []}, "each system")],
 )
 def test_a_newer_or_altered_key_is_refused(tmp_path, change, message):
-    write_json(tmp_path / "key.json", read_json(FORMATS / "v1" / "key.json") | change)
+    write_json(tmp_path / "key.json", read_json(FORMATS / "ratings-v1" / "key.json") | change)
     with pytest.raises(RestyleError, match=message):
         read_key(tmp_path)
