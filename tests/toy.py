@@ -7,7 +7,8 @@ MANNERS = {"calm": ["leise", "sanft"], "loud": ["laut", "schrill"], "fast": ["sc
 _LOOP = {"steps": 120, "warmup_steps": 10, "learning_rate": 0.01, "batch_size": 16, "evaluate_every": 120}
 _CLASSIFIER = {"embedding_size": 16, "filters": 8, "widths": [3], "train": _LOOP}
 TINY = {
-    "guide": _CLASSIFIER,
+    # With fewer steps, the guide is often too unsure of one style to accept any rewrite toward it.
+    "guide": _CLASSIFIER | {"train": _LOOP | {"steps": 400, "evaluate_every": 400}},
     "selector": _CLASSIFIER,
     "edit": {"network": {"embedding_size": 16, "width": 16, "hidden": 16, "layers": 1}, "train": _LOOP},
 }

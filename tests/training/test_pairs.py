@@ -197,6 +197,12 @@ def test_the_verdict_names_each_fault(old, new, ours, fault):
     assert [fault in found for found in faults] == ([True] if fault else [])
 
 
+def test_a_style_that_was_not_learnt_makes_the_model_unfit_though_the_mean_is_good():
+    results, dev = [Result("Er singt.", [], [])] * 3, [Example("Er singt.", "a", to) for to in "bcd"]
+    _, faults = judge(results, dev, DevScores(67, 80, None), DevScores(0, 100, None), (), {"b": 100, "c": 0, "d": 100})
+    assert [fault.split(", ")[0] for fault in faults] == ["Toward 'c'"]
+
+
 def test_styles_of_very_different_lengths_get_a_warning():
     assert (
         "'b' has 6 tokens a sentence, and 'a' 3"

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from statistics import fmean
@@ -86,10 +86,11 @@ def judge(
     ours: DevScores,
     copy: DevScores,
     checks: Sequence[HeuristicChecks] = (),
+    accuracies: Mapping[str, float] | None = None,
 ) -> tuple[list[str], list[str]]:
     """Return remarks, and each reason why the model is not fit to use, with what would help.
 
-    `checks` are those of the sentences that it changed.
+    `checks` are those of the sentences that it changed, and `accuracies` are by target style.
     """
     insertions, faults = dominant_insertions(results, dev), []
     if ours.bleu is not None and copy.bleu is not None:
@@ -98,6 +99,12 @@ def judge(
         return [f"{insertion}." for insertion in insertions], faults  # People's rewrites outweigh the checks below.
     if ours.accuracy < _LEAST_ACCURACY:
         faults.append(f"Only {ours.accuracy:.0f}% of its outputs have the target style. Give it more text, or pairs.")
+    else:  # A good mean can hide a style that was never learnt.
+        faults += [
+            f"Toward '{to}', only {accuracy:.0f}% of its outputs have that style. Give it more such text, or pairs."
+            for to, accuracy in (accuracies or {}).items()
+            if accuracy < _LEAST_ACCURACY
+        ]
     faults += [
         f"{insertion}. That can fool a classifier, and seldom a reader. Give it pairs." for insertion in insertions
     ]
@@ -152,12 +159,13 @@ def summarise(
         replace(corpus, train=whole),
         model.rewrite([each.source for each in dev], [each.to for each in dev]),
     )
-    words, lines = StyleWords(corpus, smoothing), []
+    words, lines, accuracies = StyleWords(corpus, smoothing), [], {}
     for to in corpus.info.styles:
         lines += ["", f"To {to}"]
         if own := [result for result, each in zip(results, dev, strict=True) if each.to == to]:
             scores = dev_scores([result.output for result in own], [each for each in dev if each.to == to], selector)
             lines[-1] += f": {_describe_scores(scores, len(own))}"
+            accuracies[to] = scores.accuracy
         lines.append(f"  Strongest style words: {', '.join(_strongest(words, corpus, to))}")
         lines += [f"  Commonest edits: {_commonest_edits(own) or 'none'}"] * bool(own)
     lines += ["", "Rewrites drawn at random"]
@@ -169,7 +177,7 @@ def summarise(
         for texts in ([result.output for result in results], [each.source for each in dev])
     )
     checks = [heuristics.check(each, result.output) for result, each in zip(results, dev, strict=True) if result.edits]
-    remarks, found = judge(results, dev, ours, copy, checks)
+    remarks, found = judge(results, dev, ours, copy, checks, accuracies)
     return [
         *lines,
         "",
