@@ -61,6 +61,11 @@ def test_systems_are_compared_in_the_columns_that_both_have():
     assert [verdict_between(comparisons, *names) for names in (("b", "a", "acc"), ("a", "b", "self_wmd"))] == [2, None]
 
 
+def test_a_score_that_is_no_number_is_not_compared():
+    systems = {"a": [{"acc": mean_rows([50, 60])}], "b": [{"acc": mean_rows([None, None])}]}
+    assert compare_all(Bootstrap(systems, ["x"] * 2)).empty
+
+
 def test_the_summary_owns_up_to_a_released_winner_and_to_a_trivial_system_above_it(findings):
     overall = findings.scores["system"].map({"append": 90, "ChatGPT": 80, "edit": 79}).fillna(1)
     scores = findings.scores.assign(overall=overall)

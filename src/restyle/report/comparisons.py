@@ -10,7 +10,6 @@ import pandas as pd
 
 from restyle.metrics.metric import BETTER
 from restyle.metrics.significance import CLEAR_LEVEL, LEVEL, Bootstrap, Difference
-from restyle.metrics.significance import RESAMPLES as RESAMPLES
 
 
 class Comparison(NamedTuple):
@@ -127,7 +126,7 @@ def compare_all(bootstrap: Bootstrap) -> pd.DataFrame:
         for pair in combinations(bootstrap.columns, 2)
         for column in _tested(bootstrap, *pair)
     ]
-    return pd.DataFrame(rows, columns=_FIELDS).round(6)
+    return pd.DataFrame(rows, columns=_FIELDS).dropna(subset="difference").round(6)
 
 
 def verdict(column: str, difference: float, p: float) -> int:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from scipy.stats import ttest_1samp
 
-from restyle.metrics.metric import BETTER
 from restyle.metrics.significance import LEVEL, format_p
 from restyle.report.claim_tables import CHANGED, claim_tests, curve_figures, curve_gains
-from restyle.report.comparisons import AS_TRAINED, BASELINE, FAN, MA_LI, Comparison, over_seeds, resampled
+from restyle.report.comparisons import AS_TRAINED, BASELINE, FAN, MA_LI, Comparison, over_seeds, resampled, verdict
 from restyle.report.findings import Findings
 from restyle.report.layout import Number, Table, TableRow
 from restyle.report.results import decimals
@@ -27,7 +26,7 @@ Decide = Callable[[Findings, str], Decision | None]
 
 def _decide(name: str, column: str, difference: float, p: float) -> Decision:
     figure = f"{name}: {column} {Number(difference, decimals(column), signed=True)}, {format_p(p)}"
-    return Decision(BETTER[column] * difference > 0 and p < LEVEL, figure)
+    return Decision(verdict(column, difference, p) > 0, figure)
 
 
 def _by_test(comparison: str, findings: Findings, setting: str, column: str | None = None) -> Decision | None:
