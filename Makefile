@@ -3,13 +3,21 @@ CORES ?= all
 BIN := .venv/bin
 WRONG_PYTHON := error: The pipeline needs Python 3.11 or 3.12, since kenlm does not build on 3.13. Try: make PYTHON=python3.12
 
-.PHONY: all test lint pytest install
+.PHONY: all tables gpu-check test lint pytest install
 
 # `make PROFILE=cpu` switches params.yaml to that profile first.
 all: install
 	$(if $(PROFILE),$(BIN)/restyle profile $(PROFILE))
 	$(BIN)/snakemake --cores $(CORES) --quiet rules
 	@folder=reports/$$($(BIN)/restyle profile) && cat $$folder/summary.md && printf '\nThe report: %s\n' "$$folder/report.html"
+
+# Scores any stored outputs that have changed, and writes every published table and figure. It trains nothing.
+tables: install
+	cd reports/published && ../../$(BIN)/dvc repro
+
+# It installs nothing, since a GPU node may have no network.
+gpu-check:
+	PYTHONPATH=src $(if $(wildcard $(BIN)/python),$(BIN)/python,$(PYTHON)) -m restyle.bench.gpu_check
 
 test: lint pytest
 

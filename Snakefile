@@ -1,10 +1,13 @@
 # Runs the graph of dvc.yaml in parallel. DVC still runs and records each stage, so the two tools agree afterwards.
 # Snakemake sees only a stamp file for each stage: real outputs would put its own marks in DVC's folders.
+import atexit
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -21,7 +24,17 @@ from restyle.core.storage import read_json, write_json
 
 PLAN = Path(".snakemake/plan.json")
 # DVC starts anew for each stage, and spends half of that time looking for garbage.
-DVC = "python -c 'import gc, sys; gc.disable(); from dvc.cli import main; sys.exit(main())'"
+DVC = "python stages/preloaded.py -c 'import gc, sys; gc.disable(); from dvc.cli import main; sys.exit(main())'"
+WORTH_PRELOADING = 6  # stages
+
+
+def serve_preloaded():
+    # Only this user can enter the socket's folder. The server ends when this process closes its pipe.
+    folder = tempfile.mkdtemp()
+    os.environ["RESTYLE_PRELOADED"] = f"{folder}/socket"
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "env": {**os.environ, "OMP_NUM_THREADS": "1"}}
+    server = subprocess.Popen(["sh", "stages/run.sh", "--serve"], stdin=subprocess.PIPE, **quiet)
+    atexit.register(lambda: (server.kill(), shutil.rmtree(folder)))
 
 
 def stamp(stage):
@@ -81,6 +94,9 @@ onstart:
     if plan.needs_gpu and not options.cluster and any(step.needs.gpu != "none" for step in steps.values()):
         if subprocess.run("PYTHONPATH=src python -m restyle preflight device", shell=True).returncode:
             sys.exit(1)
+    # A library that has looked for a GPU cannot use one after a fork, and on macOS a fork is unsafe in any case.
+    if len(steps) >= WORTH_PRELOADING and sys.platform == "linux" and not (options.cluster or gpus):
+        serve_preloaded()
     if steps and not options.cluster:
         keep_telling(steps, lambda stage: Path(stamp(stage)).exists())
 

@@ -1,19 +1,21 @@
 # The pipeline's graph, which the Snakefile reads too. A stage runs once for each of its `jobs` in params.yaml.
-# `restyle sync` writes the stages of the methods from their steps, and in every stage's `deps` the code that it imports.
+# `restyle sync` writes the stages of the methods from their steps, and gives every stage the fingerprint of its code.
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, redecode: {}, transfer: {}, evaluate: {}, agreement: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, redecode: {}, transfer: {}, agreement: {}, tabulate: {}}}
 stages:
+  fingerprint:  # It validates params.yaml, and writes down what each other stage uses of the code and the settings.
+    cmd: sh stages/run.sh restyle.pipeline.fingerprints:write_fingerprints --stages 0c55e411
+    deps: [params.yaml, src, stages]
+    outs: [data/_fingerprints]
+
   fetch:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh corpus:fetch ${item}
       meta: {downloads: true}
-      deps: ['${item.origin}',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/data/files, src/restyle/methods/run.py, src/restyle/text/sentences.py, src/restyle/text/styles.py,
-        src/restyle/text/tokens.py, stages/corpus.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.origin}', data/_fingerprints/code/fetch.json]
       params: ['corpora.${item.corpus}.data']
       outs: ['${item.dir}/raw': {push: false}]
 
@@ -22,11 +24,7 @@ stages:
     do:
       cmd: sh stages/run.sh pinning:fetch_models ${item}
       meta: {downloads: true}
-      deps: [
-        src/restyle/core, src/restyle/data/corpora, src/restyle/data/corpus.py, src/restyle/data/files,
-        src/restyle/methods/run.py, src/restyle/metrics/cache.py, src/restyle/metrics/metric.py,
-        src/restyle/metrics/quality, src/restyle/metrics/settings.py, src/restyle/nn, src/restyle/text/language.py,
-        src/restyle/text/styles.py, src/restyle/text/tokens.py, stages/pinning.py, stages/run.sh, stages/stage.py]
+      deps: [data/_fingerprints/code/fetch_models.json]
       params: [pretrained, 'corpora.${item.corpus}.outside']
       outs: ['${item.dir}/judges/pretrained.json']
 
@@ -34,10 +32,7 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh corpus:preprocess ${item}
-      deps: ['${item.dir}/raw',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/data/files, src/restyle/methods/run.py, src/restyle/text/sentences.py, src/restyle/text/styles.py,
-        src/restyle/text/tokens.py, stages/corpus.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/raw', data/_fingerprints/code/preprocess.json]
       params: ['corpora.${item.corpus}.data']
       outs: ['${item.dir}/text': {push: false}, '${item.dir}/test': {push: false}, '${item.dir}/held-out.txt': {push: false}, '${item.dir}/counts.json']
 
@@ -46,56 +41,33 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.pipeline.classifier_steps:train_guide ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/word_models.py, src/restyle/nn,
-        src/restyle/pipeline/classifier_steps.py, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/guide.json]
       params: [guide, runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/guide']
-      plots: ['${item.dir}/curves/guide.csv': {x: step, y: loss}]
+      outs: ['${item.dir}/guide', '${item.dir}/curves/guide.csv']
 
   selector:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh restyle.pipeline.classifier_steps:train_selector ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/word_models.py, src/restyle/nn,
-        src/restyle/pipeline/classifier_steps.py, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/selector.json]
       params: [selector, runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/selector']
-      plots: ['${item.dir}/curves/selector.csv': {x: step, y: loss}]
+      outs: ['${item.dir}/selector', '${item.dir}/curves/selector.csv']
 
   judge_textcnn:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh restyle.pipeline.classifier_steps:textcnn ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/word_models.py, src/restyle/nn,
-        src/restyle/pipeline/classifier_steps.py, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/judge_textcnn.json]
       params: [judges.textcnn, runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/judges/textcnn']
-      plots: ['${item.dir}/curves/textcnn.csv': {x: step, y: loss}]
+      outs: ['${item.dir}/judges/textcnn', '${item.dir}/curves/textcnn.csv']
 
   judge_fasttext:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh restyle.pipeline.classifier_steps:fasttext ${item}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/word_models.py, src/restyle/nn,
-        src/restyle/pipeline/classifier_steps.py, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/judge_fasttext.json]
       params: [judges.fasttext]
       outs: ['${item.dir}/judges/fasttext.bin']
 
@@ -104,26 +76,15 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.pipeline.classifier_steps:gru ${item}
       meta: {gpu: whole}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/word_models.py, src/restyle/nn,
-        src/restyle/pipeline/classifier_steps.py, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/judge_gru.json]
       params: [judges.gru, runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/judges/gru']
-      plots: ['${item.dir}/curves/gru.csv': {x: step, y: loss}]
+      outs: ['${item.dir}/judges/gru', '${item.dir}/curves/gru.csv']
 
   judge_ngram:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh restyle.pipeline.classifier_steps:ngram ${item}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/word_models.py, src/restyle/nn,
-        src/restyle/pipeline/classifier_steps.py, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/judge_ngram.json]
       params: [judges.ngram]
       outs: ['${item.dir}/judges/ngram.arpa': {push: false}]
 
@@ -131,12 +92,7 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh restyle.pipeline.classifier_steps:vectors ${item}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/word_models.py, src/restyle/nn,
-        src/restyle/pipeline/classifier_steps.py, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/judge_vectors.json]
       params: [judges.vectors]
       outs: ['${item.dir}/judges/vectors']
 
@@ -145,26 +101,14 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.training.teachers:teach ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text', '${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}',
-        src/restyle/api, src/restyle/core, src/restyle/data/corpora, src/restyle/data/corpus.py, src/restyle/data/files,
-        src/restyle/methods/method.py, src/restyle/methods/rewriter.py, src/restyle/methods/run.py,
-        src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py, src/restyle/text/documents,
-        src/restyle/text/edits.py, src/restyle/text/english.py, src/restyle/text/guard, src/restyle/text/masking.py,
-        src/restyle/text/sentences.py, src/restyle/text/styles.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, src/restyle/training/teachers.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', '${item.dir}/models/${item.variant}-s${item.seed}', 'data/_fingerprints/load/${item.variant}.json', data/_fingerprints/code/teach.json]
       outs: ['${item.dir}/taught/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   read_pairs:
     foreach: ${jobs.read_pairs}
     do:
       cmd: sh stages/run.sh restyle.training.teachers:read_pairs ${item}
-      deps: ['${item.dir}/text', '${item.dir}/held-out.txt', '${item.dir}/guide', '${item.file}',
-        src/restyle/api, src/restyle/core, src/restyle/data/corpora, src/restyle/data/corpus.py, src/restyle/data/files,
-        src/restyle/methods/method.py, src/restyle/methods/rewriter.py, src/restyle/methods/run.py,
-        src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py, src/restyle/text/documents,
-        src/restyle/text/edits.py, src/restyle/text/english.py, src/restyle/text/guard, src/restyle/text/masking.py,
-        src/restyle/text/sentences.py, src/restyle/text/styles.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, src/restyle/training/teachers.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', '${item.dir}/held-out.txt', '${item.dir}/guide', '${item.file}', data/_fingerprints/code/read_pairs.json]
       outs: ['${item.dir}/taught/${item.variant}.jsonl': {push: false}]
 
   train:
@@ -172,28 +116,16 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.nar.training:train_variant ${item}
       meta: {gpu: whole}
-      deps: ['${item.dir}/text', '${item.dir}/guide', '${item.dir}/selector',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/nar,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [nar, 'variants.${item.variant}', 'corpora.${item.corpus}.nar', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', '${item.dir}/guide', '${item.dir}/selector', 'data/_fingerprints/settings/train/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
 
   distill:
     foreach: ${jobs.distill}
     do:
       cmd: sh stages/run.sh restyle.training.teachers:distill ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text', '${item.dir}/models/${distill.teacher}-s${item.seed}', '${item.dir}/code/${distill.teacher}-s${item.seed}',
-        src/restyle/api, src/restyle/core, src/restyle/data/corpora, src/restyle/data/corpus.py, src/restyle/data/files,
-        src/restyle/methods/method.py, src/restyle/methods/nar, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py,
-        src/restyle/text/documents, src/restyle/text/edits.py, src/restyle/text/english.py, src/restyle/text/guard,
-        src/restyle/text/masking.py, src/restyle/text/sentences.py, src/restyle/text/styles.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, src/restyle/training/teachers.py, stages/run.sh,
-        stages/stage.py]
+      deps: ['${item.dir}/text', '${item.dir}/models/${distill.teacher}-s${item.seed}', 'data/_fingerprints/load/${distill.teacher}.json', data/_fingerprints/code/distill.json]
       params: [distill]
       outs: ['${item.dir}/distilled/s${item.seed}': {push: false}]
 
@@ -202,38 +134,23 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.nar.training:train_variant ${item}
       meta: {gpu: whole}
-      deps: ['${item.dir}/text', '${item.dir}/guide', '${item.dir}/selector', '${item.dir}/distilled/s${item.seed}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/nar,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [nar, 'variants.${item.variant}', 'corpora.${item.corpus}.nar', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', '${item.dir}/guide', '${item.dir}/selector', '${item.dir}/distilled/s${item.seed}', 'data/_fingerprints/settings/train_kd/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_kd.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
 
   search:
     foreach: ${jobs.search}
     do:
       cmd: sh stages/run.sh restyle.methods.edit.presets:fit_search ${item}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/edit, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [search, 'variants.${item.variant}', 'corpora.${item.corpus}.search']
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}': {push: false}, '${item.dir}/code/${item.variant}-s${item.seed}': {push: false}]
+      deps: ['${item.dir}/text', 'data/_fingerprints/settings/search/${item.corpus}/${item.variant}.json', data/_fingerprints/code/search.json]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}': {push: false}]
 
   lessons:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh restyle.methods.edit.training:write_lessons ${item}
       meta: {threads: 8}
-      deps: ['${item.dir}/text', '${item.dir}/guide', '${item.dir}/models/edit-search-s${item.seed}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/edit, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [edit.lessons, 'variants.${item.variant}', 'corpora.${item.corpus}.edit']
+      deps: ['${item.dir}/text', '${item.dir}/guide', '${item.dir}/models/edit-search-s${item.seed}', 'data/_fingerprints/settings/lessons/${item.corpus}/${item.variant}.json', data/_fingerprints/code/lessons.json]
       outs: ['${item.dir}/lessons/${item.variant}-s${item.seed}': {push: false}]
 
   train_edit:
@@ -241,54 +158,31 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.edit.training:train_tagger ${item}
       meta: {gpu: whole}
-      deps: ['${item.dir}/text', '${item.dir}/selector', '${item.dir}/models/edit-search-s${item.seed}', '${item.dir}/lessons/${item.variant}-s${item.seed}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/edit, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [edit, 'variants.${item.variant}', 'corpora.${item.corpus}.edit', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', '${item.dir}/selector', '${item.dir}/models/edit-search-s${item.seed}', '${item.dir}/lessons/${item.variant}-s${item.seed}', 'data/_fingerprints/settings/train_edit/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_edit.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
 
   sweep:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh restyle.methods.edit.analyses:sweep ${item}
-      deps: ['${item.dir}/test', '${item.dir}/judges/textcnn', '${item.dir}/models/${item.variant}-s${item.seed}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/edit, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py,
-        src/restyle/metrics/cache.py, src/restyle/metrics/gru.py, src/restyle/metrics/judges.py,
-        src/restyle/metrics/metric.py, src/restyle/metrics/overlap.py, src/restyle/metrics/pretrained.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/typed_reviews.py, src/restyle/metrics/typed_reviews.tsv,
-        src/restyle/metrics/word_models.py, src/restyle/nn, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      plots: ['${item.dir}/sweeps/${item.variant}-s${item.seed}.csv': {x: acc, y: self_bleu, template: scatter}]
+      deps: ['${item.dir}/test', '${item.dir}/judges/textcnn', '${item.dir}/models/${item.variant}-s${item.seed}', data/_fingerprints/code/sweep.json]
+      outs: ['${item.dir}/sweeps/${item.variant}-s${item.seed}.csv']
 
   probe:
     foreach: ${jobs.edit}
     do:
       cmd: sh stages/run.sh restyle.methods.edit.analyses:probe ${item}
       meta: {mem_mb: 2500}
-      deps: ['${item.dir}/text', '${item.dir}/judges', '${item.dir}/models/${item.variant}-s${item.seed}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/edit, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py,
-        src/restyle/metrics/cache.py, src/restyle/metrics/gru.py, src/restyle/metrics/judges.py,
-        src/restyle/metrics/metric.py, src/restyle/metrics/overlap.py, src/restyle/metrics/pretrained.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/typed_reviews.py, src/restyle/metrics/typed_reviews.tsv,
-        src/restyle/metrics/word_models.py, src/restyle/nn, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      metrics: ['${item.dir}/probes/${item.variant}-s${item.seed}.json']
+      deps: ['${item.dir}/text', '${item.dir}/judges', '${item.dir}/models/${item.variant}-s${item.seed}', data/_fingerprints/code/probe.json]
+      outs: ['${item.dir}/probes/${item.variant}-s${item.seed}.json']
 
   embed:
     foreach: ${jobs.retrieval}
     do:
       cmd: sh stages/run.sh restyle.methods.latent.steps:embed ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/latent, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', data/_fingerprints/code/embed.json]
       params: [latent.retrieval.embedding]
       outs: ['${item.dir}/embeddings': {push: false}]
 
@@ -296,98 +190,61 @@ stages:
     foreach: ${jobs.retrieval}
     do:
       cmd: sh stages/run.sh restyle.methods.latent.steps:retrieve ${item}
-      deps: ['${item.dir}/text', '${item.dir}/embeddings',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/latent, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/text', '${item.dir}/embeddings', data/_fingerprints/code/retrieve.json]
       params: [latent.retrieval.pairs]
-      outs: ['${item.dir}/pairs': {push: false}]
-      metrics: ['${item.dir}/retrieval.json']
+      outs: ['${item.dir}/pairs': {push: false}, '${item.dir}/retrieval.json']
 
   autoencoder:
     foreach: ${jobs.autoencoder}
     do:
       cmd: sh stages/run.sh restyle.methods.latent.steps:fit_autoencoder ${item}
       meta: {gpu: whole}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/latent, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [latent.autoencoder, 'variants.${item.variant}', 'corpora.${item.corpus}.latent.autoencoder', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/autoencoders/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/autoencoder-${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', 'data/_fingerprints/settings/autoencoder/${item.corpus}/${item.variant}.json', data/_fingerprints/code/autoencoder.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/autoencoders/${item.variant}-s${item.seed}', '${item.dir}/curves/autoencoder-${item.variant}-s${item.seed}.csv']
 
   autoencoder_cl:
     foreach: ${jobs.autoencoder_cl}
     do:
       cmd: sh stages/run.sh restyle.methods.latent.steps:fit_autoencoder ${item}
       meta: {gpu: whole}
-      deps: ['${item.dir}/text', '${item.dir}/pairs',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/latent, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [latent.autoencoder, 'variants.${item.variant}', 'corpora.${item.corpus}.latent.autoencoder', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/autoencoders/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/autoencoder-${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', '${item.dir}/pairs', 'data/_fingerprints/settings/autoencoder_cl/${item.corpus}/${item.variant}.json', data/_fingerprints/code/autoencoder_cl.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/autoencoders/${item.variant}-s${item.seed}', '${item.dir}/curves/autoencoder-${item.variant}-s${item.seed}.csv']
 
   train_latent:
     foreach: ${jobs.latent}
     do:
       cmd: sh stages/run.sh restyle.methods.latent.steps:train ${item}
       meta: {gpu: whole}
-      deps: ['${item.dir}/text', '${item.dir}/selector', '${item.dir}/autoencoders/${item.owner}-s${item.seed}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/latent, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/bleu.py, src/restyle/text/edits.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [latent, 'variants.${item.variant}', 'corpora.${item.corpus}.latent', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/latent-sums/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}, '${item.dir}/tuning/${item.variant}-s${item.seed}.csv': {x: acc, y: self_bleu, template: scatter}]
+      deps: ['${item.dir}/text', '${item.dir}/selector', '${item.dir}/autoencoders/${item.owner}-s${item.seed}', 'data/_fingerprints/settings/train_latent/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_latent.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/latent-sums/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv', '${item.dir}/tuning/${item.variant}-s${item.seed}.csv']
 
   sweep_latent:
     foreach: ${jobs.sweep_latent}
     do:
       cmd: sh stages/run.sh restyle.methods.latent.analyses:sweep ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/test', '${item.dir}/judges/fasttext.bin', '${item.dir}/judges/textcnn', '${item.dir}/latent-sums',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/latent, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py,
-        src/restyle/metrics/metric.py, src/restyle/metrics/overlap.py, src/restyle/metrics/settings.py,
-        src/restyle/metrics/word_models.py, src/restyle/nn, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/test', '${item.dir}/judges/fasttext.bin', '${item.dir}/judges/textcnn', '${item.dir}/latent-sums', data/_fingerprints/code/sweep_latent.json]
       params: [grid.seeds]
-      plots: ['${item.dir}/figures/self-bleu.csv': {x: acc_fasttext, y: self_bleu, template: stages/by_model.vl.json}, '${item.dir}/figures/human-bleu.csv': {x: acc_fasttext, y: human_bleu, template: stages/by_model.vl.json}, '${item.dir}/figures/robustness.csv': {x: label_change, y: suc, template: stages/by_model.vl.json}]
+      outs: ['${item.dir}/figures/self-bleu.csv', '${item.dir}/figures/robustness.csv']
 
   train_critic:
     foreach: ${jobs.seq2seq}
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.training:train_critic ${item}
       meta: {gpu: whole, mem_mb: 8000}
-      deps: ['${item.dir}/text', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/methods/method.py, src/restyle/methods/rewriter.py, src/restyle/methods/run.py,
-        src/restyle/methods/seq2seq, src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py,
-        src/restyle/text/edits.py, src/restyle/text/sentences.py, src/restyle/text/tokens.py, src/restyle/text/units.py,
-        stages/run.sh, stages/stage.py]
-      params: [seq2seq.critic, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/critics/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/critic-${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl', 'data/_fingerprints/settings/train_critic/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_critic.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/curves/critic-${item.variant}-s${item.seed}.csv']
 
   choose_pairs:
     foreach: ${jobs.seq2seq}
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.pairs:choose_pairs ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl', '${item.pairs}',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/methods/method.py, src/restyle/methods/rewriter.py, src/restyle/methods/run.py,
-        src/restyle/methods/seq2seq, src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py,
-        src/restyle/text/edits.py, src/restyle/text/sentences.py, src/restyle/text/tokens.py, src/restyle/text/units.py,
-        stages/run.sh, stages/stage.py]
-      params: [seq2seq.pairs, seq2seq.critic.base, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
+      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl', '${item.pairs}', 'data/_fingerprints/settings/choose_pairs/${item.corpus}/${item.variant}.json', data/_fingerprints/code/choose_pairs.json]
       outs: ['${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   fine_tune:
@@ -395,41 +252,25 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.training:first_round ${item}
       meta: {gpu: whole, mem_mb: 8000}
-      deps: ['${item.dir}/text', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/methods/method.py, src/restyle/methods/rewriter.py, src/restyle/methods/run.py,
-        src/restyle/methods/seq2seq, src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py,
-        src/restyle/text/edits.py, src/restyle/text/sentences.py, src/restyle/text/tokens.py, src/restyle/text/units.py,
-        stages/run.sh, stages/stage.py]
-      params: [seq2seq.base, seq2seq.epochs, seq2seq.train, seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/fine-tuned/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', 'data/_fingerprints/settings/fine_tune/${item.corpus}/${item.variant}.json', data/_fingerprints/code/fine_tune.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/fine-tuned/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
 
   train_seq2seq:
     foreach: ${jobs.seq2seq}
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.training:finish ${item}
       meta: {gpu: whole, mem_mb: 8000}
-      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', '${item.dir}/fine-tuned/${item.variant}-s${item.seed}',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/methods/method.py, src/restyle/methods/rewriter.py, src/restyle/methods/run.py,
-        src/restyle/methods/seq2seq, src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py,
-        src/restyle/text/edits.py, src/restyle/text/sentences.py, src/restyle/text/tokens.py, src/restyle/text/units.py,
-        stages/run.sh, stages/stage.py]
-      params: [seq2seq, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl': {push: false}, '${item.dir}/code/${item.variant}-s${item.seed}']
+      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', '${item.dir}/fine-tuned/${item.variant}-s${item.seed}', 'data/_fingerprints/settings/train_seq2seq/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_seq2seq.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   transfer:
     foreach: ${jobs.transfer}
     do:
       cmd: sh stages/run.sh transfer:transfer ${item}
       meta: {gpu: shared}
-      deps: ['${item.dir}/test', '${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}',
-        src/restyle/api, src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/text/alignment.py,
-        src/restyle/text/documents, src/restyle/text/edits.py, src/restyle/text/english.py, src/restyle/text/guard,
-        src/restyle/text/masking.py, src/restyle/text/sentences.py, src/restyle/text/styles.py,
-        src/restyle/text/tokens.py, src/restyle/text/units.py, stages/run.sh, stages/stage.py, stages/transfer.py]
+      deps: ['${item.dir}/test', '${item.dir}/models/${item.variant}-s${item.seed}', 'data/_fingerprints/load/${item.variant}.json', data/_fingerprints/code/transfer.json]
       params: [inference]
       outs: ['${item.dir}/outputs/${item.variant}-s${item.seed}.txt': {push: false}, '${item.dir}/outputs/${item.variant}-s${item.seed}.json', '${item.dir}/outputs/typed/${item.variant}-s${item.seed}.txt': {push: false}]
 
@@ -437,43 +278,25 @@ stages:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh scoring:baselines ${item}
-      meta: {mem_mb: 3500}
-      deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges',
-        src/restyle/core, src/restyle/data/corpora, src/restyle/data/corpus.py, src/restyle/data/files,
-        src/restyle/methods/run.py, src/restyle/metrics/cache.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/judges.py, src/restyle/metrics/metric.py, src/restyle/metrics/overlap.py,
-        src/restyle/metrics/pretrained.py, src/restyle/metrics/quality, src/restyle/metrics/settings.py,
-        src/restyle/metrics/word_models.py, src/restyle/metrics/yardsticks.py, src/restyle/nn,
-        src/restyle/text/language.py, src/restyle/text/styles.py, src/restyle/text/tokens.py, stages/run.sh,
-        stages/scoring.py, stages/stage.py]
+      meta: {threads: 8, mem_mb: 3500}
+      deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges', data/_fingerprints/code/evaluate_baselines.json]
       params: [yardsticks]
-      outs: ['data/${profile}/_scores/${item.corpus}/baselines.json', 'data/${profile}/_scores/${item.corpus}/baselines.jsonl': {push: false}]
+      outs: ['data/${profile}/_scores/${item.corpus}/judges.json', 'data/${profile}/_scores/${item.corpus}/baselines.jsonl': {push: false}]
 
   evaluate:
-    foreach: ${jobs.evaluate}
+    foreach: ${jobs.transfer}
     do:
       cmd: sh stages/run.sh scoring:trained ${item}
       meta: {mem_mb: 3500}
-      deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges', '${item.dir}/outputs',
-        src/restyle/core, src/restyle/data/corpora, src/restyle/data/corpus.py, src/restyle/data/files,
-        src/restyle/methods/run.py, src/restyle/metrics/cache.py, src/restyle/metrics/gru.py,
-        src/restyle/metrics/judges.py, src/restyle/metrics/metric.py, src/restyle/metrics/overlap.py,
-        src/restyle/metrics/pretrained.py, src/restyle/metrics/quality, src/restyle/metrics/settings.py,
-        src/restyle/metrics/word_models.py, src/restyle/metrics/yardsticks.py, src/restyle/nn,
-        src/restyle/text/language.py, src/restyle/text/styles.py, src/restyle/text/tokens.py, stages/run.sh,
-        stages/scoring.py, stages/stage.py]
-      params: [grid.seeds, 'grid.corpora.${item.corpus}']
-      outs: ['data/${profile}/_scores/${item.corpus}/trained.json', 'data/${profile}/_scores/${item.corpus}/trained.jsonl': {push: false}]
+      deps: ['${item.dir}/text', '${item.dir}/test', '${item.dir}/judges', '${item.dir}/outputs/${item.variant}-s${item.seed}.txt', data/_fingerprints/code/evaluate.json]
+      outs: ['data/${profile}/_scores/${item.corpus}/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   fetch_ratings:
     foreach: ${jobs.agreement}
     do:
       cmd: sh stages/run.sh corpus:fetch_ratings ${item}
       meta: {downloads: true}
-      deps: [
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/data/files, src/restyle/methods/run.py, src/restyle/text/sentences.py, src/restyle/text/styles.py,
-        src/restyle/text/tokens.py, stages/corpus.py, stages/run.sh, stages/stage.py]
+      deps: [data/_fingerprints/code/fetch_ratings.json]
       outs: ['data/${profile}/_ratings/${item.rated}': {push: false}]
 
   agreement:
@@ -481,91 +304,48 @@ stages:
     do:
       cmd: sh stages/run.sh agreeing:correlate ${item}
       meta: {mem_mb: 3500}
-      deps: ['${item.dir}/judges', 'data/${profile}/_ratings/${item.rated}',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/data/files, src/restyle/methods/run.py, src/restyle/metrics/agreement.py,
-        src/restyle/metrics/cache.py, src/restyle/metrics/gru.py, src/restyle/metrics/judges.py,
-        src/restyle/metrics/metric.py, src/restyle/metrics/overlap.py, src/restyle/metrics/pretrained.py,
-        src/restyle/metrics/quality, src/restyle/metrics/settings.py, src/restyle/metrics/significance.py,
-        src/restyle/metrics/word_models.py, src/restyle/nn, src/restyle/report, src/restyle/text/escaping.py,
-        src/restyle/text/language.py, src/restyle/text/styles.py, src/restyle/text/tokens.py, stages/agreeing.py,
-        stages/run.sh, stages/stage.py]
+      deps: ['${item.dir}/judges', 'data/${profile}/_ratings/${item.rated}', data/_fingerprints/code/agreement.json]
       outs: ['reports/${profile}/agreement/${item.rated}.csv', 'reports/${profile}/agreement/${item.rated}.md']
-
-  tabulate:
-    foreach: ${jobs.tabulate}
-    do:
-      cmd: sh stages/run.sh reporting:tabulate ${item}
-      deps: ['data/${profile}/_scores',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/data/files, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/metrics/agreement.py, src/restyle/metrics/metric.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/significance.py, src/restyle/nn,
-        src/restyle/pipeline/graph.py, src/restyle/pipeline/planning.py, src/restyle/pipeline/profiles.py,
-        src/restyle/pipeline/schema.py, src/restyle/report, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/escaping.py, src/restyle/text/tokens.py, src/restyle/text/units.py, stages/reporting.py,
-        stages/run.sh, stages/stage.py]
-      params: [params.yaml: null]    # All of it, so that no edit escapes validation.
-      outs: ['reports/${profile}/results.csv', 'reports/${profile}/results.md', 'reports/${profile}/summary.md', 'reports/${profile}/agreement/README.md']
-      metrics: ['reports/${profile}/metrics.json']
 
   report_corpus:
     foreach: ${jobs.corpora}
     do:
       cmd: sh stages/run.sh reporting:corpus_report ${item}
-      deps: ['${item.dir}', 'data/${profile}/_scores/${item.corpus}', reports/ratings, reports/bench,
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/data/files, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/metrics/agreement.py, src/restyle/metrics/metric.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/significance.py, src/restyle/nn,
-        src/restyle/pipeline/graph.py, src/restyle/pipeline/planning.py, src/restyle/pipeline/profiles.py,
-        src/restyle/pipeline/schema.py, src/restyle/report, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/escaping.py, src/restyle/text/tokens.py, src/restyle/text/units.py, stages/reporting.py,
-        stages/run.sh, stages/stage.py]
-      params: [params.yaml: null]
+      deps: [params.yaml, '${item.dir}', 'data/${profile}/_scores/${item.corpus}', reports/ratings, reports/bench, data/_fingerprints/code/report_corpus.json]
       outs: ['reports/${profile}/corpora/${item.corpus}': {push: false}]
+      metrics: ['metrics/${item.corpus}']
+      plots:
+      - reports/${profile}/plots/${item.corpus}/loss.csv: {x: step, y: loss, template: stages/by_model.vl.json, title: 'Training loss on ${item.corpus}'}
+      - reports/${profile}/plots/${item.corpus}/dev-score.csv: {x: step, y: dev_score, template: stages/by_model.vl.json, title: 'Score on dev on ${item.corpus}'}
+      - reports/${profile}/plots/${item.corpus}/trade-off.csv: {x: acc, y: self_bleu, template: stages/by_model.vl.json, title: 'Style against content on ${item.corpus}'}
+
+  tabulate:
+    foreach: ${jobs.tabulate}
+    do:
+      cmd: sh stages/run.sh reporting:tabulate ${item}
+      deps: [params.yaml, 'reports/${profile}/corpora', data/_fingerprints/code/tabulate.json]
+      outs: ['reports/${profile}/results.csv', 'reports/${profile}/results.md', 'reports/${profile}/summary.md', 'reports/${profile}/agreement/README.md']
 
   report:
     foreach: ${jobs.tabulate}
     do:
       cmd: sh stages/run.sh reporting:page ${item}
-      deps: ['reports/${profile}/corpora', 'reports/${profile}/agreement',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/data/files, src/restyle/methods/method.py, src/restyle/methods/rewriter.py,
-        src/restyle/methods/run.py, src/restyle/metrics/agreement.py, src/restyle/metrics/metric.py,
-        src/restyle/metrics/settings.py, src/restyle/metrics/significance.py, src/restyle/nn,
-        src/restyle/pipeline/graph.py, src/restyle/pipeline/planning.py, src/restyle/pipeline/profiles.py,
-        src/restyle/pipeline/schema.py, src/restyle/report, src/restyle/text/alignment.py, src/restyle/text/edits.py,
-        src/restyle/text/escaping.py, src/restyle/text/tokens.py, src/restyle/text/units.py, stages/reporting.py,
-        stages/run.sh, stages/stage.py]
-      params: [params.yaml: null]
+      deps: [params.yaml, 'reports/${profile}/corpora', 'reports/${profile}/agreement', data/_fingerprints/code/report.json]
       outs: ['reports/${profile}/report.html': {push: false}]
 
   describe_llm:
     foreach: ${jobs.llm}
     do:
       cmd: sh stages/run.sh restyle.methods.llm.model:describe ${item}
-      deps: ['${item.dir}/text',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/llm, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/documents, src/restyle/text/edits.py,
-        src/restyle/text/english.py, src/restyle/text/guard, src/restyle/text/masking.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [llm, 'variants.${item.variant}', 'corpora.${item.corpus}.llm']
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
+      deps: ['${item.dir}/text', 'data/_fingerprints/settings/describe_llm/${item.corpus}/${item.variant}.json', data/_fingerprints/code/describe_llm.json]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}']
 
   gather_people:
     foreach: ${jobs.seq2seq}
     do:
       cmd: sh stages/run.sh restyle.methods.seq2seq.pairs:gather_people ${item}
       meta: {downloads: true}
-      deps: ['${item.dir}/text', '${item.dir}/held-out.txt',
-        src/restyle/core, src/restyle/corpora, src/restyle/data/corpora, src/restyle/data/corpus.py,
-        src/restyle/methods/method.py, src/restyle/methods/rewriter.py, src/restyle/methods/run.py,
-        src/restyle/methods/seq2seq, src/restyle/methods/time_limit.py, src/restyle/nn, src/restyle/text/alignment.py,
-        src/restyle/text/edits.py, src/restyle/text/sentences.py, src/restyle/text/tokens.py, src/restyle/text/units.py,
-        stages/run.sh, stages/stage.py]
-      params: [seq2seq.pairs, seq2seq.lowercase, 'variants.${item.variant}', 'corpora.${item.corpus}.seq2seq']
+      deps: ['${item.dir}/text', '${item.dir}/held-out.txt', 'data/_fingerprints/settings/gather_people/${item.corpus}/${item.variant}.json', data/_fingerprints/code/gather_people.json]
       outs: ['${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   train_compact:
@@ -573,24 +353,13 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.compact.steps:train_compact ${item}
       meta: {gpu: whole, mem_mb: 4000}
-      deps: ['${item.dir}/text', '${item.pairs}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/compact, src/restyle/methods/method.py,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/documents, src/restyle/text/edits.py,
-        src/restyle/text/english.py, src/restyle/text/guard, src/restyle/text/masking.py, src/restyle/text/tokens.py,
-        src/restyle/text/units.py, stages/run.sh, stages/stage.py]
-      params: [compact, 'variants.${item.variant}', 'corpora.${item.corpus}.compact', runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
-      plots: ['${item.dir}/curves/${item.variant}-s${item.seed}.csv': {x: step, y: loss}]
+      deps: ['${item.dir}/text', '${item.pairs}', 'data/_fingerprints/settings/train_compact/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_compact.json]
+      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
 
   redecode:
     foreach: ${jobs.redecode}
     do:
       cmd: sh stages/run.sh restyle.methods.nar.method:redecode ${item}
-      deps: ['${item.dir}/models/${item.weights}-s${item.seed}', '${item.dir}/code/${item.weights}-s${item.seed}',
-        src/restyle/core, src/restyle/data/corpus.py, src/restyle/methods/method.py, src/restyle/methods/nar,
-        src/restyle/methods/rewriter.py, src/restyle/methods/run.py, src/restyle/methods/time_limit.py, src/restyle/nn,
-        src/restyle/text/alignment.py, src/restyle/text/edits.py, src/restyle/text/tokens.py, src/restyle/text/units.py,
-        stages/run.sh, stages/stage.py]
-      params: [redecode, 'variants.${item.variant}', 'corpora.${item.corpus}.redecode']
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/code/${item.variant}-s${item.seed}']
+      deps: ['${item.dir}/models/${item.weights}-s${item.seed}', 'data/_fingerprints/settings/redecode/${item.corpus}/${item.variant}.json', data/_fingerprints/code/redecode.json]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}']

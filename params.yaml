@@ -436,8 +436,6 @@ jobs:
     demo-demo-edit-search-s1: {corpus: demo, dir: data/demo/demo, variant: edit-search, seed: 1}
     demo-demo-edit-s1: {corpus: demo, dir: data/demo/demo, variant: edit, seed: 1}
     demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1}
-  evaluate:
-    demo-demo: {corpus: demo, dir: data/demo/demo}
   agreement: {}
   tabulate:
     demo: {corpora: demo}

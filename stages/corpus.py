@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from restyle.core.storage import is_public, make_private, whole_folder, write_json, write_lines
-from restyle.data.corpora.catalogue import fetch_corpus, read_corpus
+from restyle.core.terminal import tell
+from restyle.data.corpora.catalogue import fetch_corpus, prepare_corpus, read_corpus
 from restyle.data.corpora.download import download, sources
-from restyle.data.corpora.prepare import held_out, prepare, thinned
+from restyle.data.corpora.prepare import held_out
 from restyle.data.corpora.rated import RATED_SETS
-from restyle.data.corpora.settings import DataSettings, ReviewData, own_files
+from restyle.data.corpora.settings import DataSettings, own_files
 from stage import Stage
 
 
@@ -28,12 +29,9 @@ def fetch_ratings(stage: Stage) -> None:
 def preprocess(stage: Stage) -> None:
     """Filter out leaks, and set the test half apart."""
     settings = stage.params.section(DataSettings, f"corpora.{stage.corpus}.data").root
-    corpus, benchmark, counts = prepare(raw := read_corpus(settings, stage.folder / "raw"))
-    if isinstance(settings, ReviewData):
-        benchmark = thinned(benchmark, settings)
-        counts["test"] = len(benchmark.examples)
+    corpus, benchmark, counts = prepare_corpus(settings, raw := read_corpus(settings, stage.folder / "raw"))
     corpus.save(stage.folder / "text")
     benchmark.save(stage.folder / "test")
     write_lines(stage.folder / "held-out.txt", sorted(held_out(raw.dev + raw.test, raw.info)))
     write_json(stage.folder / "counts.json", counts)
-    print(f"{stage.corpus}:", ", ".join(f"{name} {count}" for name, count in counts.items()))
+    tell(f"{stage.corpus}: " + ", ".join(f"{name} {count}" for name, count in counts.items()))

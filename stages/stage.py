@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 from restyle.core.errors import RestyleError, exit_on_error, naming_network_failures
 from restyle.core.params import Params, read_yaml
-from restyle.core.storage import write_lines
 from restyle.core.terminal import tell
+from restyle.methods.method import FINGERPRINTS
 from restyle.methods.run import ResumableWork, Run
 from restyle.nn.settings import RuntimeSettings
 
@@ -29,8 +29,9 @@ class Stage(Run):
 
     _checkpoint: Path | None = None
 
-    def scores(self, corpus: str, group: str) -> Path:
-        return Path("data", self.params.value("profile"), "_scores", corpus, f"{group}.json")
+    def scores(self, name: str) -> Path:
+        """Return the path of one of the files of scores that this corpus has."""
+        return Path("data", self.params.value("profile"), "_scores", self.corpus, name)
 
     @property
     def ratings(self) -> Path:
@@ -53,48 +54,60 @@ class Stage(Run):
 
     @cached_property
     def _definition(self) -> dict[str, Any]:
-        stage = read_yaml(Path("dvc.yaml"))["stages"][os.environ["DVC_STAGE"].partition("@")[0]]
+        """The stage's entry in dvc.yaml. It is empty for a stage of another DVC project, such as the published one."""
+        stage = read_yaml(Path("dvc.yaml"))["stages"].get(os.environ["DVC_STAGE"].partition("@")[0], {})
         return stage.get("do", stage)
 
-    def _paths(self, key: str) -> list[Path]:
+    def _listed(self, key: str) -> list[str]:
+        """Return the paths or keys that dvc.yaml lists for this job."""
+
         def value(name: re.Match[str]) -> str:
             return str(self.values[name[2]] if name[1] else self.params.section_or_empty(name[2]) or name[0])
 
-        paths = (entry if isinstance(entry, str) else next(iter(entry)) for entry in self._definition.get(key, []))
-        return [Path(re.sub(r"\$\{(item\.)?([\w.]+)\}", value, path)) for path in paths]
+        entries = (entry for entry in self._definition.get(key, []) if isinstance(entry, str))
+        return [re.sub(r"\$\{(item\.)?([\w.]+)\}", value, entry) for entry in entries]
 
-    def _digest(self, values: Any, inputs: list[Path]) -> str:
-        """Return a digest of the values, the input files and the stage's code."""
-        digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
-        for path in [*(path for path in self._paths("deps") if path.parts[0] in ("src", "stages")), *inputs]:
-            for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-                if file.is_file() and "__pycache__" not in file.parts:
-                    digest.update(hashlib.sha256(file.read_bytes()).digest())
-        return digest.hexdigest()[:20]
+    def _parameters(self, params: Params) -> dict[str, Any]:
+        return {key: params.value(key) for key in self._listed("params")}
 
     def checkpoint(self, label: str) -> Path:
-        """Return a path that only a run with these arguments, parameters read so far, inputs and code would choose."""
-        self._checkpoint = Path(
-            "data/_checkpoints", f"{self._digest([sys.argv, self.params.used], self._paths('deps'))}.pt"
-        )
+        """Return a path that only a run with these arguments, parameters, inputs and code would choose."""
+        digest = _digest([sys.argv, self._parameters(self.params)], list(map(Path, self._listed("deps"))))
+        self._checkpoint = Path("data/_checkpoints", f"{digest}.pt")
         return self._checkpoint
 
     def shared_checkpoint(self, values: Any, inputs: list[Path]) -> Path:
-        return Path("data/_cache/starts", f"{self._digest(values, inputs)}.pt")
+        code = [Path(path) for path in self._listed("deps") if path.startswith(f"{FINGERPRINTS}/code/")]
+        return Path("data/_cache/starts", f"{_digest(values, [*code, *inputs])}.pt")
 
     def execute(self, function: Callable[["Stage"], None]) -> None:
-        """Run the stage, and fail if its parameters change meanwhile, or DVC would record them against this result."""
+        """Run the stage. Fail if its code or parameters have changed, or DVC would record others than it used."""
+        self._check_fingerprints()
         function(self)
-        now = Params.load()
-        for key, value in self.params.used.items():
-            if now.value(key) != value:
-                raise RestyleError(f"params.yaml: {key} changed while this stage ran. Run the pipeline again.")
-        if self.variant and (code := self.folder / "code" / self.name) in self._paths("outs"):
-            write_lines(code, [self._digest(None, [])])
+        now = self._parameters(Params.load()) if (used := self._parameters(self.params)) else {}
+        if changed := [key for key in used if now[key] != used[key]]:
+            raise RestyleError(f"params.yaml: {changed[0]} changed while this stage ran. Run the pipeline again.")
         if self._checkpoint:
             self._checkpoint.unlink(missing_ok=True)
         if saved := ResumableWork(self._checkpoint).folder:
             shutil.rmtree(saved, ignore_errors=True)
+
+    def _check_fingerprints(self) -> None:
+        """Make them again only if a file was saved since they were made, which takes a few seconds."""
+        own = [Path(path) for path in self._listed("deps") if path.startswith(FINGERPRINTS)]
+        sources = [*Path().glob("*.yaml"), *Path("src").rglob("*.py"), *Path("stages").glob("*.py")]
+        if own and max(file.stat().st_mtime for file in sources) > min(file.stat().st_mtime for file in own):
+            from restyle.pipeline.fingerprints import require_current
+
+            require_current(own)
+
+
+def _digest(values: Any, inputs: list[Path]) -> str:
+    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
+    for path in inputs:
+        for file in filter(Path.is_file, sorted(path.rglob("*")) if path.is_dir() else [path]):
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()[:20]
 
 
 if __name__ == "__main__":

@@ -5,15 +5,19 @@ from statistics import fmean
 from restyle.api.model import Model, method_of, open_rewriter
 from restyle.core.storage import write_json, write_lines
 from restyle.data.corpus import Benchmark, rewrite_examples
+from restyle.methods.rewriter import Rewriter
 from stage import Stage
+
+
+def rewrite_test(rewriter: Rewriter, test: Benchmark) -> list[str]:
+    return rewrite_examples(test.typed or test.examples, Model(rewriter, guarded=False).transfer)
 
 
 def transfer(stage: Stage) -> None:
     rewriter = open_rewriter(stage.model, str(stage.device) if method_of(stage.model).on_gpu else "cpu")
     if rewriter.configure:
         rewriter.configure(stage.params.value("inference"))
-    test = Benchmark.load(stage.folder / "test")
-    typed = rewrite_examples(test.typed or test.examples, Model(rewriter, guarded=False).transfer)
+    typed = rewrite_test(rewriter, Benchmark.load(stage.folder / "test"))
     outputs = list(map(rewriter.corpus.tokenizer.normalize, typed))
     write_lines(stage.path("{dir}/outputs/typed/{name}.txt"), typed)
     write_lines(stage.path("{dir}/outputs/{name}.txt"), outputs)

@@ -152,7 +152,7 @@ def stages_run(result):
 def commit(project):
     for command in (["config", "user.name", "test"], ["config", "user.email", "test@example.org"], ["add", "."]):
         run("git", *command, cwd=project)
-    run("git", "commit", "--message", "test", cwd=project)
+    run("git", "commit", "--allow-empty", "--message", "test", cwd=project)
 
 
 def make_brief(project, grid, **changes):

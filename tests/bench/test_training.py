@@ -12,7 +12,7 @@ from support import DEMO, three_style_corpus, train_settings
 
 
 def test_phases_are_weighted_by_their_lengths(monkeypatch):
-    monkeypatch.setattr(training, "_runner", lambda *_, **__: lambda steps: 1.0 if steps[0] < 90 else 11.0)
+    monkeypatch.setattr(training, "step_runner", lambda *_, **__: lambda steps: 1.0 if steps[0] < 90 else 11.0)
     loop = Loop(None, train_settings(steps=100), (0, 90))
     assert steps_per_second(loop, 5, 3, cuda_graphs=False) == 100 / (90 * 1 + 10 * 11)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,7 +16,7 @@ from restyle.methods.edit.teacher import Teacher
 from restyle.metrics.judges import Judges
 from restyle.metrics.metric import COLUMNS, QUALITY, SystemOutputs, measure, scores_of
 from restyle.text.tokens import Tokenizer
-from support import DEMO, commit, copy_project, edit, run
+from support import DEMO, commit, copy_project, edit, run, stages_run
 
 pytestmark = pytest.mark.grid
 VARIANTS = DEMO["grid"]["corpora"]["demo"]
@@ -68,7 +69,7 @@ def test_other_values_of_k_and_b_decode_again_and_train_nothing(built, tmp_path)
     project = shutil.copytree(built, tmp_path / "project")
     edit(project / "params.yaml", "iterations: null", "iterations: 2")
     log = run("dvc", "repro", "transfer@demo-demo-nar-id-s1", cwd=project).stdout
-    assert re.findall(r"Running stage '(.+)':", log) == ["transfer@demo-demo-nar-id-s1"]
+    assert re.findall(r"Running stage '(.+)':", log) == ["fingerprint", "transfer@demo-demo-nar-id-s1"]
     assert json.loads((project / "data/demo/demo/outputs/nar-id-s1.json").read_text()) == {"passes": 2}
 
 
@@ -88,11 +89,44 @@ def test_afterwards_neither_tool_runs_anything(built):
     assert not list((built / "data/_checkpoints").glob("*"))
 
 
-def test_dvc_shows_the_metrics_and_the_curves(built, table):
+def stale_after(project):
+    """The stages that DVC itself finds out of date, once the fingerprints are made again."""
+    assert stages_run(run("dvc", "repro", "fingerprint", cwd=project)) == {"fingerprint"}
+    return set(json.loads(run("dvc", "status", "--json", cwd=project).stdout))
+
+
+def test_a_change_reruns_only_what_it_can_affect(built, tmp_path):
+    project = shutil.copytree(built, tmp_path / "project")
+    for file in [*(project / "src").rglob("*.py"), *(project / "stages").glob("*.py")]:
+        file.write_text(f"{file.read_text()}# A comment.\n")
+    edit(project / "src/restyle/cli/project.py", "Profile {", "The profile {")
+    assert json.loads(run("dvc", "status", "--json", cwd=project).stdout).keys() == {"fingerprint"}
+    assert stale_after(project) == set()
+
+    def trainings(*variants):
+        return {f"train{'_kd' * ('kd' in name)}@demo-demo-{name}-s1" for name in variants}
+
+    reports = {"report_corpus@demo-demo", "tabulate@demo", "report@demo"}
+    edit(project / "src/restyle/report/score_tables.py", "Every score on", "All scores on")
+    assert set() < stale_after(project) <= reports
+    edit(project / "params.yaml", "remask: 0.5", "remask: 0.4")
+    assert stale_after(project) - reports == trainings(*(name for name in VARIANTS if name.endswith("-id")))
+    edit(project / "src/restyle/methods/nar/losses.py", ".relu()", ".abs()")
+    assert stale_after(project) - reports == trainings("ar", *(name for name in VARIANTS if name.startswith("nar")))
+
+
+def test_dvc_shows_a_row_of_scores_for_each_variant_and_the_models_in_one_plot(built, table):
     metrics = json.loads(run("dvc", "metrics", "show", "--json", cwd=built).stdout)[""]["data"]
-    assert metrics["reports/demo/metrics.json"]["data"]["demo"]["nar"]["acc"] == table.loc["nar", "acc"]
+    assert {name: own["data"] for name, own in metrics.items()} == {
+        f"metrics/demo/{variant}": table.loc[variant, ["overall", "acc", "bleu"]].to_dict() for variant in VARIANTS
+    }
     plots = json.loads(run("dvc", "plots", "show", "--json", cwd=built).stdout)["data"]
-    assert plots["data/demo/demo/curves/nar-s1.csv"][0]["content"]["data"]["values"]
+    models = {
+        Path(name).stem: {row["model"] for row in own[0]["content"]["data"]["values"]} for name, own in plots.items()
+    }
+    assert models.keys() == {"loss", "dev-score", "trade-off"}
+    assert models["loss"] == models["dev-score"] >= {"ar-s1", "nar-kd-s1", "latent-s1", "autoencoder-latent-s1"}
+    assert models["trade-off"] >= {"ar", "copy", "edit-s1", "latent-c-s-s1"}
 
 
 def test_restyle_score_agrees_with_the_table(built, table, tmp_path):
@@ -159,17 +193,13 @@ def test_the_edit_model_is_swept_and_probed(built, table):
     assert probe["typed"]["facts"]["passed"] > 90
 
 
-def test_the_latent_figures_agree_with_the_table_and_dvc_draws_them(built, table):
+def test_the_latent_figures_agree_with_the_table(built, table):
     variants = [variant for variant in VARIANTS if variant.startswith("latent")]
     folder, columns = built / "data/demo/demo", ["acc", "acc_fasttext", "bleu", "self_bleu", "human_bleu"]
     defaults = pd.read_csv(folder / "figures/self-bleu.csv").query("default")
     assert defaults[columns].to_numpy() == pytest.approx(table.loc[variants, columns].to_numpy(), abs=0.011)
     cases = pd.read_csv(folder / "figures/robustness.csv")[["keep", "attack", "text_only", "both"]]
     assert (cases.sum(axis=1) == len(Benchmark.load(folder / "test").examples)).all()
-    plots = json.loads(run("dvc", "plots", "show", "--json", cwd=built).stdout)["data"]
-    for name in ("self-bleu", "human-bleu", "robustness"):
-        values = plots[f"data/demo/demo/figures/{name}.csv"][0]["content"]["data"]["values"]
-        assert {row["model"] for row in values} == {f"{variant}-s1" for variant in variants}
     assert json.loads((folder / "retrieval.json").read_text())["kept"] > 50
 
 
@@ -177,7 +207,7 @@ def test_one_experiment_distils_the_search_teacher_instead(built, tmp_path):
     project = shutil.copytree(built, tmp_path / "project")
     commit(project)
     log = run("dvc", "exp", "run", "-S", "distill.teacher=edit-search", "distill@demo-demo-s1", cwd=project).stdout
-    assert re.findall(r"Running stage '(.+)':", log) == ["distill@demo-demo-s1"]
+    assert re.findall(r"Running stage '(.+)':", log) == ["fingerprint", "distill@demo-demo-s1"]
     folder = project / "data/demo/demo"
     sources = read_stored_lines(folder / "text/train/negative.txt")[:50]
     expected = map(Tokenizer().normalize, Teacher(folder / "models/edit-search-s1").transfer(sources, "positive"))

@@ -7,6 +7,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
@@ -44,7 +45,11 @@ def outputs(project):
 
 
 def without_scoring(stages):
-    return {stage for stage in stages if not stage.startswith(("evaluate@", "tabulate@", "report_corpus@", "report@"))}
+    return {
+        stage
+        for stage in stages
+        if not stage.startswith(("fingerprint", "evaluate@", "tabulate@", "report_corpus@", "report@"))
+    }
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -81,7 +86,7 @@ def test_one_variant_is_built_with_only_what_it_needs(builds):
 
 def test_each_stage_has_a_log_and_those_that_can_use_a_gpu_are_given_one(built):
     logs = {log.stem: log.read_text() for log in (built / "data/_logs").iterdir()}
-    assert logs.keys() == read_yaml(built / "dvc.lock")["stages"].keys()
+    assert logs.keys() == read_yaml(built / "dvc.lock")["stages"].keys() - {"fingerprint"}
     for stage in (TRAIN, TRANSFER, "guide@demo-demo"):
         assert logs[stage].splitlines()[0] in [f"Given GPU {gpu}" for gpu in GPUS]
         assert "Computing on the CPU. " in logs[stage]
@@ -102,13 +107,14 @@ def test_a_variants_parameter_reruns_only_that_variant_and_the_table(built, copy
     change_ar(copy)
     ran = stages_run(run(*SNAKEMAKE, cwd=copy))
     assert without_scoring(ran) == {TRAIN, TRANSFER}
+    assert {stage for stage in ran if stage.startswith("evaluate")} == {"evaluate@demo-demo-ar-s1"}
     assert (copy / TABLE).read_text() != (built / TABLE).read_text()
 
 
 def test_a_change_to_a_metric_or_the_report_trains_no_transfer_model(copy):
     edit(copy / "params.yaml", "order: 5", "order: 3")
-    for file in ("metrics/metric.py", "report/results.py"):
-        edit(copy / "src/restyle" / file, '"""', '"""Changed. ')
+    edit(copy / "src/restyle/metrics/metric.py", "float(value), 6)", "float(value), 5)")
+    edit(copy / "src/restyle/report/results.py", "Training text: ", "Text: ")
     plan = run("snakemake", "--dry-run", "--printshellcmds", cwd=copy)  # Every stale stage, and all that follow one.
     planned = set(re.findall(r"--single-item '?(\w+)", plan.stdout + plan.stderr))
     assert {"judge_ngram", "evaluate", "tabulate"} <= planned
@@ -174,7 +180,7 @@ def test_a_full_disk_is_named_and_spoils_no_earlier_output(built, copy, tmp_path
 
     assert (after / TABLE).read_bytes() == (built / TABLE).read_bytes()
     run("git", "checkout", "params.yaml", cwd=after)
-    assert not stages_run(run("dvc", "repro", cwd=after))
+    assert stages_run(run("dvc", "repro", cwd=after)) <= {"fingerprint"}
     assert outputs(after) == outputs(built)
 
 
@@ -189,27 +195,36 @@ def test_a_queued_experiment_has_its_own_code_and_parameters_and_can_be_compared
     assert ".dvc/tmp/exps" in witness.read_text()
     run("git", "checkout", ".", cwd=copy)
 
-    curve = "data/demo/demo/curves/nar-s1.csv"
+    curve = "reports/demo/plots/demo/loss.csv"
     plots = json.loads(run("dvc", "plots", "diff", "HEAD", "longer", "--targets", curve, "--json", cwd=copy).stdout)
     points = plots["data"][curve][0]["content"]["data"]["values"]
-    assert {point["rev"]: int(point["step"]) for point in points} == {"HEAD": 4, "longer": 9}
+    assert {point["rev"]: int(point["step"]) for point in points if point["model"] == "nar-s1"} == {
+        "HEAD": 4,
+        "longer": 9,
+    }
     changes = json.loads(run("dvc", "metrics", "diff", "HEAD", "longer", "--json", cwd=copy).stdout)
-    assert {name.split(".")[1] for name in changes["reports/demo/metrics.json"]} == {"nar"}
+    assert list(changes) == ["metrics/demo/nar"]
 
     command = re.search(r"^restyle experiments nar\b", (ROOT / "docs/experiments.md").read_text(), re.M)[0].split()
     header, _, *rows = run(*command, "--md", cwd=copy).stdout.strip().splitlines()
-    columns = ["Experiment", "State", "demo.nar.acc", "demo.nar.bleu", "variants.nar.train.steps"]
-    assert re.findall(r"[\w.]+", header) == columns
-    assert len(header) <= 120
+    columns = ["Experiment", "State", "metrics/demo/nar:acc", "metrics/demo/nar:bleu", "variants.nar.train.steps"]
+    assert re.findall(r"[\w./:]+", header) == columns
+    assert len(header) <= 140
     assert [row.split("|")[-2].strip() for row in rows if "longer" in row] == ["9"]
 
 
 def test_seeds_change_through_sync_and_not_through_set_param(copy):
-    refused = run("dvc", "exp", "run", "-S", "grid.seeds=[1,2]", "-s", "evaluate@demo-demo", cwd=copy, status=255)
+    refused = run("dvc", "exp", "run", "-S", "grid.seeds=[1,2]", cwd=copy, status=255)
     assert "restyle sync --seed" in refused.stderr
     sync(copy, seeds=[1, 2], variants=["nar"])
     ran = stages_run(run("dvc", "exp", "run", cwd=copy))
     assert without_scoring(ran) == {"train@demo-demo-nar-s2", "transfer@demo-demo-nar-s2"}
     models = outputs(copy)
     assert models["data/demo/demo/models/nar-s1"] != models["data/demo/demo/models/nar-s2"]
-    assert len(json.loads((copy / "data/demo/_scores/demo/trained.json").read_text())["nar"]) == 2
+    assert pd.read_csv(copy / TABLE, index_col="system").loc["nar", "seeds"] == 2
+
+
+def test_plain_dvc_shows_an_experiments_parameter_and_the_scores_that_it_moved(copy):
+    run("dvc", "exp", "run", "-S", "nar.style_weight=9.5", cwd=copy)
+    shown = run("dvc", "exp", "show", "--only-changed", cwd=copy).stdout
+    assert all(text in shown for text in ("nar.style_weight", "9.5", "metrics/demo/ar:"))

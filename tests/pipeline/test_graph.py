@@ -1,3 +1,4 @@
+import ast
 import json
 import re
 from contextlib import chdir
@@ -6,21 +7,26 @@ import pytest
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import read_yaml
-from restyle.pipeline.graph import _imports, all_steps, check_project
+from restyle.pipeline.graph import all_steps, check_project
 from restyle.pipeline.profiles import sync
 from support import ROOT, edit, run, stages_run, write_gyafc
 
 STAGES = {name: stage.get("do", stage) for name, stage in read_yaml(ROOT / "dvc.yaml")["stages"].items()}
 LAYERS = ["core", "text", "data", "nn", "metrics", "methods", "api", "pipeline", "training", "report", "bench", "cli"]
-IMPORTS = {file: _imports(ROOT, file.relative_to(ROOT)) for file in (ROOT / "src/restyle").rglob("*.py")}
+
+
+def imports_of(file):
+    """The project's modules that a file imports, wherever in it the import stands."""
+    nodes = [node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)]
+    modules = {name for node in nodes for name in (node.module, *(f"{node.module}.{each.name}" for each in node.names))}
+    return [path for name in modules if (path := ROOT / "src" / f"{name.replace('.', '/')}.py").is_file()]
+
+
+IMPORTS = {file: imports_of(file) for file in (ROOT / "src/restyle").rglob("*.py")}
 
 
 def layer_of(file):
     return (ROOT / file).relative_to(ROOT / "src/restyle").with_suffix("").parts
-
-
-def deps(project, stage):
-    return read_yaml(project / "dvc.yaml")["stages"][stage]["do"]["deps"]
 
 
 def test_the_committed_graph_is_in_step_with_the_code():
@@ -28,17 +34,15 @@ def test_the_committed_graph_is_in_step_with_the_code():
         assert check_project().jobs
 
 
-@pytest.mark.parametrize(
-    "line",
-    ["from restyle.text import english", "import restyle.text.english", "from ...text.english import is_word"],
-)
-def test_a_new_import_stops_the_pipeline_until_sync_lists_it(project, line):
-    edit(project / "src/restyle/methods/nar/losses.py", "import torch", f"import torch\ndef later():\n    {line}")
+def test_a_users_own_step_gets_a_fingerprint_and_sync_must_see_it_first(project):
+    (project / "stages/mine.py").write_text("def count(stage):\n    open('count.txt', 'w').write('one')\n")
+    run("dvc", "repro", "fingerprint", cwd=project)
+    with (project / "dvc.yaml").open("a") as stream:
+        stream.write("\n  mine:\n    cmd: sh stages/run.sh mine:count\n    outs: [count.txt]\n")
     with chdir(project), pytest.raises(RestyleError, match=r"dvc\.yaml no longer matches"):
         check_project()
     sync(project)
-    assert "src/restyle/text/english.py" in deps(project, "train")
-    assert "src/restyle/text/english.py" not in deps(project, "train_latent")
+    assert stages_run(run("dvc", "repro", "mine", cwd=project)) == {"fingerprint", "mine"}
 
 
 def test_sync_keeps_a_users_own_stage_and_changes_nothing_that_is_in_step(project):
@@ -47,28 +51,9 @@ def test_sync_keeps_a_users_own_stage_and_changes_nothing_that_is_in_step(projec
     before = (project / "dvc.yaml").read_text()
     sync(project, "cpu")
     assert (project / "dvc.yaml").read_text() == before
-    edit(project / "dvc.yaml", "src/restyle/methods/nar, ", "")
+    edit(project / "dvc.yaml", ", data/_fingerprints/code/train.json", "")
     sync(project)
     assert (project / "dvc.yaml").read_text() == before
-
-
-def test_a_methods_code_is_a_dependency_of_its_own_stages_alone():
-    folders = {
-        "nar": "nar",
-        "redecode": "nar",
-        "latent": "latent",
-        "edit": "edit",
-        "search": "edit",
-        "seq2seq": "seq2seq",
-        "compact": "compact",
-    }
-    own = {
-        step.name: [f"src/restyle/methods/{folders[method]}"]
-        for step, method in all_steps().items()
-        if method in folders
-    }
-    for name in STAGES.keys() - {step.name for step, method in all_steps().items() if method and method not in folders}:
-        assert [path for path in STAGES[name]["deps"] if re.search(r"/methods/\w+$", path)] == own.get(name, []), name
 
 
 def test_every_stage_that_trains_a_network_tracks_how_it_runs():
@@ -120,11 +105,11 @@ def test_both_tools_plan_the_same_graph(project, tmp_path, profile, corpora):
 
     by_dvc = stages_run(run("dvc", "repro", "--dry", "--force", cwd=project))
     plan = run("snakemake", "--dry-run", "--printshellcmds", cwd=project)
-    assert set(re.findall(r"--single-item '?([^' ]+)", plan.stdout + plan.stderr)) == by_dvc
+    assert set(re.findall(r"--single-item '?([^' ]+)", plan.stdout + plan.stderr)) == by_dvc - {"fingerprint"}
     assert {stage for stage in by_dvc if stage.startswith("fetch@")} == {f"fetch@{profile}-{name}" for name in corpora}
     assert f"tabulate@{profile}" in by_dvc
 
 
 def test_no_job_waits_for_more_than_half_the_cores(project):
     plan = run("snakemake", "--dry-run", "--cores", "6", cwd=project)
-    assert re.findall(r"threads: (\d+)", plan.stdout + plan.stderr) == ["3"]
+    assert re.findall(r"threads: (\d+)", plan.stdout + plan.stderr) == ["3", "3"]

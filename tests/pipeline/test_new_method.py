@@ -64,7 +64,7 @@ def test_it_teaches_and_a_change_to_its_code_reruns_only_what_it_made(project):
     taught = load_pairs(project / "data/demo/demo/taught/swap-s1.jsonl")
     assert sum(pair.source != pair.target for pair in taught) > len(taught) / 2 > 200
 
-    # The model's bytes stay as they were, and its outputs change.
+    # Only the code that rewrites changes, so the model is not trained again.
     edit(project / "src/restyle/methods/swap.py", "model.marks[to][0]", "model.marks[to][1]")
-    stages = ["train_swap@demo-demo-swap-s1", "teach@demo-demo-swap-s1", *targets[:2]]
+    stages = ["fingerprint", "teach@demo-demo-swap-s1", *targets[:2]]
     assert stages_run(run("dvc", "repro", *targets, cwd=project)) == set(stages)

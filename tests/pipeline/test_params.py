@@ -50,7 +50,7 @@ def test_the_committed_parameters_are_valid_and_in_step():
         ("selector.seed", DEMO["guide"]["seed"], "must differ"),
         ("latent.autoencoder.network.encoder_dropout", 0, "variants.latent-c.autoencoder: a contrastive"),
         ("corpora.demo.latent.autoencoder.contrastive", True, "a variant's switch"),
-        ("corpora.demo.latent", None, "missing key corpora.demo.latent.autoencoder"),
+        ("corpora.demo.latent", [], "corpora.demo.latent is"),
         ("variants.latent-c.retrieval.pairs.threshold", 0.5, "Set latent.retrieval"),
         ("profile", "../up", "profile is '../up'"),
     ],
@@ -67,8 +67,7 @@ def test_a_misspelt_key_gets_a_suggestion(project):
 
 
 def test_any_stage_refuses_a_mistake_in_another_stages_section(project):
-    (project / ".dvc/tmp").mkdir()
-    run("sh", "stages/run.sh", "builtins:id", cwd=project)  # It remembers that these parameters passed.
+    run("dvc", "repro", "fingerprint", cwd=project)
     edit(project / "params.yaml", "order: 5", "order: 50")
     result = run("dvc", "repro", "fetch@demo-demo", cwd=project, status=255)
     assert "judges.ngram.order is 50" in result.stderr
@@ -93,7 +92,7 @@ def test_a_stored_params_file_runs_as_it_is(project):
 
 def test_a_project_with_the_code_of_another_release_is_left_as_it_is(project):
     before = (project / "dvc.yaml").read_bytes()
-    (project / "src/restyle/methods/run.py").unlink()
+    (project / "src/restyle/pipeline/fingerprints.py").unlink()
     with pytest.raises(RestyleError, match="restyle init"):
         sync(project)
     assert (project / "dvc.yaml").read_bytes() == before

@@ -33,7 +33,8 @@ def test_only_a_variants_own_stages_its_students_and_the_table_wait_for_it(plan,
     for stage, step in plan.steps.items():
         if {first, *following}.intersection(step.after):
             following.add(stage)
-    assert following == own | {"evaluate@demo-demo", "tabulate@demo", "report_corpus@demo-demo", "report@demo"}
+    scoring = {stage.replace("transfer@", "evaluate@") for stage in own}
+    assert following == own | scoring | {"tabulate@demo", "report_corpus@demo-demo", "report@demo"}
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_only_a_variants_own_stages_its_students_and_the_table_wait_for_it(plan,
     [
         ("train@demo-demo-ar-s1", "whole"),
         ("guide@demo-demo", "shared"),
-        ("evaluate@demo-demo", "none"),
+        ("evaluate@demo-demo-nar-s1", "none"),
         ("lessons@demo-demo-edit-s1", "none"),
         ("distill@demo-demo-s1", "shared"),
         ("transfer@demo-demo-nar-s1", "shared"),

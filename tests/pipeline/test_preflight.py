@@ -11,10 +11,10 @@ from packaging.requirements import Requirement
 from restyle.cli.project import Check, preflight
 from restyle.core.errors import RestyleError
 from restyle.core.params import overlay, read_yaml
-from restyle.core.storage import write_json, write_lines
+from restyle.core.storage import write_lines
 from restyle.metrics.quality.models import READER, SIMILARITY, TOXICITY
 from restyle.pipeline import models
-from restyle.pipeline.graph import expand
+from restyle.pipeline.graph import expand, write_yaml
 from restyle.pipeline.preflight import check_disk, check_models
 from restyle.pipeline.scheduling import Needs, Schedule, ScheduledStage
 from restyle.pipeline.schema import validate
@@ -84,6 +84,7 @@ def test_every_check_is_reported_and_any_that_fails_fails_the_command(tmp_path, 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("restyle.pipeline.graph.check_project", lambda: settings(["nar"], **NO_JUDGES))
     monkeypatch.setattr("restyle.pipeline.preflight.make_schedule", lambda: stages)
+    monkeypatch.setattr("restyle.pipeline.preflight.stale_stages", lambda _: set(steps))
     with pytest.raises(RestyleError, match=r"not ready for the profile demo: disk, data\."):
         preflight(gigabytes=1e12)
     lines = capsys.readouterr().out.splitlines()
@@ -97,10 +98,11 @@ def test_every_check_is_reported_and_any_that_fails_fails_the_command(tmp_path, 
 def test_snakemake_downloads_without_a_gpu_and_then_stops_before_any_job(project):
     """The real Snakefile, over a graph of two stages."""
     graph = {
-        "fetch": {"cmd": "touch raw", "outs": ["raw"], "meta": {"downloads": True}},
+        "fingerprint": read_yaml(project / "dvc.yaml")["stages"]["fingerprint"],
+        "fetch": {"cmd": "touch raw", "deps": ["src"], "outs": ["raw"], "meta": {"downloads": True}},
         "train": {"cmd": "touch model", "deps": ["raw"], "outs": ["model"], "meta": {"gpu": "whole"}},
     }
-    write_json(project / "dvc.yaml", {"stages": graph})
+    write_yaml({"stages": graph}, project / "dvc.yaml")
     make_brief(project, {"demo": []}, corpora=NO_JUDGES["corpora"])
     edit(project / "params.yaml", "needs_gpu: false", "needs_gpu: true")
     log = run("snakemake", "-c1", "--printshellcmds", "downloads", cwd=project, CUDA_VISIBLE_DEVICES="")

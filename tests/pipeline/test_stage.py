@@ -24,6 +24,8 @@ def stage(tmp_path, monkeypatch):
     monkeypatch.setenv("DVC_STAGE", "distill@toy")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     shutil.copy(ROOT / "dvc.yaml", tmp_path)
+    for name in ("code/distill", "load/ar"):
+        write_lines(tmp_path / f"data/_fingerprints/{name}.json", ["{}"])
 
     def make(values=DEMO):
         monkeypatch.setattr(Params, "load", lambda: Params(values))

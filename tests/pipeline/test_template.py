@@ -3,16 +3,20 @@ from markdown_it import MarkdownIt
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import read_yaml
+from restyle.pipeline.fingerprints import fingerprints
 from restyle.pipeline.profiles import sync
 from restyle.pipeline.template import lay_out
-from support import edit
+from support import ROOT, edit
 
 
 def test_the_layout_has_all_the_code_that_a_stage_depends_on(tmp_path):
     (tmp_path / ".git").mkdir()
     lay_out(folder := tmp_path / "grid")
-    needed = {path for stage in read_yaml(folder / "dvc.yaml")["stages"].values() for path in stage["do"]["deps"]}
-    assert [path for path in needed if "$" not in path and not (folder / path).exists()] == []
+    ours = sync(folder)
+    assert fingerprints(folder, ours) == fingerprints(ROOT, ours)
+    stages = read_yaml(folder / "dvc.yaml")["stages"].values()
+    needed = {path for stage in stages for path in stage.get("do", stage)["deps"]}
+    assert [path for path in needed if "$" not in path and not (folder / path).exists() and path[:5] != "data/"] == []
     assert not (folder / ".dvc/config.local").exists()
 
 

@@ -14,7 +14,7 @@ from restyle.core.params import Params, overlay
 from restyle.core.storage import write_json, write_lines
 from restyle.data.corpus import Benchmark, Corpus, CorpusInfo, Example
 from restyle.metrics.agreement import Agreement
-from restyle.metrics.metric import COLUMNS, QUALITY, ScoredRun, mean_rows, score_totals, write_runs
+from restyle.metrics.metric import QUALITY, ScoredRun, mean_rows, write_runs
 from restyle.pipeline.profiles import sync
 from restyle.report.findings import Findings
 from restyle.report.ratings.key import text_digest
@@ -43,7 +43,6 @@ def examples(references):
 
 
 def scored(system, test, accuracy, seed=0):
-    """Scores, and the run that they are the sum of."""
     generator = np.random.default_rng([seed, round(100 * accuracy)])
     hits = generator.random(len(test)) < accuracy
     swap = {"bad": "good", "good": "bad"}
@@ -58,8 +57,7 @@ def scored(system, test, accuracy, seed=0):
         style, meaning, fluency = hits * 0.9, *generator.uniform(0.7, 1, (2, len(test)))
         parts = (style, meaning, fluency, style * meaning * fluency)
         statistics |= {column: mean_rows(values, 100) for column, values in zip(QUALITY, parts, strict=True)}
-    scores = {column: score_totals(column, np.sum([rows], axis=1))[0] for column, rows in statistics.items()}
-    return dict.fromkeys(COLUMNS) | scores, ScoredRun(system, outputs, statistics)
+    return ScoredRun(system, outputs, statistics)
 
 
 def write_corpus(data, name, variants, released):
@@ -67,21 +65,15 @@ def write_corpus(data, name, variants, released):
     info = CorpusInfo(styles=["negative", "positive"], tokenizer=Tokenizer(), training_text="=made_up <b>text</b>")
     lines = {"negative": ["bad"] * 3, "positive": ["good"] * 5}
     Corpus(info, lines, lines, test[:7]).save(folder / "text")
-    Benchmark(test, {}).save(folder / "test")
-
-    trained = {variant: [scored(variant, test, ACCURACY[variant], seed) for seed in SEEDS] for variant in variants}
-    write_json(scores / "trained.json", {variant: [each for each, _ in runs] for variant, runs in trained.items()})
-    write_runs(scores / "trained.jsonl", [each for runs in trained.values() for _, each in runs])
-    groups = {
-        "yardsticks": {"copy": scored("copy", test, 0), "append": scored("append", test, 0.5)},
-        "released": {system: scored(system, test, accuracy) for system, accuracy in released.items()},
-    }
+    Benchmark(test, {system: [] for system in released}).save(folder / "test")
+    for variant, seed in product(variants, SEEDS):
+        write_runs(scores / f"{variant}-s{seed}.jsonl", [scored(variant, test, ACCURACY[variant], seed)])
+        write_json(folder / f"outputs/{variant}-s{seed}.json", {"passes": None})
+    runs = [scored("copy", test, 0), scored("append", test, 0.5)]
     if referenced := [example for example in test if example.references]:
-        groups["yardsticks"]["human"] = scored("human", referenced, 1)
-    baselines = {group: {system: each for system, (each, _) in runs.items()} for group, runs in groups.items()}
-    about = {"training_text": info.training_text, "source_accuracy": {"textcnn": 97.0}, "signatures": SIGNATURES}
-    write_json(scores / "baselines.json", about | baselines)
-    write_runs(scores / "baselines.jsonl", [each for runs in groups.values() for _, each in runs.values()])
+        runs.append(scored("human", referenced, 1))
+    write_runs(scores / "baselines.jsonl", [*runs, *(scored(name, test, own) for name, own in released.items())])
+    write_json(scores / "judges.json", {"source_accuracy": {"textcnn": 97.0}, "signatures": SIGNATURES})
 
 
 def write_plot_data(folder):

@@ -211,7 +211,8 @@ def test_sentences_are_filtered_by_two_systems_and_sorted_by_their_scores(page, 
     choose(part, show="b-only", direction="positive → negative")
     assert listed(page) == [place for place in differing if place >= 60 and "latent" in sentences[place]["missed"]]
 
-    runs = {each.system: each for each in reversed(read_runs(reported / "data/toy/_scores/yelp-small/trained.jsonl"))}
+    first_seeds = reported.glob("data/toy/_scores/yelp-small/*-s1.jsonl")
+    runs = {each.system: each for file in first_seeds for each in read_runs(file)}
     ours, theirs = ([round(value) for value, _ in runs[name].statistics["overall"]] for name in ("latent", "nar"))
     choose(part, show="", direction="", by="overall")
     assert [ours[place] for place in listed(page)] == sorted(ours)

@@ -1,4 +1,4 @@
-"""Publishing the made-up run, with the real git and dvc, and the check of what this repository has published."""
+"""Publishing the made-up run, with the real git and dvc. It is of a user's own corpus, so only data is published."""
 
 import shutil
 from dataclasses import replace
@@ -13,15 +13,8 @@ from restyle.pipeline.profiles import sync
 from restyle.report import publishing
 from restyle.report.findings import Findings, Hardware
 from restyle.report.provenance import Provenance
-from restyle.report.publishing import (
-    DOCUMENTS,
-    block_names,
-    differences,
-    fill_blocks,
-    publish,
-    published_corpora,
-    regenerate,
-)
+from restyle.report.published_tables import fill_blocks, regenerate
+from restyle.report.publishing import publish
 from support import ROOT, edit, run
 
 HARDWARE = Hardware(cpu="An abacus", cores=2, gpu=None)
@@ -41,14 +34,6 @@ stages:
 """
 
 
-def test_the_committed_files_are_what_the_published_data_gives():
-    if not published_corpora(ROOT) and not (ROOT / "reports/published/results.csv").exists():
-        pytest.skip("nothing has been published: reports/published has no corpus")
-    assert not list(differences(ROOT)), "run `restyle render`"
-    for document in DOCUMENTS:
-        assert block_names((ROOT / document).read_text(encoding="utf-8")), f"{document} has no published block"
-
-
 @pytest.fixture(scope="module")
 def finished(folder, tmp_path_factory):
     """A committed project, switched to a profile, with one corpus built by Snakemake. It has few figures to draw."""
@@ -65,7 +50,8 @@ def finished(folder, tmp_path_factory):
     )
     findings = Findings.load(folder / "data")
     few = {name: getattr(findings, name).iloc[:0] for name in ("curves", "sweeps", "robustness")}
-    replace(findings, **few).save(root / "data/made/data")
+    about = findings.about.model_copy(update={"source": "files"})
+    replace(findings, about=about, **few).save(root / "data/made/data")
     (root / "data/text").write_text("text")
     for command in (
         ["init"],
@@ -85,16 +71,20 @@ def root(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "project")
 
 
-def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, folder, monkeypatch, capsys):
+def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, folder, monkeypatch):
     monkeypatch.chdir(root)
-    commands.publish("yelp-small")
-    assert "Left out the ratings, which are made up." in capsys.readouterr().err
+    assert publish(root, "yelp-small", HARDWARE) == [
+        "the ratings, which are made up",
+        "the outputs, as the corpus is your own",
+    ]
+    commands.render()
     corpus = root / "reports/published/yelp-small"
-    record = read_json(corpus / "run.json")
+    (kept,) = (corpus / "runs").iterdir()
+    record = read_json(kept / "run.json")
     assert record["commit"] == run("git", "rev-parse", "HEAD", cwd=root).stdout.strip()
     assert record["seconds"]["report_corpus@cpu-yelp-small"] > 0
     assert record["seconds"]["train@cpu-yelp-small"] is None
-    assert (corpus / "dvc.lock").read_text() == (root / "dvc.lock").read_text()
+    assert (kept / "dvc.lock").read_text() == (root / "dvc.lock").read_text()
     for name in ("data", "reports/cpu", ".git"):
         shutil.rmtree(root / name)
 
@@ -142,7 +132,7 @@ def test_gyafc_gives_up_its_sentences_and_the_demo_is_refused(root, monkeypatch)
     about = root / "reports/cpu/corpora/yelp-small/data/about.json"
     write_json(about, read_json(about) | {"source": "gyafc"})
     publish(root, "yelp-small", HARDWARE)
-    assert not [file for file in root.glob("reports/published/**/*.*") if "dish" in file.read_text()]
+    assert not [file for file in root.glob("reports/published/yelp-small/**/*.*") if "dish" in file.read_text()]
     write_json(about, read_json(about) | {"source": "demo"})
     with pytest.raises(RestyleError, match="synthetic"):
         publish(root, "yelp-small", HARDWARE)
@@ -152,7 +142,7 @@ def test_a_second_publishing_drops_no_seed_unless_it_is_forced(root):
     publish(root, "yelp-small", HARDWARE)
     about = root / "reports/published/yelp-small/data/about.json"
     write_json(about, read_json(about) | {"seeds": [*read_json(about)["seeds"], 77]})
-    with pytest.raises(RestyleError, match="has seeds that this run lacks: 77"):
+    with pytest.raises(RestyleError, match=r"has seeds that this run lacks \(77\)"):
         publish(root, "yelp-small", HARDWARE)
     assert 77 in read_json(about)["seeds"]
     publish(root, "yelp-small", HARDWARE, force=True)

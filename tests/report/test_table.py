@@ -1,29 +1,31 @@
-import json
-
 import pandas as pd
 
 from restyle.core.params import Params
-from restyle.metrics.metric import COLUMNS
-from restyle.report.results import CorpusResults, describe_variants, training_note, write_report
+from restyle.metrics.metric import mean_rows
+from restyle.report.findings import PLOTTED, About, Findings
+from restyle.report.measured import Measured
+from restyle.report.rendering import write_results
+from restyle.report.results import VariantSummary, describe_variants, training_note
 from support import DEMO
 
 
-def scores(**values):
-    return {**dict.fromkeys(COLUMNS), **values}
+def write(folder, source, **accuracies):
+    variants, seeds = {"nar": VariantSummary(method="nar", steps="1", iterations="")}, accuracies["nar"]
+    blank = {"profile": "", "sizes": {}, "resamples": 0, "source_accuracy": {}, "signatures": {}}
+    about = About(
+        corpus="mine", source=source, training_text="a part", variants=variants, seeds=[1, 2][: len(seeds)], **blank
+    )
+    statistics = {name: [{"acc": mean_rows([each])} for each in own] for name, own in accuracies.items()}
+    frames = Measured(about, statistics, {"nar": [None] * len(seeds)}, ["X"], ["one way"]).frames()
+    write_results([Findings(about, examples=[], **frames, **dict.fromkeys(PLOTTED))], folder)
+    return pd.read_csv(folder / "results.csv").set_index("system"), (folder / "results.md").read_text()
 
 
 def test_rows_say_where_they_come_from_and_seeds_are_averaged(tmp_path):
-    trained = {"nar": [scores(acc=80.0), scores(acc=91.0)]}
-    corpus = CorpusResults(
-        "mine", "amazon-small", "a part", trained, {"copy": scores(acc=2.0)}, {"X": scores()}, {}, {}
-    )
-    write_report([corpus], tmp_path)
-    table = pd.read_csv(tmp_path / "results.csv").set_index("system")
+    table, page = write(tmp_path, "amazon-small", nar=[80, 91], copy=[2], X=[50])
     origins = {"nar": "trained", "copy": "yardstick", "X": "released", "ContiSpace": "quoted", "GBT": "quoted"}
     assert table["origin"].to_dict() == origins
     assert table.loc["nar", ["acc", "seeds", "training_text"]].tolist() == [85.5, 2, "a part"]
-    assert json.loads((tmp_path / "metrics.json").read_text()) == {"mine": {"nar": {"acc": 85.5, "acc_sd": 7.78}}}
-    page = (tmp_path / "results.md").read_text()
     assert "Training text: a part." in page
     assert "nan" not in page
     assert table["acc_sd"].dropna().to_dict() == {"nar": 7.78}
@@ -32,9 +34,8 @@ def test_rows_say_where_they_come_from_and_seeds_are_averaged(tmp_path):
 
 
 def test_one_seed_has_no_spread_and_no_figure_is_rounded_twice(tmp_path):
-    write_report([CorpusResults("mine", "files", "a", {"nar": [scores(acc=45.948)]}, {}, {}, {}, {})], tmp_path)
-    assert json.loads((tmp_path / "metrics.json").read_text()) == {"mine": {"nar": {"acc": 45.95}}}
-    page = (tmp_path / "results.md").read_text()
+    table, page = write(tmp_path, "files", nar=[45.948], X=[50])
+    assert table.loc["nar", "acc"] == 45.95
     assert " 45.9 |" in page
     assert "±" not in page
 

@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import partial
 from itertools import pairwise, permutations
 from pathlib import Path
@@ -21,7 +22,7 @@ from restyle.data.corpus import Corpus, Pair, save_pairs
 from restyle.methods.method import GUIDE, SELECTOR, TEACH, Job, Step
 from restyle.methods.run import Run
 from restyle.methods.time_limit import Budget
-from restyle.nn.devices import choose_device, device_of, flushing_denormals, reseed
+from restyle.nn.devices import CPU, choose_device, device_of, flushing_denormals, reseed
 from restyle.nn.loop import Replayable, Task, updater
 from restyle.nn.settings import TrainSettings
 from restyle.pipeline.planning import plan, values_of
@@ -58,7 +59,8 @@ class Loops:
     """The training loops at the sizes of params.yaml's `values`, on the text of `corpus`."""
 
     def __init__(self, values: Any, corpus: Corpus) -> None:
-        self.params, self.sections, self.corpus = Params(overlay(values, _KEEP_ALL_DATA)), validate(values), corpus
+        self._values = overlay(values, _KEEP_ALL_DATA)
+        self.params, self.sections, self.corpus = Params(self._values), validate(values), corpus
         self.device = choose_device(self.sections.runtime)
         self.gpu = torch.cuda.get_device_name() if self.device.type == "cuda" else None
         self._scratch = TemporaryDirectory()
@@ -88,7 +90,26 @@ class Loops:
             if job.step.loop and job.values
         }
 
+    def of_grid(self) -> Builders:
+        variants = (variant for some in self.sections.grid.corpora.values() for variant in some)
+        return self.of_corpus() | {name: build for each in variants for name, build in self.of_variant(each).items()}
+
+    def on_cpu(self) -> "Loops":
+        """Return the same loops on the CPU. They share the files that earlier steps make."""
+        twin = copy(self)
+        twin.params, twin.device = Params(overlay(self._values, {"runtime": {"device": "cpu"}})), CPU
+        return twin
+
+    def finish(self, variant: str) -> Path:
+        """Return the folder of a variant's model, which is all but untrained."""
+        self._run([job for job in plan(self.params, variant, 0) if not job.step.analyses], again=False)
+        return Path(self._scratch.name, "models", f"{variant}-s0")
+
     def _catch(self, jobs: list[Job]) -> Loop:
+        return self._run(jobs, again=True)[-1]
+
+    def _run(self, jobs: list[Job], *, again: bool) -> list[Loop]:
+        """Run the jobs that are not done, and with `again` the last one in any case. Return their loops."""
         caught = list[Loop]()
         for job in jobs:
             run = Run(
@@ -104,9 +125,9 @@ class Loops:
                     for texts in zip(*map(lines.__getitem__, styles), strict=False)
                 )
                 save_pairs(map(Pair._make, sides), run.path(TEACH.writes[0]))
-            elif job is jobs[-1] or not run.is_done(job.step):
+            elif (again and job is jobs[-1]) or not run.is_done(job.step):
                 run.perform(job.step)
-        return caught[-1]
+        return caught
 
 
 _WARM_UPS = 2
@@ -128,7 +149,7 @@ class Speed(NamedTuple):
         return self.steps / (self.replayed or self.eager) / 3600
 
 
-def _runner(loop: Loop, *, cuda_graphs: bool) -> Callable[[Sequence[int]], float]:
+def step_runner(loop: Loop, *, cuda_graphs: bool) -> Callable[[Sequence[int]], float]:
     """Return a function that takes the given steps, and returns the seconds of one."""
     device = device_of(loop.task.network.train())
     optimizer = torch.optim.Adam(loop.task.network.parameters(), fused=True)
@@ -149,7 +170,7 @@ def _runner(loop: Loop, *, cuda_graphs: bool) -> Callable[[Sequence[int]], float
 @flushing_denormals()
 def steps_per_second(loop: Loop, steps: int, rounds: int, *, cuda_graphs: bool) -> float:
     """Time the first `steps` of each phase. Return the median of `rounds`, with phases weighted by length."""
-    run, seconds = _runner(loop, cuda_graphs=cuda_graphs), 0.0
+    run, seconds = step_runner(loop, cuda_graphs=cuda_graphs), 0.0
     for phase in loop.phases():
         times = [run(phase[:steps]) for _ in range((_WARM_UPS if cuda_graphs else 1) + rounds)]
         seconds += len(phase) * statistics.median(times[-rounds:])
@@ -159,7 +180,7 @@ def steps_per_second(loop: Loop, steps: int, rounds: int, *, cuda_graphs: bool) 
 @flushing_denormals()
 def costliest_operators(loop: Loop, steps: int) -> dict[str, float]:
     """Return the % of the device's time that each operator takes, in the last phase."""
-    run, kind = _runner(loop, cuda_graphs=False), "cpu" if device_of(loop.task.network).type == "cpu" else "device"
+    run, kind = step_runner(loop, cuda_graphs=False), "cpu" if device_of(loop.task.network).type == "cpu" else "device"
     with profile() as recorded:
         run(loop.phases()[-1][:steps])
     operators = (event for event in recorded.key_averages() if event.key.startswith("aten::"))
@@ -182,10 +203,7 @@ def grid_hours(loops: Loops, speeds: Mapping[str, Speed]) -> dict[str, float]:
 
 def measure_training(loops: Loops, steps: int, rounds: int) -> dict[str, Any]:
     """Time every loop that the grid needs, and profile the one with the slowest step."""
-    builders, speeds = loops.of_corpus(), {}
-    for variants in loops.sections.grid.corpora.values():
-        for variant in variants:
-            builders |= loops.of_variant(variant)
+    builders, speeds = loops.of_grid(), {}
     for name, build in builders.items():
         loop = build()
         replays = (

@@ -46,7 +46,7 @@ def sync(
     variant: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Give each corpus these variants.")] = None,
     seed: Annotated[list[int] | None, typer.Option(metavar="N", help="Make these the grid's seeds.")] = None,
 ) -> None:
-    """Bring params.yaml's jobs and dvc.yaml up to date with the grid and the code. The options change the grid.
+    """Bring params.yaml's jobs and dvc.yaml up to date with the grid and the methods. The options change the grid.
 
     Example: restyle sync --variant nar --variant nar-kd --seed 1 --seed 2
     """
@@ -115,7 +115,7 @@ def preflight(
 
 def experiments(
     variants: Annotated[list[str] | None, Argument(help="Show these variants' scores, and no others.")] = None,
-    column: Annotated[list[str] | None, Option(metavar="NAME", help="In place of overall, acc and bleu.")] = None,
+    column: Annotated[list[str] | None, Option(metavar="NAME", help="Only this one of overall, acc and bleu.")] = None,
     all_commits: Annotated[bool, Option("--all-commits", help="Not only the experiments on HEAD.")] = False,
     md: Annotated[bool, Option("--md", help="Write a Markdown table.")] = False,
 ) -> None:
@@ -125,32 +125,26 @@ def experiments(
     """
     from restyle.core.params import Params
     from restyle.pipeline.experiments import show_options
-    from restyle.report.results import HEADLINE, SPREADS
+    from restyle.report.dvc_views import METRICS
 
-    if unknown := set(column or ()) - {*HEADLINE, *map(SPREADS.get, HEADLINE)}:
-        raise RestyleError(f"DVC has no column '{min(unknown)}'. Choose from: {', '.join(HEADLINE)}.")
-    options = show_options(Params.load(), variants or (), column or ("overall", "acc", "bleu"))
+    if unknown := set(column or ()) - set(METRICS):
+        raise RestyleError(f"DVC has no column '{min(unknown)}'. Choose from: {', '.join(METRICS)}.")
+    options = show_options(Params.load(), variants or (), column or METRICS)
     options += ["--all-commits"] * all_commits + ["--md"] * md
     raise Exit(subprocess.run([sys.executable, "-m", "dvc", "exp", "show", *options]).returncode)
 
 
 def publish(
     corpus: Annotated[str, Argument(help="A corpus of the active profile, whose stages are all up to date.")],
-    examples: Annotated[bool, Option(help="Whether to publish the four example sentences.")] = True,
-    save: Annotated[
-        Path | None, Option(metavar="FILE.json.gz", help="Publish nothing, and save this run's seeds for --with.")
-    ] = None,
-    others: Annotated[
-        list[Path] | None, Option("--with", metavar="FILE", help="Add the seeds that another run saved.")
-    ] = None,
-    force: Annotated[bool, Option("--force", help="Publish even where that drops a published seed.")] = False,
+    examples: Annotated[bool, Option(help="Whether to publish any text: the outputs and four examples.")] = True,
+    force: Annotated[
+        bool, Option("--force", help="Drop whatever is published of the corpus and not in this run.")
+    ] = False,
 ) -> None:
-    """Copy one corpus's results to reports/published.
+    """Add one corpus's test outputs to reports/published, and write the tables from all that is there.
 
     Example: restyle publish yelp-small
     """
-    if save and others:
-        raise RestyleError("--save writes only this run's seeds. Give --with where you publish.")
     import torch
 
     from restyle.bench.processes import describe_hardware
@@ -159,16 +153,13 @@ def publish(
     from restyle.nn.settings import RuntimeSettings
     from restyle.report import publishing
     from restyle.report.findings import Hardware
+    from restyle.report.published_graph import reproduce
 
     device = choose_device(Params.load().section(RuntimeSettings, "runtime"))
     hardware = Hardware(**describe_hardware(torch.cuda.get_device_name() if device.type == "cuda" else None))
-    if save:
-        publishing.save_seeds(Path(), corpus, hardware, save)
-        tell(f"Saved {save}. In the run that publishes, add --with and that file.")
-        return
-    for part in publishing.publish(Path(), corpus, hardware, examples=examples, others=others or (), force=force):
+    for part in publishing.publish(Path(), corpus, hardware, examples=examples, force=force):
         tell(f"Left out {part}.")
-    render()
+    reproduce(Path())
 
 
 def render(
@@ -178,13 +169,13 @@ def render(
 
     It also fills the marked blocks of README.md, docs/results.md and docs/metrics.md.
     """
-    from restyle.report import publishing
+    from restyle.report.published import PUBLISHED, published_corpora
+    from restyle.report.published_tables import differences, regenerate
 
-    if not publishing.published_corpora(Path()):
-        raise RestyleError(
-            f"{publishing.PUBLISHED} has no corpus. In the project's folder, run `restyle publish` first."
-        )
+    if not published_corpora(Path()):
+        raise RestyleError(f"{PUBLISHED} has no corpus. In the project's folder, run `restyle publish` first.")
     if not check:
-        tell(f"Files brought up to date with {publishing.PUBLISHED}: {len(publishing.regenerate(Path()))}.")
-    elif files := list(publishing.differences(Path())):
+        changed = regenerate(Path())
+        tell(f"Files brought up to date with {PUBLISHED}: {len(changed)}.")
+    elif files := list(differences(Path())):
         raise RestyleError(f"Not what the published data gives: {', '.join(map(str, files))}. Run `restyle render`.")

@@ -1,7 +1,6 @@
 """`restyle score` and `restyle rank`."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option
@@ -111,45 +110,27 @@ def rank(
     encoding: Encoding = "utf-8",
     column: TextColumn = None,
 ) -> None:
-    """Rank outputs by `overall` among a corpus's yardsticks and released systems. Nothing is trained.
+    """Rank outputs by `overall` among a corpus's published and released systems, with paired tests. Nothing is trained.
 
     Example: restyle rank yelp-small mine.txt
     """
     from restyle.core.params import Params
-    from restyle.data.corpora.catalogue import fetch_corpus, read_corpus
-    from restyle.data.corpora.prepare import prepare
+    from restyle.data.corpora.catalogue import load_corpus
     from restyle.data.corpora.settings import DataSettings
     from restyle.data.files.texts import ReadOptions, read_texts, require_same_length
-    from restyle.metrics.metric import SystemOutputs
-    from restyle.metrics.quality.columns import corpus_scorer
-    from restyle.metrics.settings import YardstickSettings
-    from restyle.metrics.yardsticks import yardsticks
+    from restyle.report import ranking
+    from restyle.report.published import PUBLISHED, PublishedCorpus
     from restyle.report.results import csv_text, write_text
-    from restyle.report.standings import as_markdown, standings
+    from restyle.report.standings import as_markdown
 
     params, lines = Params.load(), {path: read_texts(path, ReadOptions(encoding, column)) for path in outputs or []}
     if corpus not in params.value("corpora"):
         raise RestyleError(f"Unknown corpus '{corpus}'. Choose one of: {', '.join(params.value('corpora'))}.")
-    data = params.section(DataSettings, f"corpora.{corpus}.data").root
-    with TemporaryDirectory() as scratch:
-        fetch_corpus(data, Path(scratch, "raw"))
-        text, test, _ = prepare(read_corpus(data, Path(scratch, "raw")))
-    require_same_length({Path("the test set"): test.examples, **lines}, encoding)
-    if unknown := set(released or []) - set(test.released):
-        raise RestyleError(f"'{min(unknown)}' is not among the released systems: {', '.join(test.released) or 'none'}.")
-    normalize = text.info.tokenizer.normalize
-    groups = {
-        "trained": {
-            path.stem: SystemOutputs(list(map(normalize, some)), test.examples) for path, some in lines.items()
-        },
-        "yardstick": yardsticks(text, test.examples, params.section(YardstickSettings, "yardsticks")),
-        "released": {name: SystemOutputs(test.released[name], test.examples) for name in released or test.released},
-    }
-    if len({name for some in groups.values() for name in some}) < len(lines) + sum(map(len, [*groups.values()][1:])):
+    if len(yours := {path.stem: some for path, some in lines.items()}) < len(lines):
         raise RestyleError("Two rows would have the same name. Rename a file.")
-    if not (scorer := corpus_scorer(text.dev)):
-        raise RestyleError("Without `overall` there is nothing to rank by.")
-    table = standings(scorer, groups, test.examples)
+    prepared = load_corpus(data := params.section(DataSettings, f"corpora.{corpus}.data").root)
+    require_same_length({Path("the test set"): prepared.benchmark.examples, **lines}, encoding)
+    table = ranking.rank(params, data, prepared, yours, released or [], PublishedCorpus(PUBLISHED / corpus))
     if output:
         write_text(output, csv_text(table))
-    print(as_markdown(table), end="")
+    print(as_markdown(table, yours=next(iter(yours), "")), end="")

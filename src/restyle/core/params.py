@@ -72,11 +72,10 @@ def read_yaml(path: Path, *, keep_comments: bool = False) -> Any:
 
 
 class Params:
-    """The values of a parameter file. It remembers which keys were asked for."""
+    """The values of a parameter file."""
 
     def __init__(self, values: Any, where: str = "params.yaml") -> None:
         self._values, self.where = values, where
-        self.used: dict[str, Any] = {}
 
     @classmethod
     def load(cls, path: Path = Path("params.yaml")) -> "Params":
@@ -89,7 +88,6 @@ class Params:
             if not isinstance(value, dict) or part not in value:
                 raise RestyleError(f"{self.where}: missing key {key}.")
             value = value[part]
-        self.used[key] = value
         return value
 
     def section(self, schema: type[S], key: str) -> S:

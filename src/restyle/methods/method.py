@@ -12,6 +12,10 @@ from typing import Any, NamedTuple
 from restyle.core.params import Params, Schema
 from restyle.methods.rewriter import Rewriter
 
+FINGERPRINTS = "data/_fingerprints"
+LOADING = f"{FINGERPRINTS}/load/{{variant}}.json"
+"""A step that opens a variant's model reads this, the digest of the code that then runs."""
+
 
 def expand_template(template: str) -> str:
     """Return the template with nothing left in braces but a job's own values."""
@@ -19,12 +23,9 @@ def expand_template(template: str) -> str:
 
 
 class Plot(NamedTuple):
-    """A CSV file that a step writes, and that `dvc plots` draws."""
+    """A CSV file of measurements that a step writes."""
 
     path: str = "{dir}/curves/{name}.csv"
-    x: str = "step"
-    y: str = "loss"
-    template: str | None = None
     topic: str | None = "curves"
     """What the report takes it for: `curves`, `sweeps` or `robustness`."""
     part: str | None = None
@@ -39,10 +40,13 @@ class Step:
     """This names a function that takes a `Run`, as `module:function`."""
     reads: Sequence[str] = ("{dir}/text",)
     writes: Sequence[str] = ("{model}",)
-    params: Sequence[str] | None = None
-    """The keys that it reads. None is all of the variant's settings."""
+    settings: tuple[str, ...] | None = None
+    """The parts of its variant's settings that it reads. None is all of them."""
+    params: Sequence[str] = ()
+    """The other keys of params.yaml that it reads."""
     plots: Sequence[Plot] = ()
-    metrics: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    """The JSON files in which it says how it did. They hold no text."""
     needs: Mapping[str, Any] = field(default_factory=dict)
     """What it asks of a machine: `gpu`, `threads` and `mem_mb`."""
     group: str | None = None
@@ -59,10 +63,6 @@ class Step:
     @property
     def jobs(self) -> str:
         return self.group or self.name
-
-    def keys(self, method: str | None) -> Sequence[str]:
-        whole = [str(method), "variants.{variant}", f"corpora.{{corpus}}.{method}"]
-        return whole if self.params is None else self.params
 
     @property
     def analyses(self) -> bool:
@@ -112,6 +112,8 @@ class Method:
     """A `module:function` that `restyle train` gives its model folder and corpus, to take out any training text."""
     on_gpu: bool = False
     """Whether `load` can use one."""
+    unread: Callable[[Any], Sequence[str]] = lambda _: ()
+    """It gives the keys that a variant with these settings never reads, so that a change to them reruns nothing."""
 
 
 GUIDE, SELECTOR = (
@@ -131,9 +133,8 @@ GUIDE, SELECTOR = (
 TEACH = Step(
     "teach",
     "restyle.training.teachers:teach",
-    reads=["{dir}/text", "{model}", "{dir}/code/{name}"],
+    reads=["{dir}/text", "{model}", LOADING],
     writes=["{dir}/taught/{name}.jsonl"],
-    params=[],
     needs={"gpu": "shared"},
     share=0.25,
 )
@@ -142,6 +143,5 @@ READ_PAIRS = Step(
     "restyle.training.teachers:read_pairs",
     reads=["{dir}/text", "{dir}/held-out.txt", "{dir}/guide", "{file}"],
     writes=["{dir}/taught/{variant}.jsonl"],
-    params=[],
 )
 SHARED = [GUIDE, SELECTOR, TEACH, READ_PAIRS]

@@ -24,12 +24,62 @@ from restyle.metrics.word_models import FastTextJudge, WordVectors
 from restyle.nn.classifier import Classifier
 from restyle.nn.devices import CPU
 from restyle.nn.ngram import load_arpa
+from restyle.text.tokens import Tokenizer
 
 PARTS = ("textcnn", "fasttext.bin", "gru", "ngram.arpa", "vectors", "pretrained.json")
 
 
-class Judges:
-    """The judges only ever score results. Nothing is trained or chosen by them."""
+class PretrainedJudges:
+    """The judges that come from huggingface.co, and so need no training. Any of them may be left out."""
+
+    def __init__(self, pins: PretrainedSettings, tokenizer: Tokenizer, device: torch.device = CPU) -> None:
+        self.tokenizer, self.uses_hub = tokenizer, pins.uses_hub
+        self.outside = OutsideJudge(pins.outside, device) if pins.outside else None
+        self.similarity = SimilarityJudge(pins.similarity, device) if pins.similarity else None
+        self.fluency = FluencyJudge(pins.fluency, device) if pins.fluency else None
+
+    def metrics(self) -> list[Metric]:
+        metrics = [mean_metric("acc_outside", self._outside_hits, self.outside.name)] if self.outside else []
+        if self.similarity:
+            metrics.append(mean_metric("similarity", self._similarities, f"{self.similarity.name}|floor:0"))
+        if self.fluency:
+            metrics.append(mean_metric("fluent", self._fluent, f"{self.fluency.name}|margin:{FLUENCY_MARGIN}"))
+        return metrics + (self._joint("acc_outside", self._outside_hits) if self.outside else [])
+
+    def read_ahead(self, texts: Sequence[str]) -> None:
+        """Cache the slowest judge's answers for all the systems at once, which is quicker than for one at a time."""
+        if self.fluency and texts:
+            self.fluency.losses(self._typed(dict.fromkeys(texts)))
+
+    def _joint(self, style: str, hits: Callable[[SystemOutputs], list[bool]]) -> list[Metric]:
+        def values(system: SystemOutputs) -> NDArray[np.float32]:
+            return np.array(hits(system)) * self._similarities(system) * self._fluent(system)
+
+        signature = f"{style}*similarity*fluent|mean:sentence"
+        return [mean_metric("joint", values, signature)] if self.similarity and self.fluency else []
+
+    def _outside_hits(self, system: SystemOutputs) -> list[bool]:
+        assert self.outside
+        return self.outside.hits(self._typed(system.outputs), [example.to for example in system.examples]).tolist()
+
+    def _similarities(self, system: SystemOutputs) -> NDArray[np.float32]:
+        assert self.similarity
+        return self.similarity.similarities(self._typed(system.outputs), self._sources(system))
+
+    def _fluent(self, system: SystemOutputs) -> NDArray[np.bool_]:
+        assert self.fluency
+        return self.fluency.fluent(self._typed(system.outputs), self._sources(system))
+
+    def _sources(self, system: SystemOutputs) -> list[str]:
+        return self._typed(example.source for example in system.examples)
+
+    def _typed(self, texts: Iterable[str]) -> list[str]:
+        """Space the texts as people type them, which is how the pretrained judges read."""
+        return list(map(self.tokenizer.detokenize, texts))
+
+
+class Judges(PretrainedJudges):
+    """All of a corpus's judges. They only ever score results, and nothing is trained or chosen by them."""
 
     def __init__(self, folder: Path, device: torch.device = CPU) -> None:
         if missing := [part for part in PARTS if not (folder / part).exists()]:
@@ -43,41 +93,26 @@ class Judges:
         self.gru = GruLanguageModel.load(folder / "gru", device)
         self.ngram = load_arpa(folder / "ngram.arpa")
         self.vectors = WordVectors.load(folder / "vectors")
-        self.tokenizer = self.textcnn.corpus.tokenizer
         pins = parse(PretrainedSettings, read_json(folder / "pretrained.json"), str(folder / "pretrained.json"))
-        self.outside = OutsideJudge(pins.outside, device) if pins.outside else None
-        self.similarity = SimilarityJudge(pins.similarity, device) if pins.similarity else None
-        self.fluency = FluencyJudge(pins.fluency, device) if pins.fluency else None
-        self.uses_hub = pins.uses_hub
+        super().__init__(pins, self.textcnn.corpus.tokenizer, device)
 
     def metrics(self) -> list[Metric]:
-        """List the judges' metrics. A pretrained judge that params.yaml leaves out has none."""
+        return [*self.trained_metrics(), *super().metrics()]
+
+    def trained_metrics(self) -> list[Metric]:
+        """List the metrics that need a judge which was trained on the corpus."""
         vectors = f"skipgram:{self._digest('vectors/weights.safetensors')}|unit:yes|unknown:orthogonal"
         gru = f"gru:{self._digest('gru/weights.safetensors')}|words:{len(self.gru.vocabulary.words)}|mean:sentence"
         ngram = f"kneser-ney:{self._digest('ngram.arpa')}|order:{self.ngram.order}|mean:token"
-        metrics = [
+        return [
             mean_metric("acc", self._textcnn_hits, f"textcnn:{self._digest('textcnn/weights.safetensors')}"),
             mean_metric("acc_fasttext", self._fasttext_hits, f"fasttext:{self._digest('fasttext.bin')}"),
             mean_metric("ppl_gru", lambda system: self.gru.losses(list(map(str.split, self._lines(system)))), gru, 1),
             Metric("ppl_ngram", self._ngram_losses, ngram),
             mean_metric("human_wmd", partial(self._distances, human_references), vectors, 1),
             mean_metric("self_wmd", partial(self._distances, lambda example: [example.source]), vectors, 1),
+            *([] if self.outside else self._joint("acc", self._textcnn_hits)),
         ]
-        if self.outside:
-            metrics.append(mean_metric("acc_outside", self._outside_hits, self.outside.name))
-        if self.similarity:
-            metrics.append(mean_metric("similarity", self._similarities, f"{self.similarity.name}|floor:0"))
-        if self.fluency:
-            metrics.append(mean_metric("fluent", self._fluent, f"{self.fluency.name}|margin:{FLUENCY_MARGIN}"))
-        if self.similarity and self.fluency:
-            style = "acc_outside" if self.outside else "acc"
-            metrics.append(mean_metric("joint", self._joint, f"{style}*similarity*fluent|mean:sentence"))
-        return metrics
-
-    def read_ahead(self, texts: Sequence[str]) -> None:
-        """Cache the slowest judge's answers for all the systems at once, which is quicker than for one at a time."""
-        if self.fluency and texts:
-            self.fluency.losses(self._typed(dict.fromkeys(texts)))
 
     def source_accuracy(self, examples: Sequence[Example]) -> dict[str, float]:
         """Measure how often each classifier is right about the untouched sources, which bounds how far to trust it."""
@@ -92,10 +127,6 @@ class Judges:
     def _fasttext_hits(self, system: SystemOutputs) -> list[bool]:
         return self.fasttext.hits(self._lines(system), [example.to for example in system.examples])
 
-    def _outside_hits(self, system: SystemOutputs) -> list[bool]:
-        assert self.outside
-        return self.outside.hits(self._typed(system.outputs), [example.to for example in system.examples]).tolist()
-
     def _ngram_losses(self, system: SystemOutputs) -> Rows:
         return [[-math.log(10) * self.ngram.score(line), len(line.split()) + 1] for line in self._lines(system)]
 
@@ -104,27 +135,8 @@ class Judges:
         for output, other in zip(system.outputs, map(others, system.examples), strict=True):
             yield self.vectors.distance(words(output), words(other[0])) if other else None
 
-    def _similarities(self, system: SystemOutputs) -> NDArray[np.float32]:
-        assert self.similarity
-        return self.similarity.similarities(self._typed(system.outputs), self._sources(system))
-
-    def _fluent(self, system: SystemOutputs) -> NDArray[np.bool_]:
-        assert self.fluency
-        return self.fluency.fluent(self._typed(system.outputs), self._sources(system))
-
-    def _joint(self, system: SystemOutputs) -> NDArray[np.float32]:
-        hits = self._outside_hits(system) if self.outside else self._textcnn_hits(system)
-        return np.array(hits) * self._similarities(system) * self._fluent(system)
-
     def _lines(self, system: SystemOutputs) -> list[str]:
         return list(map(self.tokenizer.normalize, system.outputs))
-
-    def _sources(self, system: SystemOutputs) -> list[str]:
-        return self._typed(example.source for example in system.examples)
-
-    def _typed(self, texts: Iterable[str]) -> list[str]:
-        """Space the texts as people type them, which is how the pretrained judges read."""
-        return list(map(self.tokenizer.detokenize, texts))
 
     def _digest(self, name: str) -> str:
         with (self.folder / name).open("rb") as stream:

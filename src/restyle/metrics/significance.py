@@ -16,6 +16,8 @@ CLEAR_LEVEL = 0.05
 """A difference is called clear below this p, which is exactly when its 95% interval leaves out 0."""
 _SEED = 0
 _BATCH = 250
+_GRAIN = 2.0**-24
+"""Multiples of this add up exactly in any order, so every machine gives the same intervals and tests."""
 
 Floats = NDArray[np.float64]
 
@@ -39,7 +41,7 @@ class Bootstrap:
         self.columns = {system: list(seeds[0]) for system, seeds in systems.items()}
         self.seeds = {system: len(seeds) for system, seeds in systems.items()}
         rows = {
-            (system, column): np.array([seed[column] for seed in seeds], dtype=float)
+            (system, column): np.round(np.array([seed[column] for seed in seeds]) / _GRAIN) * _GRAIN
             for system, seeds in systems.items()
             for column in seeds[0]
         }

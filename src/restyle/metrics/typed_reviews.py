@@ -12,6 +12,17 @@ from typing import NamedTuple
 from restyle.metrics.metric import percent
 
 STYLES = ["negative", "positive"]
+KINDS = {
+    "facts": "names, numbers and addresses stay",
+    "contractions": "no half contraction appears",
+    "placeholders": "no mark such as `_num_` appears",
+    "neutral": "neutral text is untouched, in either direction",
+    "in style": "text in the target style is untouched",
+    "out of domain": "text from another domain is untouched, in either direction",
+    "clauses": "every clause turns",
+    "noun": "the new word suits its noun",
+}
+"""This says when a case of each kind passes."""
 _PLACEHOLDER = re.compile(r"_num_|num_num|num_extend|<unk>", re.IGNORECASE)
 _WHOLE_CONTRACTION = re.compile(
     r"(do|does|did|is|are|was|were|has|have|had|would|could|should|wo|ca|ai)n't"
@@ -36,7 +47,7 @@ class Case(NamedTuple):
 
 def typed_cases() -> list[Case]:
     """Read the typed reviews. A sentence that has no style is asked for in both."""
-    with Path(__file__).with_suffix(".tsv").open(encoding="utf-8", newline="") as stream:
+    with Path(__file__).with_name("typed_reviews.tsv").open(encoding="utf-8", newline="") as stream:
         return [
             Case(row["kind"], to, row["text"], row["parts"].split("|"))
             for row in csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE)

@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from restyle.core.errors import RestyleError
 from restyle.core.storage import whole_file
+from restyle.core.terminal import tell
 from restyle.nn.devices import device_of, flushing_denormals, mixed_precision, reseed
 from restyle.nn.replay import Inputs, LossFunction, Replay
 from restyle.nn.settings import TrainSettings
@@ -204,7 +205,7 @@ def _resume(session: Session, network: nn.Module, optimizer: torch.optim.Optimiz
     state = max(states, key=lambda state: state["step"])
     network.load_state_dict(state.pop("network"))
     optimizer.load_state_dict(state.pop("optimizer"))
-    print(f"{session.label}: resuming after step {state['step']}", file=sys.stderr)
+    tell(f"{session.label}: resuming after step {state['step']}")
     return _Progress(**state)
 
 

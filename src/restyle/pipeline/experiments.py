@@ -12,8 +12,8 @@ def show_options(params: Params, variants: Sequence[str], columns: Sequence[str]
     for variant in variants:
         params.require_known("variant", variant, params.value("variants"), "the command")
     sections = PipelineSettings.model_fields.keys() - {"jobs", "profile"}
-    systems = _any_of(variants) if variants else "[^.]+"
-    scores = rf"{_any_of(list(params.value('corpora')))}\.{systems}\.{_any_of(columns)}$"
+    systems = _any_of(variants) if variants else "[^:]+"
+    scores = rf"(metrics/[^/]+/{systems}:)?{_any_of(columns)}$"  # DVC names the file only if there are several.
     shown = rf"(Experiment|State|profile)$|{_any_of(sorted(sections))}\.|{scores}"
     return ["--only-changed", "--drop", f"(?!{shown})", *(["--keep", scores] if variants else [])]
 

@@ -1,11 +1,9 @@
-"""Keeping the `jobs` of params.yaml in step with the grid, and dvc.yaml with the methods' steps and imports."""
+"""Keeping the `jobs` of params.yaml in step with the grid, and dvc.yaml with the methods' steps."""
 
-import ast
 import io
 import re
-import textwrap
-from collections.abc import Callable
-from functools import cache, partial
+import zlib
+from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ from restyle.core.params import read_yaml
 from restyle.data.corpora.rated import RATED_SETS
 from restyle.data.corpora.settings import Data, own_files
 from restyle.methods import METHODS, method_named
-from restyle.methods.method import SHARED, Step, expand_template
+from restyle.methods.method import FINGERPRINTS, SHARED, Step, expand_template
 from restyle.pipeline.planning import plan, values_of
 from restyle.pipeline.schema import PipelineSettings, validate
 
@@ -51,7 +49,7 @@ def all_steps() -> dict[Step, str | None]:
 def expand(settings: PipelineSettings) -> Jobs:
     """List every job that the grid needs. A teacher is trained for its students even if the grid does not list it."""
     profile, planned = settings.profile, []
-    groups = (*(step.jobs for step in all_steps()), "transfer", "evaluate", "agreement", "tabulate")
+    groups = (*(step.jobs for step in all_steps()), "transfer", "agreement", "tabulate")
     jobs: Jobs = {group: {} for group in groups}
     for corpus, variants in settings.active_corpora().items():
         name, place = f"{profile}-{corpus}", {"corpus": corpus, "dir": f"data/{profile}/{corpus}"}
@@ -59,8 +57,6 @@ def expand(settings: PipelineSettings) -> Jobs:
         for seed, variant in product(settings.grid.seeds, variants):
             planned += [(name, place, job) for job in plan(settings.params, variant, seed, corpus)]
             jobs["transfer"][f"{name}-{variant}-s{seed}"] = {**place, "variant": variant, "seed": seed}
-        if variants:
-            jobs["evaluate"][name] = dict(place)
     # A default stands in dvc.yaml itself, until one job of the group has a value of its own.
     varying = {(job.step.jobs, key) for _, _, job in planned for key in job.values}
     for name, place, job in planned:
@@ -98,9 +94,7 @@ def check(values: Any) -> PipelineSettings:
     """Validate params.yaml's values, and refuse jobs that no longer match the grid."""
     settings = validate(values)
     expected = expand(settings)
-    if {
-        group: {} for group in expected
-    } | settings.jobs != expected:  # A stored file lacks the groups of newer methods.
+    if any(settings.jobs.get(group, {}) != jobs for group, jobs in expected.items()):
         raise RestyleError(
             "params.yaml: the jobs section no longer matches the grid. Run `restyle sync`. `dvc exp run -S` cannot "
             "add or remove stages: for other seeds or variants, run `restyle sync --seed N --variant NAME` before it."
@@ -108,13 +102,11 @@ def check(values: Any) -> PipelineSettings:
     return settings
 
 
-RUN, _RUNNER = "sh stages/run.sh", Path("stages/stage.py")
-_STEP_CODE = Path("src/restyle/methods/run.py")
-_LISTED_BY_FILE = ("stages", "text", "data", "metrics", "methods", "pipeline", "training")
-"""A stage uses little of these folders, so it depends on just those files. Any other folder is a dependency whole."""
-_DATA_OF = {"download.py": "corpora", "typed_reviews.py": "metrics/typed_reviews.tsv"}
+RUN, FIRST_STAGE = "sh stages/run.sh", "fingerprint"
+CODE = f"{FINGERPRINTS}/code/{{stage}}.json"
+SETTINGS = f"{FINGERPRINTS}/settings/{{stage}}/{{corpus}}/{{variant}}.json"
 _RUNTIME = ["runtime.device", "runtime.deterministic", "runtime.cuda_graphs"]
-_NO_TEXT = re.compile(r"\}/(?:guide|selector|models|autoencoders|critics|fine-tuned|code|latent-sums)\b")
+_NO_TEXT = re.compile(r"\}/(?:guide|selector|models|autoencoders|critics|fine-tuned|latent-sums)\b")
 """The outputs that `dvc push` may send. Any other is taken to hold a corpus's text, which its terms may not allow."""
 
 
@@ -122,8 +114,14 @@ def check_project() -> PipelineSettings:
     """Validate params.yaml, and refuse a dvc.yaml that would let a stale result pass for a fresh one."""
     settings = check(read_yaml(Path("params.yaml")))
     if stale_graph(Path(), expand(settings)):
-        raise RestyleError("dvc.yaml no longer matches the code's steps and imports. Run `restyle sync`.")
+        raise RestyleError("dvc.yaml no longer matches the methods' steps. Run `restyle sync`.")
     return settings
+
+
+def functions_of(stages: Mapping[str, Any]) -> dict[str, str]:
+    """Return the function of each stage that runs one of the project's, but for the stage that all others wait for."""
+    commands = {name: str(stage.get("do", stage)["cmd"]) for name, stage in stages.items() if name != FIRST_STAGE}
+    return {name: command.split()[2] for name, command in commands.items() if command.startswith(RUN)}
 
 
 def stale_graph(root: Path, jobs: Jobs) -> str | None:
@@ -131,82 +129,47 @@ def stale_graph(root: Path, jobs: Jobs) -> str | None:
     if not (root / "dvc.yaml").exists():
         return None
     found, document, steps = read_yaml(root / "dvc.yaml"), read_yaml(root / "dvc.yaml", keep_comments=True), all_steps()
-    if not (root / _STEP_CODE).is_file():
+    if (
+        FIRST_STAGE not in (stages := document["stages"])
+        or not (root / "src/restyle/pipeline/fingerprints.py").exists()
+    ):
         advice = "Lay out a new one with `restyle init`, and copy params.yaml into it"
-        raise RestyleError(f"This project's src/ is not of this release of restyle. {advice}.")
-    stages, methods = document["stages"], {step.name: method for step, method in steps.items()}
+        raise RestyleError(f"This project is not of this release of restyle. {advice}.")
     document["vars"] = [on_one_line({"jobs": {group: {} for group in jobs}})]
-    for name in [name for name in stages.keys() - methods if f"{RUN} restyle.methods." in str(stages[name])]:
-        del stages[name]
+    for name, function in functions_of(stages).items():
+        if function.startswith("restyle.methods.") and name not in {step.name for step in steps}:
+            del stages[name]
     stages.update({step.name: _stage(step, method, jobs) for step, method in steps.items()})
-    imports = cache(partial(_imports, root))
-    for name, stage in stages.items():
-        if str((definition := stage.get("do", stage))["cmd"]).startswith(RUN):
-            places = [definition["cmd"].split()[2], METHODS.get(methods.get(name) or "", "stage")]
-            code = _code(_files(root, [place.partition(":")[0] for place in places]), imports)
-            data = [path for path in definition.get("deps", []) if not path.startswith(("src/", "stages/"))]
-            definition["deps"] = on_one_line([*data, *code])
-    return None if document == found else _laid_out(document)
-
-
-def _code(waiting: set[Path], imports: Callable[[Path], set[Path]]) -> list[str]:
-    """Return those files and all that they import, as a stage's dependencies."""
-    files = {_RUNNER}  # Its imports are not followed, since it imports torch only for a stage that does.
-    while waiting := waiting - files:
-        files |= waiting
-        waiting = set().union(*map(imports, waiting))
-    paths = {file if file.parent.name in _LISTED_BY_FILE else file.parent for file in {*files, _STEP_CODE}}
-    paths |= {Path("src/restyle", _DATA_OF[file.name]) for file in files if file.name in _DATA_OF}
-    return sorted({"stages/run.sh", *(path.as_posix() for path in paths if paths.isdisjoint(path.parents))})
-
-
-def _laid_out(document: Any) -> str:
-    """Write dvc.yaml with a stage's data on the first line of its deps, its code under that, and a blank line after."""
+    # DVC lets no stage depend on dvc.yaml. Through this digest, the first stage runs again for a new or changed stage.
+    listed = zlib.crc32(repr(sorted(functions_of(stages).items())).encode())
+    stages[FIRST_STAGE]["cmd"] = f"{RUN} restyle.pipeline.fingerprints:write_fingerprints --stages {listed:08x}"
+    for name in functions_of(stages):
+        definition = stages[name].get("do", stages[name])
+        others = [path for path in definition.get("deps", []) if not path.startswith(f"{FINGERPRINTS}/code/")]
+        definition["deps"] = on_one_line([*others, CODE.format(stage=name)])
+    if document == found:
+        return None
     write_yaml(document, text := io.StringIO(), width=1000)
-    wrap = partial(textwrap.fill, width=120, initial_indent=" " * 8, subsequent_indent=" " * 8, break_on_hyphens=False)
-    wrapped = re.sub(r"(?m) ?(src/restyle/.*stages/run\.sh.*\])$", lambda code: f"\n{wrap(code[1])}", text.getvalue())
-    return re.sub(r"\]\n+(?=  \w+:\n)", "]\n\n", wrapped)
+    return re.sub(r"\]\n+(?=  \w+:\n)", "]\n\n", text.getvalue())  # A blank line follows each stage.
 
 
 def _stage(step: Step, method: str | None, jobs: Jobs) -> dict[str, Any]:
-    def spelt(templates: Any) -> list[str]:
+    def for_dvc(templates: Any) -> list[str]:
         for key, default in step.defaults.items():
             if not any(key in job for job in jobs[step.jobs].values()):
                 templates = [template.replace(f"{{{key}}}", default) for template in templates]
         return [re.sub(r"(?<!\$)\{(\w+)\}", r"${item.\1}", expand_template(template)) for template in templates]
 
-    plots = [
-        {spelt([plot.path])[0]: {"x": plot.x, "y": plot.y, **({"template": plot.template} if plot.template else {})}}
-        for plot in step.plots
+    settings = [SETTINGS.replace("{stage}", step.name)] if method and step.settings != () else []
+    written = [
+        path if not step.model_holds_text and _NO_TEXT.search(path) else {path: {"push": False}}
+        for path in for_dvc(step.writes)
     ]
     parts = {
         "meta": dict(step.needs),
-        "deps": spelt(step.reads),
-        "params": spelt([*step.keys(method), *_RUNTIME * bool(step.loop or step.needs.get("gpu") == "whole")]),
-        # Whatever opens a model reads the digest of its method's code, and so need not list every method.
-        "outs": [
-            path if not step.model_holds_text and _NO_TEXT.search(path) else {path: {"push": False}}
-            for path in spelt([*step.writes, *["{dir}/code/{name}"] * ("{model}" in step.writes)])
-        ],
-        "metrics": spelt(step.metrics),
-        "plots": plots,
+        "deps": for_dvc([*step.reads, *settings]),
+        "params": for_dvc([*step.params, *_RUNTIME * bool(step.loop or step.needs.get("gpu") == "whole")]),
+        "outs": [*written, *for_dvc([*step.notes, *(plot.path for plot in step.plots)])],
     }
     command = {"cmd": f"{RUN} {step.run} ${{item}}"}
     return {"foreach": f"${{jobs.{step.jobs}}}", "do": command | {k: on_one_line(v) for k, v in parts.items() if v}}
-
-
-def _files(root: Path, modules: list[str]) -> set[Path]:
-    places = (Path(base, *module.split(".")).with_suffix(".py") for module in modules for base in ("src", "stages"))
-    return {place for place in places if (root / place).is_file()}
-
-
-def _imports(root: Path, file: Path) -> set[Path]:
-    """Return the project's files that `file` imports, wherever in it the import stands."""
-    modules = []
-    for node in ast.walk(ast.parse((root / file).read_bytes(), str(file))):
-        if isinstance(node, ast.ImportFrom):
-            base = ".".join([*(file.parts[1 : -node.level] if node.level else ()), *filter(None, [node.module])])
-            modules += [base, *(f"{base}.{alias.name}" for alias in node.names)]
-        elif isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-    return _files(root, modules)

@@ -35,8 +35,8 @@ def _for_training(settings: PipelineSettings, corpus: str, variant: str) -> Iter
     jobs = plan(params, variant, 0, corpus)
     for name in dict.fromkeys(job.values["variant"] for job in jobs if "{model}" in job.step.writes):
         method = method_named(section := settings.variants[name].method)
-        unread = {key for step in method.steps for key in step.params or ()}
-        unread -= {key for job in jobs for key in job.step.params or ()}
+        unread = {key for step in method.steps for key in step.params}
+        unread -= {key for job in jobs for key in job.step.params}
         yield from _named(params.variant(method.settings, name, corpus).model_dump(), section, unread)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from restyle.core.storage import whole_file, write_lines
 from restyle.data.corpora.gyafc import locate_gyafc
 from restyle.data.corpora.settings import FilesData, GyafcData
 from restyle.methods import METHODS
-from restyle.pipeline.graph import all_steps, expand, on_one_line, stale_graph, write_yaml
+from restyle.pipeline.graph import expand, on_one_line, stale_graph, write_yaml
 from restyle.pipeline.schema import Grid, PipelineSettings, validate
 
 
@@ -83,13 +82,7 @@ def _complete(document: Any) -> None:
     for entry in document["corpora"].values():
         entry.setdefault("outside", None)
     document["runtime"].setdefault("cuda_graphs", False)
-    used = {variant["method"] for variant in variants.values()}
-    keys = [key for step, method in all_steps().items() if method in used for key in step.keys(method)]
-    for key, corpus in product(["inference", *keys], [name for name in grid if name in document["corpora"]]):
-        if key.startswith("corpora.") or "." not in key:
-            place = document
-            for part in key.format(corpus=corpus).split("."):
-                place = place.setdefault(part, on_one_line({}))
+    document.setdefault("inference", on_one_line({}))
 
 
 def _merge(document: Any, values: dict[str, Any], key: str = "") -> None:

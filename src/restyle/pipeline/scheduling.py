@@ -17,7 +17,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Schema, parse, read_yaml
 from restyle.core.terminal import tell
 from restyle.methods import method_named
-from restyle.pipeline.graph import check_project
+from restyle.pipeline.graph import FIRST_STAGE, check_project
 from restyle.pipeline.schema import PipelineSettings
 
 _WORKER_MB = 700
@@ -119,9 +119,8 @@ def transfers(settings: PipelineSettings, variants: Iterable[str]) -> list[str]:
 
 
 def stale_stages(plan: Schedule) -> set[str]:
-    """Return what DVC would run, and everything that waits for it."""
-    if not Path("dvc.lock").exists():
-        return set(plan.steps)
+    """Return what DVC would run, and all that waits for it. Only current fingerprints can tell, so it makes them."""
+    _dvc("--wait-for-lock", "repro", "--single-item", FIRST_STAGE)
     stale = set(json.loads(_dvc("--wait-for-lock", "status", "--json")))
     for stage, step in plan.steps.items():
         if stale.intersection(step.after):

@@ -133,7 +133,7 @@ def validate(values: Any, where: str = "params.yaml") -> PipelineSettings:
         for name in names:
             params.require_known("variant", name, settings.variants, f"grid.corpora.{corpus}")
             for job in plan(params, name, 0, corpus):  # DVC stops at a key that a stage names and the file lacks.
-                for key in job.step.params or ():
+                for key in job.step.params:
                     params.value(key.format(corpus=corpus, **job.values))
     if not settings.active_corpora():
         raise RestyleError(f"{where}: grid.corpora has only GYAFC, and its data.folder is null. Set it to your copy.")

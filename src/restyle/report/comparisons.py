@@ -59,7 +59,7 @@ FAN = _in_each(
 )
 
 
-BASELINE = "nar"
+BASELINE, HUMAN = "nar", "human"
 CLAIM = "claim"
 """What a test is `against` where its `system` names a comparison of several variants, and its `rival` their setting."""
 OVER_SEEDS = {"low": "low_seeds", "high": "high_seeds", "p": "p_seeds"}
@@ -74,7 +74,10 @@ def intervals(bootstrap: Bootstrap) -> pd.DataFrame:
 
 
 def paired_tests(bootstrap: Bootstrap, trained: Sequence[str], released: Sequence[str]) -> pd.DataFrame:
-    """Test each trained system against `nar` and the best released system in each column, and the papers' claims."""
+    """Test each trained system against `nar` and the best released system in each column, and the papers' claims.
+
+    Every system's `overall` is also tested against that of `human`.
+    """
     rows, several = [], max(bootstrap.seeds.values()) > 1
 
     def test(pairs: Sequence[tuple[str, str]], column: str) -> list[float]:
@@ -87,9 +90,12 @@ def paired_tests(bootstrap: Bootstrap, trained: Sequence[str], released: Sequenc
             if merit := {name: BETTER[column] * bootstrap.score(name, column) for name in released}:
                 rivals["released"] = max(merit, key=merit.__getitem__)
             rows += [[system, column, kind, rival, *test([(system, rival)], column)] for kind, rival in rivals.items()]
+    if "overall" in bootstrap.columns.get(HUMAN, ()):
+        others = (system for system in bootstrap.columns if system != HUMAN)
+        rows += [[system, "overall", HUMAN, HUMAN, *test([(system, HUMAN)], "overall")] for system in others]
     for name, setting, pairs in (*MA_LI, *FAN):
         systems = {system for pair in pairs for system in pair}
-        # Merged runs can give some variants more seeds than others, and then their means cannot be paired.
+        # Published runs can give some variants more seeds than others, and then their means cannot be paired.
         if systems <= set(trained) and len({bootstrap.seeds[system] for system in systems}) == 1:
             rows += [[name, column, CLAIM, setting, *test(pairs, column)] for column in _tested(bootstrap, *systems)]
     names = ["system", "column", "against", "rival", *Difference._fields]

@@ -91,7 +91,9 @@ def read_attachment(kind: type[A], path: Path, corpus: str, profile: str) -> A |
     return attachment if attachment.profile in (None, profile) else None
 
 
-_FRAMES = ("scores", "intervals", "tests", "sweeps", "robustness", "curves")
+PLOTTED = ("sweeps", "robustness", "curves")
+"""These frames come from a model's own stages, and have a row's `system` and `seed`."""
+_FRAMES = ("scores", "intervals", "tests", *PLOTTED)
 _TEXT = ("corpus", "system", "origin", "training_text", "column", "against", "rival", "part")
 
 
@@ -149,16 +151,12 @@ class Findings:
     @classmethod
     def load(cls, path: Path) -> "Findings":
         about = parse(About, read_json(path / "about.json"), str(path / "about.json"))
-        types = {"seeds": "Int64", **dict.fromkeys(_TEXT, str)}
         return cls(
             about=about,
             examples=read_sentences(path / "examples.json"),
             ratings=read_attachment(Ratings, path / "ratings.json", about.corpus, about.profile),
             speed=read_attachment(Speed, path / "speed.json", about.corpus, about.profile),
-            **{
-                name: pd.read_csv(path / f"{name}.csv", dtype=types, keep_default_na=False, na_values=[""])
-                for name in _FRAMES
-            },
+            **{name: read_frame(path / f"{name}.csv") for name in _FRAMES},
         )
 
     def systems(self, *origins: str) -> list[str]:
@@ -174,6 +172,12 @@ class Findings:
     def filled(self, *columns: str) -> list[str]:
         """Return the columns, among these, in which some system has a score."""
         return [column for column in columns if column in self.scores and self.measured()[column].notna().any()]
+
+
+def read_frame(path: Path) -> pd.DataFrame:
+    return pd.read_csv(
+        path, dtype={"seeds": "Int64", **dict.fromkeys(_TEXT, str)}, keep_default_na=False, na_values=[""]
+    )
 
 
 def read_sentences(path: Path) -> list[ComparedSentence]:

@@ -1,8 +1,9 @@
-"""Which code and machine a run came from, and whether that can be vouched for."""
+"""Which code and machine a run came from, and whether a commit describes it."""
 
 import json
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -70,9 +71,7 @@ def verified_provenance(root: Path, corpus: str, hardware: Hardware) -> Provenan
     if changed := _uncommitted(root):
         raise RestyleError(f"Commit first, so that a commit names the code: {_some(changed)}.")
     _require_committed_params(root, params)
-    target = f"report_corpus@{params['profile']}-{corpus}"
-    status = _output(root, sys.executable, "-m", "dvc", "--wait-for-lock", "status", "--json", "--with-deps", target)
-    if stale := list(json.loads(status)):
+    if stale := out_of_date(root, target := f"report_corpus@{params['profile']}-{corpus}"):
         raise RestyleError(f"These stages are out of date: {_some(stale)}. Run `dvc repro {target}`.")
 
     stages = [stage for stage in read_yaml(root / "dvc.lock")["stages"] if stage.partition("@")[2] in jobs]
@@ -83,6 +82,12 @@ def verified_provenance(root: Path, corpus: str, hardware: Hardware) -> Provenan
         hardware=hardware,
         seconds={stage: times.get(stage) for stage in sorted(stages)},
     )
+
+
+def out_of_date(root: Path, stage: str) -> list[str]:
+    """Return what DVC would run again, of a stage and those that it waits for."""
+    command = ["-m", "dvc", "--wait-for-lock", "status", "--json", "--with-deps", stage]
+    return list(json.loads(_output(root, sys.executable, *command)))
 
 
 def _require_committed_params(root: Path, params: dict[str, Any]) -> None:
@@ -118,21 +123,23 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
-def run_table(findings: Findings, run: Provenance) -> Table:
-    """Tabulate the time that each group of stages took."""
+def run_table(findings: Findings, runs: Sequence[Provenance]) -> Table:
+    """Tabulate the time that each group of stages took, in the latest of the runs that had it."""
+    runs = sorted(runs, key=lambda run: run.published)
+    stages = {stage: seconds for run in runs for stage, seconds in run.seconds.items()}
     groups: dict[str, list[float | None]] = {}
-    for stage, seconds in run.seconds.items():
+    for stage, seconds in sorted(stages.items()):
         groups.setdefault(stage.partition("@")[0], []).append(seconds)
     rows = []
-    for name, times in {**groups, "all": list(run.seconds.values())}.items():
+    for name, times in {**groups, "all": list(stages.values())}.items():
         minutes = [seconds / 60 for seconds in times if seconds is not None]
         timed = [Number(sum(minutes)), Number(max(minutes))] if len(minutes) == len(times) > 0 else [None, None]
         rows.append(TableRow(name, "", [Number(len(times), 0), *timed]))
     remarks = [
-        f"Commit {run.commit[:10]}, published {run.published}, on {run.hardware}.",
+        *(f"Commit {run.commit[:10]}, published {run.published}, on {run.hardware}." for run in runs),
         "Minutes are wall time under Snakemake, added up over stages that may have run side by side.",
     ]
-    if None in run.seconds.values():
+    if None in stages.values():
         remarks.append("A blank has a stage that Snakemake did not run.")
     return Table(
         f"The run on {findings.about.corpus}", ["stage", "runs", "minutes", "longest"], rows, findings, remarks

@@ -1,163 +1,159 @@
-"""reports/published: each corpus's data, and the tables, figures and blocks of the docs that are written from it."""
+"""Adding a finished run's outputs to reports/published, with the lock that made them."""
 
-import re
+import hashlib
+import json
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params, parse
+from restyle.core.params import Params, parse, read_yaml
 from restyle.core.storage import read_json, whole_folder, write_json
-from restyle.data.corpora.rated import RATED_SETS
-from restyle.report import agreement, seeds, standings
-from restyle.report.findings import Findings, Hardware
-from restyle.report.provenance import Provenance, run_table, verified_provenance
-from restyle.report.rendering import render, table_files
-from restyle.report.results import csv_text, rounded, write_text
+from restyle.methods.method import FINGERPRINTS
+from restyle.report.findings import PLOTTED, Findings, Hardware, read_frame
+from restyle.report.provenance import Provenance, out_of_date, verified_provenance
+from restyle.report.published import PUBLISHED, CorpusRecord, ModelRecord, PublishedCorpus, md5
+from restyle.report.published_graph import write_graph
+from restyle.report.results import csv_text, write_text
 
-_OPENING = re.compile(r"^<!-- published: *(\S+?) *-->$", re.MULTILINE)
-_CLOSING = "<!-- /published -->"
-STANDINGS = "standings"
-"""A block can name this in place of a corpus. Its tables are named after corpora, which are published singly."""
+_NOT_PUBLIC = {"gyafc": "GYAFC is given out only on request", "files": "the corpus is your own"}
 
 
-def block_names(text: str) -> list[str]:
-    return _OPENING.findall(text)
+def publish(root: Path, corpus: str, hardware: Hardware, *, examples: bool = True, force: bool = False) -> list[str]:
+    """Add the active profile's run on one corpus to what is published of it. Returns what was left out.
 
-
-def fill_blocks(text: str, tables: Mapping[str, Mapping[str, str]], where: str) -> str:
-    """Put `tables[CORPUS][TABLE]` after each line `<!-- published: CORPUS/TABLE -->`, up to its closing line."""
-    head, *parts = _OPENING.split(text)
-    for name, rest in zip(parts[::2], parts[1::2], strict=True):
-        corpus, _, table = name.partition("/")
-        if _CLOSING not in rest:
-            raise RestyleError(f"{where}: the block {name} has no end. Add the line {_CLOSING}.")
-        if corpus in tables and table not in tables[corpus] and corpus != STANDINGS:
-            raise RestyleError(f"{where}: {corpus} has no table '{table}'. Choose from: {', '.join(tables[corpus])}.")
-        missing = name if corpus == STANDINGS else corpus
-        body = tables.get(corpus, {}).get(table, f"`{missing}` has not been published.\n")
-        head += f"<!-- published: {name} -->\n\n{body}\n{rest[rest.index(_CLOSING) :]}"
-    return head
-
-
-PUBLISHED = Path("reports", "published")
-DOCUMENTS = (Path("README.md"), Path("docs", "results.md"), Path("docs", "metrics.md"))
-
-
-def _finished(root: Path, corpus: str, hardware: Hardware) -> tuple[Findings, Provenance]:
-    run, profile = verified_provenance(root, corpus, hardware), Params.load(root / "params.yaml").value("profile")
-    return Findings.load(root / "reports" / profile / "corpora" / corpus / "data"), run
-
-
-def save_seeds(root: Path, corpus: str, hardware: Hardware, path: Path) -> None:
-    """Write the active profile's scores to a file, for another run to publish with its own."""
-    if not path.name.endswith(".json.gz"):
-        raise RestyleError(f"The file is gzipped JSON, so end its name in .json.gz, as in {path.stem}.json.gz.")
-    seeds.gather(root, *_finished(root, corpus, hardware)).save(path)
-
-
-def publish(
-    root: Path,
-    corpus: str,
-    hardware: Hardware,
-    *,
-    examples: bool = True,
-    others: Sequence[Path] = (),
-    force: bool = False,
-) -> list[str]:
-    """Replace one corpus's published data with that of the active profile's run. Returns what was left out.
-
-    `others` are files from `save_seeds`, whose seeds join this run's. Only with `force` may a published seed go.
+    Without `examples`, no text is published. With `force`, the run takes the place of all that was there.
     """
-    loaded = [(path, seeds.Seeds.load(path)) for path in others]
-    (findings, run), left_out, runs = _finished(root, corpus, hardware), [], []
-    if findings.about.source == "demo":
+    run, params, left_out = verified_provenance(root, corpus, hardware), Params.load(root / "params.yaml"), []
+    reports, old = root / "reports" / params.value("profile"), PublishedCorpus(root / PUBLISHED / corpus)
+    findings = Findings.load(reports / "corpora" / corpus / "data")
+    if (source := findings.about.source) == "demo":
         raise RestyleError(f"{corpus} is synthetic, and its scores say nothing about real text. Publish a real corpus.")
-    if loaded:
-        runs = [seeds.gather(root, findings, run), *(other for _, other in loaded)]
-        seeds.require_mergeable(runs[0], loaded)
-        findings = seeds.merge(root, findings, runs)
-    if not force and (lost := _lost_seeds(root / PUBLISHED / corpus, findings)):
-        raise RestyleError(
-            f"The published {corpus} has seeds that this run lacks: {', '.join(map(str, lost))}. Add their files with "
-            "--with, or drop them with --force."
-        )
     if findings.ratings and findings.ratings.made_up:
         findings = replace(findings, ratings=None)
         left_out.append("the ratings, which are made up")
-    if not examples or findings.about.source == "gyafc":
+    if not examples or source == "gyafc":
         findings = replace(findings, examples=[])
-        left_out.append("the example sentences" + ", as GYAFC is given out only on request" * examples)
-    with whole_folder(root / PUBLISHED / corpus) as draft:
-        findings.save(draft / "data")
-        write_json(draft / "run.json", run.model_dump())
-        shutil.copyfile(root / "dvc.lock", draft / "dvc.lock")
-        if runs:
-            write_text(draft / "seeds.csv", csv_text(seeds.scores_by_seed(runs)))
-            write_json(draft / "merged.json", [other.model_dump(include={"seeds", "run"}) for other in runs[1:]])
+        left_out.append("the example sentences")
+    if not (with_outputs := examples and source not in _NOT_PUBLIC):
+        left_out.append("the outputs" + (f", as {_NOT_PUBLIC[source]}" if source in _NOT_PUBLIC else ""))
+    adding = with_outputs and old.has_outputs and not force
+    if not (adding or force) and old.folder.exists() and (lost := _lost(old, findings)):
+        raise RestyleError(f"The published {corpus} has {lost}, which this would drop. To drop them, add --force.")
+
+    with whole_folder(old.folder) as draft:
+        if adding:
+            shutil.copytree(old.folder, draft, dirs_exist_ok=True)
+        kept = _save_run(root, run, draft)
+        if with_outputs:
+            _add_outputs(root, params, findings, kept, PublishedCorpus(draft))
+        else:
+            findings.save(draft / "data")
+    for name, job in params.section_or_empty("jobs.agreement").items():
+        if (table := reports / "agreement" / f"{job['rated']}.csv").exists() and not out_of_date(
+            root, f"agreement@{name}"
+        ):
+            shutil.copyfile(table, root / PUBLISHED / f"agreement-{table.name}")
+    write_graph(root)
     return left_out
 
 
-def _lost_seeds(published: Path, findings: Findings) -> list[int]:
-    old = Findings.load(published / "data").about.seeds if published.is_dir() else []
-    return sorted(set(old) - set(findings.about.seeds))
+def _lost(old: PublishedCorpus, new: Findings) -> str:
+    """Name what a run would drop by taking the place of the published one."""
+    if old.has_outputs:
+        return "outputs"
+    before = Findings.load(old.folder / "data")
+    if seeds := sorted(set(before.about.seeds) - set(new.about.seeds)):
+        return f"seeds that this run lacks ({', '.join(map(str, seeds))})"
+    variants = [name for name in before.about.variants if name not in new.about.variants]
+    return f"variants that this run lacks ({', '.join(variants)})" if variants else ""
 
 
-def published_corpora(root: Path) -> list[Path]:
-    return sorted(folder for folder in (root / PUBLISHED).glob("[!.]*") if folder.is_dir())
+def _save_run(root: Path, run: Provenance, folder: Path) -> str:
+    name = md5(root / "dvc.lock")[:10]
+    write_json(folder / "runs" / name / "run.json", run.model_dump())
+    for file in ("dvc.lock", "params.yaml"):
+        shutil.copyfile(root / file, folder / "runs" / name / file)
+    return name
 
 
-def differences(root: Path) -> dict[Path, str | None]:
-    """Return each file that is not what the published data gives, with what it should hold, or None if it is extra."""
-    files: dict[Path, str | None] = {}
-    tables, scores = {}, []
-    for folder in published_corpora(root):
-        findings = Findings.load(folder / "data")
-        if findings.ratings and findings.ratings.made_up:
-            raise RestyleError(f"{folder} holds made-up ratings. Publish it again, which leaves them out.")
-        run = parse(Provenance, read_json(folder / "run.json"), str(folder / "run.json"))
-        rendered = render(findings) | table_files("run", run_table(findings, run))
-        for name, table in seeds.tables_over_seeds(findings).items():
-            rendered |= table_files(name, table)
-        files |= {file: None for part in ("tables", "figures") for file in (folder / part).glob("[!.]*")}
-        files |= {folder / name: text for name, text in rendered.items()}
-        tables[folder.name] = {Path(name).stem: text for name, text in rendered.items() if name.endswith(".md")}
-        scores.append(findings.scores)
-    files[root / PUBLISHED / "results.csv"] = csv_text(rounded(pd.concat(scores))) if scores else None
-    tables |= _loose_tables(root / PUBLISHED)
-    for document in DOCUMENTS:
-        if (text := _text(root / document)) and block_names(text):
-            files[root / document] = fill_blocks(text, tables, str(document))
-    return {path: text for path, text in files.items() if text != _text(path)}
+def _add_outputs(root: Path, params: Params, findings: Findings, run: str, corpus: PublishedCorpus) -> None:
+    """Copy the run's outputs beside those that are there. A model of the same name is replaced."""
+    about, stages = findings.about, read_yaml(root / "dvc.lock")["stages"]
+    place, old = f"data/{about.profile}/{about.corpus}", dict(corpus.models)
+    made = {out["path"]: out["md5"] for stage in stages.values() for out in stage.get("outs", [])}
+    values = {
+        "profile": about.profile,
+        "data": params.value(f"corpora.{about.corpus}.data"),
+        "pretrained": read_json(root / place / "judges/pretrained.json"),
+        "yardsticks": params.value("yardsticks"),
+        "text": {"training text": made[f"{place}/text"], "test set": md5(root / place / "test/test.jsonl")},
+        "judges": {Path(path).name: digest for path, digest in made.items() if path.startswith(f"{place}/judges/")},
+        "variants": list(dict.fromkeys([*(model.variant for model in old.values()), *about.variants])),
+    }
+    record, new = parse(CorpusRecord, values, "params.yaml"), {}
+    for (variant, summary), seed in product(about.variants.items(), about.seeds):
+        recipe = _recipe(stages, f"{place}/outputs/{(name := f'{variant}-s{seed}')}.txt", place)
+        passes = read_json(root / place / "outputs" / f"{name}.json")["passes"]
+        new[name] = ModelRecord(variant=variant, seed=seed, summary=summary, passes=passes, recipe=recipe, run=run)
+    _require_comparable(corpus, record, new)
+
+    write_json(corpus.folder / "corpus.json", record.model_dump())
+    (corpus.folder / "outputs").mkdir(exist_ok=True)
+    changed = [
+        name for name in new if name in old and md5(corpus.outputs_file(name)) != made[f"{place}/outputs/{name}.txt"]
+    ]
+    for name, model in new.items():
+        shutil.copyfile(root / place / "outputs" / f"{name}.txt", corpus.outputs_file(name))
+        write_json(corpus.folder / "training" / f"{name}.json", model.model_dump())
+    for name in PLOTTED:
+        _merge_rows(corpus.folder / "training" / f"{name}.csv", getattr(findings, name))
+    for name in ("ratings", "speed"):
+        if attachment := getattr(findings, name):
+            write_json(corpus.folder / f"{name}.json", attachment.model_dump())
+        elif changed:  # The earlier ones may be of a model that is gone.
+            (corpus.folder / f"{name}.json").unlink(missing_ok=True)
+    for folder in (corpus.folder / "runs").iterdir():
+        if folder.name not in {run, *(model.run for model in (old | new).values())}:
+            shutil.rmtree(folder)
 
 
-def _loose_tables(folder: Path) -> dict[str, dict[str, str]]:
-    """Return the blocks `standings/CORPUS` and `agreement/LEVEL`, from the files beside the corpora's folders."""
-    tables: dict[str, dict[str, str]] = {}
-    for path in sorted(folder.glob("standings-*.csv")):
-        name, table = path.stem.removeprefix("standings-"), pd.read_csv(path, dtype={"system": str})
-        tables.setdefault(STANDINGS, {})[name] = standings.as_markdown(table)
-        tables[STANDINGS][f"{name}-short"] = standings.as_markdown(standings.main_rows(table), tests=False)
-    paths = {name: folder / f"agreement-{name}.csv" for name in RATED_SETS}
-    if rated := {name: pd.read_csv(path) for name, path in paths.items() if path.exists()}:
-        tables["agreement"] = {"sentence": agreement.by_sentence(rated), "system": agreement.by_system(rated)}
-    return tables
+def _recipe(stages: Mapping[str, Any], output: str, place: str) -> dict[str, str]:
+    """Return the digests of the fingerprints and parameters of every stage between the corpus's text and `output`."""
+    makers = {out["path"]: stage for stage in stages.values() for out in stage.get("outs", [])}
+    recipe, waiting = dict[str, str](), [output]
+    while waiting:
+        stage = makers[waiting.pop()]
+        for key, value in stage.get("params", {}).get("params.yaml", {}).items():
+            if not key.startswith("runtime."):
+                recipe[key] = hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+        for path, digest in ((dep["path"], dep["md5"]) for dep in stage["deps"]):
+            if path not in makers:
+                recipe[path.removeprefix(f"{FINGERPRINTS}/")] = digest[:12]
+            elif path not in (f"{place}/text", f"{place}/test", f"{place}/held-out.txt"):
+                waiting.append(path)
+    return dict(sorted(recipe.items()))
 
 
-def regenerate(root: Path) -> list[Path]:
-    """Bring them all up to date. Returns the files that changed."""
-    changed = differences(root)
-    for path, text in changed.items():
-        if text is None:
-            path.unlink()
-        else:
-            write_text(path, text)
-    return list(changed)
+def _require_comparable(corpus: PublishedCorpus, record: CorpusRecord, new: Mapping[str, ModelRecord]) -> None:
+    """Refuse to keep a published model beside a run that had other text, or made its variant in another way."""
+    advice = "Run its seeds again too, or add --force to drop all that is not in this run"
+    recipes = {model.variant: model.recipe for model in new.values()}
+    for name, model in ((name, model) for name, model in corpus.models.items() if name not in new):
+        ours, theirs = record.text | recipes.get(model.variant, model.recipe), corpus.record.text | model.recipe
+        if differing := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
+            raise RestyleError(f"The published {name} differs from this run in its {differing[0]}. {advice}.")
 
 
-def _text(path: Path) -> str | None:
-    """Read a file whatever the ends of its lines, which git may have changed."""
-    return path.read_text(encoding="utf-8") if path.exists() else None
+def _merge_rows(path: Path, rows: pd.DataFrame) -> None:
+    """Put the rows in the place of any that the file has for the same models."""
+    if path.exists():
+        old = read_frame(path)
+        models, replaced = (pd.MultiIndex.from_frame(frame[["system", "seed"]]) for frame in (old, rows))
+        rows = pd.concat([old[~models.isin(replaced)], rows])
+    write_text(path, csv_text(rows))

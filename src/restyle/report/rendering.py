@@ -7,16 +7,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from restyle.core.storage import whole_folder, write_json
+from restyle.core.storage import whole_folder, write_json, write_lines
 from restyle.report import claim_tables, paper_tables, score_tables, verdicts
 from restyle.report.figures import figures
 from restyle.report.findings import ComparedSentence, Findings
 from restyle.report.glossary import QUOTED_JUDGES, judges_note
 from restyle.report.layout import Table, as_csv, as_latex, as_markdown
-from restyle.report.results import csv_text, write_text
+from restyle.report.results import HEADLINE, SPREAD_NOTE, csv_text, markdown, rounded, training_note, write_text
 from restyle.report.sentences import SentenceScores
+from restyle.text.escaping import for_markdown
 
 SENTENCES, SENTENCE_SCORES, COMPARISONS = "sentences.json", "sentence-scores.json", "comparisons.csv"
+_LEGEND = (
+    "`trained` rows were trained here, on the text named above the table. `released` rows are other authors' outputs, "
+    "from models that they trained on their own, usually larger, text, and are scored here. `quoted` rows are copied "
+    "from a paper, with its judges, and were not measured here. Compare every row with the yardsticks: no column "
+    "stands alone."
+)
 TABLES: dict[str, Callable[[Findings], Table | None]] = {
     "headline": score_tables.headline,
     "results": score_tables.results,
@@ -80,3 +87,25 @@ def write_corpus(
         saved = Findings.load(draft / "data")
         for name, text in render(saved).items():
             write_text(draft / name, text)
+
+
+def write_results(corpora: Sequence[Findings], folder: Path) -> None:
+    """Write results.csv, results.md and a short summary.md, each with every corpus."""
+    table = pd.concat(findings.scores for findings in corpora)
+    write_text(folder / "results.csv", csv_text(rounded(table)))
+    page, summary = ["# Results", "", _LEGEND], []
+    for about in (findings.about for findings in corpora):
+        note = for_markdown(training_note(about.training_text, about.variants))
+        heading = [
+            "",
+            f"## {about.corpus}",
+            "",
+            f"{note} {SPREAD_NOTE}" if about.variants and about.seeds[1:] else note,
+            "",
+        ]
+        accuracy = ", ".join(f"{judge} {value:.1f}%" for judge, value in about.source_accuracy.items())
+        summary += [*heading, markdown(table, about.corpus, HEADLINE)]
+        page += [*heading, markdown(table, about.corpus), "", f"Right on the untouched test sources: {accuracy}.", ""]
+        page += ["Signatures:", "", *(f"- `{column}`: `{text}`" for column, text in about.signatures.items())]
+    write_lines(folder / "results.md", page)
+    write_lines(folder / "summary.md", summary[1:])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from restyle.metrics.metric import LEADING
 from restyle.metrics.significance import LEVEL
-from restyle.report.comparisons import BASELINE
+from restyle.report.comparisons import BASELINE, OVER_SEEDS, over_seeds
 from restyle.report.findings import Findings
 from restyle.report.glossary import LARGE_MODELS
 from restyle.report.layout import Cell, Cells, Number, Table, TableRow, arrow
@@ -50,12 +50,17 @@ def headline_times(findings: Findings) -> dict[str, Number]:
     return {each.system: Number(each.latency_ms.median, 2) for each in timings if (each.device, each.threads) == _TIMED}
 
 
+def main_variants(findings: Findings) -> list[str]:
+    """Return the variants that a short table shows: the best, and the usual ones or else all."""
+    variants = list(findings.about.variants)
+    shown = {*_SHOWN, best(findings, "trained")} if set(_SHOWN) & set(variants) else set(variants)
+    return [name for name in variants if name in shown]
+
+
 def headline(findings: Findings) -> Table:
     """Build a ranked table of the main variants, the cheap tricks, and the best trained and released systems."""
-    shown = {*_SHOWN, *_SHOWN_BESIDE, *(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())}
-    if shown.isdisjoint(findings.about.variants):
-        shown |= set(findings.about.variants)
-    shown.update(filter(None, [best(findings, "trained"), best(findings, "released")]))
+    shown = {*main_variants(findings), best(findings, "released"), *_SHOWN_BESIDE}
+    shown.update(_SHOWN_WITH_OVERALL if findings.filled("overall") else ())
     ranked = ranking(findings, "trained", "released", "yardstick")
     columns = findings.filled(*LEADING, "acc", "acc_outside", content_column(findings), "joint")
     rows = _scores(findings, [system for system in ranked if system in shown], columns)
@@ -118,6 +123,26 @@ def _differences(findings: Findings, against: str, rival: str, names: dict[str, 
     ]
     title = f"Differences from {rival} on {findings.about.corpus}"
     return Table(title, ["system", *names.values()], rows, findings, remarks)
+
+
+def tables_over_seeds(findings: Findings) -> dict[str, Table]:
+    """Build the tables of differences again, with the tests that take in the seeds. One seed gives none."""
+    if OVER_SEEDS["p"] not in findings.tests:
+        return {}
+    seeded = replace(findings, tests=over_seeds(findings.tests))
+    remarks = [
+        f"p is from a two-sided paired test over both the seeds and {findings.about.resamples:,} resamples of the test "
+        f"sentences, uncorrected for the number of tests. †: better, and ▽: worse, with p < {LEVEL}, by the automatic "
+        "score only."
+    ]
+    if once := list(findings.scores.query("origin == 'trained' and seeds == 1")["system"]):
+        remarks.append(f"These have one seed, whose luck no test can take in: {', '.join(once)}.")
+    tables = {"against-nar-seeds": against_nar(seeded), "against-released-seeds": against_released(seeded)}
+    return {
+        name: replace(table, title=f"{table.title}, over seeds and sentences", remarks=remarks)
+        for name, table in tables.items()
+        if table
+    }
 
 
 def speed(findings: Findings) -> Table | None:

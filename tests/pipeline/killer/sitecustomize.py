@@ -22,5 +22,4 @@ def watch(event, arguments):
         os.killpg(0, signal.SIGKILL)
 
 
-if "DVC_STAGE" in os.environ:
-    sys.addaudithook(watch)
+sys.addaudithook(watch)

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from restyle.core.storage import whole_folder, write_json
 from restyle.data.corpora import gyafc, paradetox
@@ -9,6 +10,7 @@ from restyle.data.corpora.demo import generate_demo
 from restyle.data.corpora.download import download, sources
 from restyle.data.corpora.labelled import copy_labelled, read_labelled
 from restyle.data.corpora.own import split_corpus
+from restyle.data.corpora.prepare import Prepared, prepare, thinned
 from restyle.data.corpora.reviews import Reviews
 from restyle.data.corpora.settings import Data, DemoData, FilesData, GyafcData, ParadetoxData, ReviewData
 from restyle.data.corpus import RawCorpus, normalize_held_out
@@ -35,6 +37,20 @@ def fetch_corpus(settings: Data, path: Path) -> None:
             case FilesData():
                 read_labelled(settings, splits=True)
                 copy_labelled(settings, draft / _OWN_COPY)
+
+
+def prepare_corpus(settings: Data, raw: RawCorpus) -> Prepared:
+    """Filter out leaks, and keep the part of the test set that the settings ask for."""
+    corpus, benchmark, counts = prepare(raw)
+    benchmark = thinned(benchmark, settings) if isinstance(settings, ReviewData) else benchmark
+    return Prepared(corpus, benchmark, counts | {"test": len(benchmark.examples)})
+
+
+def load_corpus(settings: Data) -> Prepared:
+    """Fetch and prepare a corpus as the grid does, and keep none of its files."""
+    with TemporaryDirectory() as scratch:
+        fetch_corpus(settings, Path(scratch, "raw"))
+        return prepare_corpus(settings, read_corpus(settings, Path(scratch, "raw")))
 
 
 def read_corpus(settings: Data, path: Path) -> RawCorpus:

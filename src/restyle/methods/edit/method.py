@@ -19,7 +19,7 @@ LESSONS = Step(
     f"{_HERE}.training:write_lessons",
     reads=["{dir}/text", "{dir}/guide", "{pairs}"],
     writes=["{dir}/lessons/{name}"],
-    params=["edit.lessons", "variants.{variant}", "corpora.{corpus}.edit"],
+    settings=("lessons",),
     needs={"threads": 8},
     group="edit",
     defaults={"pairs": SEARCH_MODEL},
@@ -38,8 +38,8 @@ SWEEP = Step(
     f"{_HERE}.analyses:sweep",
     reads=["{dir}/test", "{dir}/judges/textcnn", "{model}"],
     writes=[],
-    params=[],
-    plots=[Plot("{dir}/sweeps/{name}.csv", "acc", "self_bleu", "scatter", "sweeps")],
+    settings=(),
+    plots=[Plot("{dir}/sweeps/{name}.csv", "sweeps")],
     group="edit",
 )
 PROBE = Step(
@@ -47,8 +47,8 @@ PROBE = Step(
     f"{_HERE}.analyses:probe",
     reads=["{dir}/text", "{dir}/judges", "{model}"],
     writes=[],
-    params=[],
-    metrics=["{dir}/probes/{name}.json"],
+    settings=(),
+    notes=["{dir}/probes/{name}.json"],
     needs={"mem_mb": 2500},
     group="edit",
 )

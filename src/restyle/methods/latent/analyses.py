@@ -104,6 +104,5 @@ def sweep(run: Run) -> None:
         points += [{"model": name, **row} for row in trade_off(model, examples, judges)]
         for steps, cases in count_cases(model.editor, examples, model.settings.robustness).items():
             attacks.append({"model": name, "steps": steps, **cases._asdict(), **cases.rates()})
-    # DVC draws one plot from a stage's file, so each panel of Figure 2 has its own.
-    for name, rows in (("self-bleu", points), ("human-bleu", points), ("robustness", attacks)):
-        write_rows(run.folder / "figures" / f"{name}.csv", rows)
+    write_rows(run.folder / "figures/self-bleu.csv", points)
+    write_rows(run.folder / "figures/robustness.csv", attacks)

@@ -11,11 +11,12 @@ from restyle.methods.latent.settings import LatentSettings
 from restyle.methods.method import SELECTOR, Job, Method, ModelRequest, Plot, Step
 from restyle.methods.rewriter import Outcome, Rewriter, aligned
 
-_HERE, _BY_MODEL = "restyle.methods.latent", "stages/by_model.vl.json"
+_HERE = "restyle.methods.latent"
 EMBED = Step(
     "embed",
     f"{_HERE}.steps:embed",
     writes=["{dir}/embeddings"],
+    settings=(),
     params=["latent.retrieval.embedding"],
     needs={"gpu": "shared"},
     group="retrieval",
@@ -26,15 +27,16 @@ RETRIEVE = Step(
     f"{_HERE}.steps:retrieve",
     reads=["{dir}/text", "{dir}/embeddings"],
     writes=["{dir}/pairs"],
+    settings=(),
     params=["latent.retrieval.pairs"],
-    metrics=["{dir}/retrieval.json"],
+    notes=["{dir}/retrieval.json"],
     group="retrieval",
 )
 AUTOENCODER = Step(
     "autoencoder",
     f"{_HERE}.steps:fit_autoencoder",
     writes=["{dir}/autoencoders/{name}"],
-    params=["latent.autoencoder", "variants.{variant}", "corpora.{corpus}.latent.autoencoder"],
+    settings=("autoencoder",),
     plots=[Plot("{dir}/curves/autoencoder-{name}.csv", part="autoencoder")],
     needs={"gpu": "whole"},
     loop="{variant} auto-encoder",
@@ -47,7 +49,8 @@ TRAIN = Step(
     reads=["{dir}/text", "{dir}/selector", "{dir}/autoencoders/{owner}-s{seed}"],
     # A stage's list of inputs cannot vary in length, so the sweep reads a folder of these models' checksums.
     writes=["{model}", "{dir}/latent-sums/{name}"],
-    plots=[Plot(), Plot("{dir}/tuning/{name}.csv", "acc", "self_bleu", "scatter", None)],
+    settings=("classifier", "editing", "selection", "robustness"),
+    plots=[Plot(), Plot("{dir}/tuning/{name}.csv", None)],
     needs={"gpu": "whole"},
     group="latent",
     loop="{variant} classifier",
@@ -57,11 +60,11 @@ SWEEP = Step(
     f"{_HERE}.analyses:sweep",
     reads=["{dir}/test", "{dir}/judges/fasttext.bin", "{dir}/judges/textcnn", "{dir}/latent-sums"],
     writes=[],
+    settings=(),
     params=["grid.seeds"],
     plots=[
-        Plot("{dir}/figures/self-bleu.csv", "acc_fasttext", "self_bleu", _BY_MODEL, "sweeps"),
-        Plot("{dir}/figures/human-bleu.csv", "acc_fasttext", "human_bleu", _BY_MODEL, None),
-        Plot("{dir}/figures/robustness.csv", "label_change", "suc", _BY_MODEL, "robustness"),
+        Plot("{dir}/figures/self-bleu.csv", "sweeps"),
+        Plot("{dir}/figures/robustness.csv", "robustness"),
     ],
     needs={"gpu": "shared"},
 )
@@ -97,6 +100,12 @@ def describe(settings: LatentSettings) -> tuple[list[int], str]:
     return [settings.autoencoder.train.steps, settings.classifier.loop.steps], "O(T)"
 
 
+def unread(settings: LatentSettings) -> list[str]:
+    keys = ["classifier.mlp" if settings.classifier.kind == "siamese" else "classifier.siamese"]
+    keys += [] if settings.autoencoder.contrastive else ["autoencoder.contrast"]
+    return keys + ([] if settings.editing.optimizer == "fgim" else ["editing.fgim"])
+
+
 def load(path: Path, device: str) -> Rewriter:
     import torch
 
@@ -112,4 +121,4 @@ def load(path: Path, device: str) -> Rewriter:
 
 
 _STEPS = [EMBED, RETRIEVE, AUTOENCODER, CONTRASTIVE, TRAIN, SWEEP]
-LATENT = Method(LatentSettings, _STEPS, load, plan, check, describe=describe, on_gpu=True)
+LATENT = Method(LatentSettings, _STEPS, load, plan, check, describe=describe, on_gpu=True, unread=unread)

@@ -10,11 +10,12 @@ from restyle.core.errors import RestyleError
 from restyle.core.model_folder import reporting_damage
 from restyle.core.params import Params
 from restyle.core.storage import read_json, whole_folder, write_json
-from restyle.methods.method import GUIDE, SELECTOR, Job, Method, ModelRequest, Plot, Step
+from restyle.methods.method import GUIDE, LOADING, SELECTOR, Job, Method, ModelRequest, Plot, Step
 from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings, RedecodeSettings
 from restyle.methods.rewriter import Rewriter, aligned
 from restyle.methods.run import Run
 
+DISTILLED = "{dir}/distilled/s{seed}"
 TRAIN = Step(
     "train",
     "restyle.methods.nar.training:train_variant",
@@ -27,19 +28,20 @@ TRAIN = Step(
 DISTILL = Step(
     "distill",
     "restyle.training.teachers:distill",
-    reads=["{dir}/text", *(f"{{dir}}/{part}/${{distill.teacher}}-s{{seed}}" for part in ("models", "code"))],
-    writes=["{dir}/distilled/s{seed}"],
+    reads=["{dir}/text", "{dir}/models/${distill.teacher}-s{seed}", LOADING.format(variant="${distill.teacher}")],
+    writes=[DISTILLED],
+    settings=(),
     params=["distill"],
     needs={"gpu": "shared"},
     share=0.25,
 )
 TRAIN_KD = replace(
-    TRAIN, name="train_kd", reads=[*TRAIN.reads, "{pairs}"], group="nar_kd", defaults={"pairs": DISTILL.writes[0]}
+    TRAIN, name="train_kd", reads=[*TRAIN.reads, "{pairs}"], group="nar_kd", defaults={"pairs": DISTILLED}
 )
 REDECODING = Step(
     "redecode",
     "restyle.methods.nar.method:redecode",
-    reads=["{dir}/models/{weights}-s{seed}", "{dir}/code/{weights}-s{seed}"],
+    reads=["{dir}/models/{weights}-s{seed}"],
 )
 
 
@@ -78,6 +80,13 @@ def describe(settings: NarSettings) -> tuple[list[int], str]:
     return [settings.train.steps], "O(T)" if settings.autoregressive else "O(K)" if settings.iterative else "O(1)"
 
 
+def unread(settings: NarSettings) -> list[str]:
+    keys = [] if settings.iterative else ["remask", "decoding.iterations"]
+    keys += [] if settings.contrastive else ["contrast.margin", "contrast.score", "contrast.anchor_weight"]
+    parallel = ["contrast.share", "decoding.length_score", "decoding.length_cost"]
+    return keys + (parallel if settings.autoregressive else ["decoding.extra_tokens"])
+
+
 def load(path: Path, device: str) -> Rewriter:
     import torch
 
@@ -99,7 +108,9 @@ def load(path: Path, device: str) -> Rewriter:
 
 
 _SECTIONS: dict[str, Any] = {"inference": InferenceSettings, "distill": DistillSettings}
-NAR = Method(NarSettings, [TRAIN, DISTILL, TRAIN_KD], load, plan, check, _SECTIONS, describe, on_gpu=True)
+NAR = Method(
+    NarSettings, [TRAIN, DISTILL, TRAIN_KD], load, plan, check, _SECTIONS, describe, on_gpu=True, unread=unread
+)
 REDECODE = Method(RedecodeSettings, [REDECODING], load, plan_redecoding, on_gpu=True)
 
 

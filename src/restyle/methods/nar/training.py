@@ -23,7 +23,7 @@ from restyle.methods.nar.losses import (
     reconstruction_loss,
     slot_likelihoods,
 )
-from restyle.methods.nar.method import DISTILL
+from restyle.methods.nar.method import DISTILLED
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.network import Encoded, copy_source
 from restyle.methods.nar.settings import NarSettings
@@ -206,7 +206,7 @@ _EPOCHS = 30
 
 def train_variant(run: Run) -> None:
     settings, corpus, sources, distilled = run.settings(NarSettings), run.tokens, None, None
-    taught = run.pairs(DISTILL.writes[0])
+    taught = run.pairs(DISTILLED)
     if settings.distillation and taught.is_file():
         sources, distilled = from_pairs(load_pairs(taught), corpus.info.tokenizer)
     elif settings.distillation:

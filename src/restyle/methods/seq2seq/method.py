@@ -12,13 +12,12 @@ CRITIC, FIRST_PAIRS, FIRST_ROUND = "{dir}/critics/{name}", "{dir}/learnt/first/{
 PEOPLE = "{dir}/taught/people/{name}.jsonl"
 _TEACHERS = "restyle.methods.seq2seq.pairs"
 _HERE, _LARGE = "restyle.methods.seq2seq.training", {"gpu": "whole", "mem_mb": 8000}
-_ALWAYS = ["seq2seq.lowercase", "variants.{variant}", "corpora.{corpus}.seq2seq"]
 GATHER = Step(
     "gather_people",
     f"{_TEACHERS}:gather_people",
     reads=["{dir}/text", "{dir}/held-out.txt"],
     writes=[PEOPLE],
-    params=["seq2seq.pairs", *_ALWAYS],
+    settings=("pairs", "lowercase"),
     needs={"downloads": True},
     group="seq2seq",
 )
@@ -27,7 +26,7 @@ TRAIN_CRITIC = Step(
     f"{_HERE}:train_critic",
     reads=["{dir}/text", PEOPLE],
     writes=[CRITIC],
-    params=["seq2seq.critic", *_ALWAYS],
+    settings=("critic", "lowercase"),
     plots=[Plot("{dir}/curves/critic-{name}.csv", topic=None)],
     needs=_LARGE,
     group="seq2seq",
@@ -39,7 +38,7 @@ CHOOSE = Step(
     f"{_TEACHERS}:choose_pairs",
     reads=["{dir}/text", CRITIC, PEOPLE, "{pairs}"],
     writes=[FIRST_PAIRS],
-    params=["seq2seq.pairs", "seq2seq.critic.base", *_ALWAYS],
+    settings=("pairs", "critic.base", "lowercase"),
     needs={"gpu": "shared"},
     group="seq2seq",
     share=0.25,
@@ -49,7 +48,7 @@ FINE_TUNE = Step(
     f"{_HERE}:first_round",
     reads=["{dir}/text", FIRST_PAIRS],
     writes=[FIRST_ROUND],
-    params=["seq2seq.base", "seq2seq.epochs", "seq2seq.train", "seq2seq.pairs", *_ALWAYS],
+    settings=("base", "epochs", "train", "pairs", "lowercase"),
     plots=[Plot()],
     needs=_LARGE,
     group="seq2seq",

@@ -29,7 +29,7 @@ def quality_judges(pins: PretrainedSettings, source: str) -> list[JudgeCheckpoin
     return [judge for judge in JUDGES if pins.uses_hub and (judge != TOXICITY or may_be_toxic)]
 
 
-def corpus_scorer(texts: Mapping[str, Sequence[str]]) -> Scorer | None:
+def corpus_scorer(texts: Mapping[str, Sequence[str]], threads: int = 0) -> Scorer | None:
     """Make a scorer for a corpus with these texts by style. A style that is not built in is learnt from them.
 
     `neutral` between `negative` and `positive` is not the built-in style, so the styles must match as a whole.
@@ -38,7 +38,7 @@ def corpus_scorer(texts: Mapping[str, Sequence[str]]) -> Scorer | None:
         tell(f"The corpus is not in English, so {', '.join(QUALITY)} are left blank.")
         return None
     usual = set(texts) in (set(SENTIMENTS), set(REGISTERS), {"toxic", NEUTRAL})
-    return Scorer(texts, built_in=STYLES if usual else ())
+    return Scorer(texts, built_in=STYLES if usual else (), threads=threads)
 
 
 def quality_metrics(scorer: Scorer, systems: Iterable[SystemOutputs], *, targeted: bool = True) -> list[Metric]:

@@ -27,8 +27,9 @@ MAX_TOKENS = 512
 class OnnxEncoder:
     """An encoder that gives the states of `layers`, counted from 1. Its converted graph is kept in `folder`."""
 
-    def __init__(self, model: JudgeCheckpoint, folder: Path, layers: Sequence[int] = (12,)) -> None:
+    def __init__(self, model: JudgeCheckpoint, folder: Path, layers: Sequence[int] = (12,), threads: int = 0) -> None:
         self.model, self.folder, self.layers = model, folder, layers
+        self._threads = threads or asked_threads() or os.cpu_count()
 
     def states(self, encodings: Sequence[Encoding]) -> list[Floats]:
         """Return the states of each encoding, as [layers, tokens, width].
@@ -39,7 +40,7 @@ class OnnxEncoder:
         if not encodings:
             return []
         session, inputs = self._session, list(map(self._inputs, encodings))
-        with ThreadPoolExecutor(asked_threads() or os.cpu_count()) as pool:
+        with ThreadPoolExecutor(self._threads) as pool:
             return [np.concatenate(layers) for layers in pool.map(partial(session.run, None), inputs)]
 
     def logits(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> Floats:

@@ -41,9 +41,9 @@ class JudgeFeatures(NamedTuple):
 class JudgeModels:
     """A network is fetched only if some rewrite needs it."""
 
-    def __init__(self, folder: Path, learnt: Mapping[str, LearntStyle]) -> None:
-        self.reader, self.learnt = OnnxEncoder(READER, folder, LAYERS), learnt
-        self.similarity, self.toxicity = OnnxEncoder(SIMILARITY, folder), OnnxEncoder(TOXICITY, folder)
+    def __init__(self, folder: Path, learnt: Mapping[str, LearntStyle], threads: int) -> None:
+        self.reader, self.learnt = OnnxEncoder(READER, folder, LAYERS, threads), learnt
+        self.similarity, self.toxicity = (OnnxEncoder(each, folder, threads=threads) for each in (SIMILARITY, TOXICITY))
         self._toxic_words: dict[str, bool] = {}
 
     def examine(self, rewrites: Sequence[Rewrite]) -> list[JudgeFeatures]:
@@ -146,11 +146,13 @@ class Quality(NamedTuple):
 class Scorer:
     """A judge of rewrites. `examples` are texts by style, from which any style not named in `built_in` is learnt."""
 
-    def __init__(self, examples: Mapping[str, Sequence[str]] | None = None, built_in: Sequence[str] = ()) -> None:
+    def __init__(
+        self, examples: Mapping[str, Sequence[str]] | None = None, built_in: Sequence[str] = (), threads: int = 0
+    ) -> None:
         self.examples = examples or {}
         self.styles, self._built_in = list(dict.fromkeys([*STYLES, *self.examples])), built_in
         self.learnt: dict[str, LearntStyle] = {}
-        self._models = JudgeModels(cache_folder(), self.learnt)
+        self._models = JudgeModels(cache_folder(), self.learnt, threads)
 
     def score(self, rewrites: Sequence[Rewrite]) -> list[Quality]:
         for to in {rewrite.to for rewrite in rewrites if rewrite.to} - {*self.learnt, *self._built_in}:

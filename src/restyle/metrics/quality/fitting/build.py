@@ -1,4 +1,4 @@
-"""`python -m restyle.metrics.quality.fitting` makes heads.npz again, in about 12 minutes on one core."""
+"""Building heads.npz from pinned sentences and models. It is the stage `heads` of bundling/dvc.yaml."""
 
 from functools import partial
 from itertools import groupby
@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from restyle.core.storage import whole_file
 from restyle.data.corpora.download import download, sources
 from restyle.metrics.quality.encoding import LAYERS, encode_texts
 from restyle.metrics.quality.fitting.examples import SENTENCES, fault_examples, opinion_examples
 from restyle.metrics.quality.fitting.fit import fit_heads
-from restyle.metrics.quality.heads import HEADS_FILE
 from restyle.metrics.quality.models import READER
 from restyle.metrics.quality.network import OnnxEncoder
 from restyle.nn.hub import locate
@@ -39,14 +39,11 @@ def log_probabilities(texts: list[str]) -> list[float]:
     return [found[row] for row in rows]
 
 
-def main() -> None:
+def build_heads(path: Path) -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         download((sources()[name] for name in SENTENCES), folder)
         reader = partial(encode_texts, OnnxEncoder(READER, folder, LAYERS))
         fitted = fit_heads(reader, fault_examples(folder, log_probabilities), opinion_examples(folder))
-    np.savez(HEADS_FILE, **fitted._asdict())
-
-
-if __name__ == "__main__":
-    main()
+    with whole_file(path) as draft, draft.open("wb") as stream:
+        np.savez(stream, **fitted._asdict())
