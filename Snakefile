@@ -65,6 +65,8 @@ if not options.cluster:
 
 
 def threads_of(needs):
+    if needs.downloads:
+        return 0  # It waits for the network, and so leaves its core to another job.
     # A job that asked for every core would wait until no other job was left to take one as it came free.
     cores = workflow.resource_settings.cores  # `--unlock` and its like have none.
     return needs.threads if options.cluster or not cores else min(needs.threads, max(1, cores // 2))
@@ -72,7 +74,7 @@ def threads_of(needs):
 
 def resources_of(needs):
     gpu = cluster_request(needs, options) if options.cluster else {"gpu_slots": SLOTS[needs.gpu] if gpus else 0}
-    return {"mem_mb": lambda wildcards, threads: needs.memory(threads, options.memory_scale), **gpu}
+    return {"mem_mb": lambda wildcards, threads: needs.memory(max(1, threads), options.memory_scale), **gpu}
 
 
 def launcher(needs):

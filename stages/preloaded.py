@@ -14,9 +14,9 @@ import sys
 from pathlib import Path
 
 _LIBRARIES = """
-dvc.cli dvc.cli.parser dvc.repo.reproduce dvc.repo.index dvc.parsing dvc.dvcfile dvc.cachemgr
-scmrepo.git.backend.dulwich pydantic.main sacrebleu pandas torch torch._dynamo ot sentence_transformers
-transformers.models.bert.modeling_bert transformers.models.distilbert.modeling_distilbert
+dvc.cli.parser dvc.repo.reproduce dvc.repo.index dvc.parsing dvc.dvcfile dvc.cachemgr dvc.stage.run dvc_render pyparsing
+ruamel.yaml scmrepo.git.backend.dulwich pydantic.main sacrebleu pandas onnx ot py3langid torch torch._dynamo
+sentence_transformers transformers.models.bert.modeling_bert transformers.models.distilbert.modeling_distilbert
 transformers.models.gpt2.modeling_gpt2
 """
 _STREAMS = [0, 1, 2]

@@ -120,7 +120,10 @@ def transfers(settings: PipelineSettings, variants: Iterable[str]) -> list[str]:
 
 def stale_stages(plan: Schedule) -> set[str]:
     """Return what DVC would run, and all that waits for it. Only current fingerprints can tell, so it makes them."""
+    is_new = not Path("dvc.lock").exists()
     _dvc("--wait-for-lock", "repro", "--single-item", FIRST_STAGE)
+    if is_new:
+        return set(plan.steps) - {FIRST_STAGE}
     stale = set(json.loads(_dvc("--wait-for-lock", "status", "--json")))
     for stage, step in plan.steps.items():
         if stale.intersection(step.after):
