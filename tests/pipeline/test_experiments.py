@@ -147,7 +147,7 @@ def test_a_killed_run_ends_as_an_unbroken_one_and_other_parameters_never_resume_
     del lock["stages"][TRAIN]
     YAML().dump(lock, copy / "dvc.lock")
     shutil.rmtree(copy / ".dvc/cache/runs")
-    checkpoints, one_stage = copy / "data/_checkpoints", ("dvc", "repro", "--single-item", TRAIN)
+    checkpoints, one_stage = copy / "data/_checkpoints", ("dvc", "repro", TRAIN)
     killed(*SNAKEMAKE, at=2, during="training")
     assert "resuming after step 25" in killed(*one_stage, at=1, during="writing")
     assert len(list(checkpoints.glob("*.pt"))) == len(list(checkpoints.glob(".*.partial"))) == 1
@@ -205,6 +205,9 @@ def test_a_queued_experiment_has_its_own_code_and_parameters_and_can_be_compared
     changes = json.loads(run("dvc", "metrics", "diff", "HEAD", "longer", "--json", cwd=copy).stdout)
     assert list(changes) == ["metrics/demo/nar"]
 
+    plain = run("dvc", "exp", "show", "--only-changed", cwd=copy).stdout
+    assert "variants.nar.train.steps" in plain
+    assert "metrics/demo/nar:bleu" in plain
     command = re.search(r"^restyle experiments nar\b", (ROOT / "docs/experiments.md").read_text(), re.M)[0].split()
     header, _, *rows = run(*command, "--md", cwd=copy).stdout.strip().splitlines()
     columns = ["Experiment", "State", "metrics/demo/nar:acc", "metrics/demo/nar:bleu", "variants.nar.train.steps"]
@@ -222,9 +225,3 @@ def test_seeds_change_through_sync_and_not_through_set_param(copy):
     models = outputs(copy)
     assert models["data/demo/demo/models/nar-s1"] != models["data/demo/demo/models/nar-s2"]
     assert pd.read_csv(copy / TABLE, index_col="system").loc["nar", "seeds"] == 2
-
-
-def test_plain_dvc_shows_an_experiments_parameter_and_the_scores_that_it_moved(copy):
-    run("dvc", "exp", "run", "-S", "nar.style_weight=9.5", cwd=copy)
-    shown = run("dvc", "exp", "show", "--only-changed", cwd=copy).stdout
-    assert all(text in shown for text in ("nar.style_weight", "9.5", "metrics/demo/ar:"))

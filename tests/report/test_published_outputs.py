@@ -36,9 +36,9 @@ def projects(tmp_path_factory):
         "corpora": {"paradetox": {"data": {"held_out": 20}, "nar": nar}},
         "nar": {"vocabulary": {"size": 300}},
         "judges": {"gru": {"vocabulary": {"size": 300}}, "vectors": {"epochs": 1}, "ngram": {"order": 2}},
-        "grid": {"agreement": False},
     }
-    first = make_brief(copy_project(folder / "first"), {"paradetox": ["nar"]}, **changes)
+    edit(copy_project(folder / "first") / "params.yaml", "agreement: true", "agreement: false")
+    first = make_brief(folder / "first", {"paradetox": ["nar"]}, **changes)
     (first / "README.md").write_text("<!-- published: paradetox/results -->\n<!-- /published -->\n")
     publish(first)
     second = clone(first, folder / "second")

@@ -3,7 +3,6 @@
 It is a project of its own, so that its lock stays in git, and the grid's `dvc status` says nothing of it.
 """
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +14,7 @@ from restyle.pipeline.graph import on_one_line, write_yaml
 from restyle.report.published import BASELINES, JUDGED, PUBLISHED, published_corpora
 
 FINGERPRINTS = "_fingerprints"
+_CONFIG = ("analytics = false", "check_update = false", "no_scm = true")
 _HEADING = "# Written by `restyle publish`. docs/published.md explains the stages.\n"
 
 
@@ -54,9 +54,8 @@ def write_graph(root: Path) -> None:
     with whole_file(root / PUBLISHED / "dvc.yaml") as draft, draft.open("w", encoding="utf-8") as stream:
         stream.write(_HEADING)
         write_yaml({"stages": stages}, stream)
-    (root / PUBLISHED / ".dvc").mkdir(exist_ok=True)
-    for name in ("config", ".gitignore"):
-        shutil.copyfile(root / ".dvc" / name, root / PUBLISHED / ".dvc" / name)
+    write_lines(root / PUBLISHED / ".dvc/config", ["[core]", *(f"    {line}" for line in _CONFIG)])
+    write_lines(root / PUBLISHED / ".dvc/.gitignore", ["/config.local", "/tmp", "/cache"])
     write_lines(root / PUBLISHED / ".gitattributes", ["# DVC hashes these files' bytes.", "* -text"])
 
 
