@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from restyle.core.params import Params, overlay, read_yaml
+from restyle.core.params import Params, overlay
 from restyle.core.storage import whole_folder, write_json
 from restyle.data.corpora.catalogue import load_corpus
 from restyle.data.corpora.settings import Data, DataSettings
@@ -15,7 +15,7 @@ from restyle.metrics.settings import PretrainedSettings
 from restyle.metrics.typed_reviews import KINDS, pass_rates, typed_cases
 from restyle.pipeline.fingerprints import GIVEN, settings_read
 from restyle.pipeline.planning import plan, values_of
-from restyle.pipeline.profiles import read_profile
+from restyle.pipeline.profiles import params_of_profile
 from restyle.pipeline.reachable import Code
 from restyle.report.published import PUBLISHED, md5
 from stage import Stage
@@ -26,9 +26,7 @@ FINGERPRINTS = Path("bundling", "fingerprints")
 
 
 def _params() -> Params:
-    return Params(
-        overlay(read_yaml(Path("params.yaml")), read_profile(Path(), PROFILE), {"runtime": {"device": "cpu"}})
-    )
+    return Params(overlay(params_of_profile(Path(), PROFILE), {"runtime": {"device": "cpu"}}))
 
 
 def _data(params: Params) -> Data:

@@ -25,6 +25,12 @@ def test_a_grid_pays_for_a_teacher_and_a_shared_autoencoder_once_a_seed():
     assert grid_hours(loops, speeds) == {"demo": pytest.approx(2 * 6 + 4 * 0.1)}
 
 
+def test_a_named_profile_brings_only_its_own_corpora(project, monkeypatch):
+    monkeypatch.chdir(project)
+    three_style_corpus().save(project / "text")
+    assert list(Loops.open(project / "text", "paper").sections.grid.corpora) == ["yelp", "amazon", "gyafc"]
+
+
 def test_the_command_times_a_loop_of_every_method(project, monkeypatch):
     monkeypatch.chdir(project)
     three_style_corpus().save(project / "text")

@@ -15,7 +15,7 @@ from restyle.api.model import Model, method_of, open_rewriter
 from restyle.bench.stand_ins import stand_in_corpus, stand_in_models
 from restyle.bench.training import Loop, Loops, Speed, grid_hours, step_runner
 from restyle.core.errors import RestyleError, exit_on_error
-from restyle.core.params import overlay, read_yaml
+from restyle.core.params import overlay
 from restyle.data.corpus import rewrite_examples
 from restyle.nn.devices import (
     choose_device,
@@ -27,13 +27,14 @@ from restyle.nn.devices import (
     why_no_gpu,
 )
 from restyle.nn.settings import RuntimeSettings
-from restyle.pipeline.profiles import read_profile
+from restyle.pipeline.profiles import params_of_profile
 
 STEPS, SECONDS = 200, 9
 """A loop trains for this many steps, or for this long if that is sooner."""
 TOLERANCE = 0.05
 """A loss may differ from the CPU's by this share of itself, and this much more. A GPU computes in bfloat16."""
-_SENTENCES = 12_000
+_SENTENCES, _LATENTS = 12_000, 1000
+"""Each style has this many sentences, and this many are encoded for the classifiers of latents."""
 
 
 class _DrawingOnTheCpu(TorchFunctionMode):
@@ -116,8 +117,9 @@ def check(loops: Loops, steps: int = STEPS, seconds: float = SECONDS) -> Iterato
 
 
 def paper_loops(folder: Path, runtime: RuntimeSettings) -> Loops:
-    corpus, values = stand_in_corpus(_SENTENCES), overlay(read_yaml(Path("params.yaml")), read_profile(Path(), "paper"))
-    return Loops(overlay(values, stand_in_models(corpus, folder), {"runtime": runtime.model_dump()}), corpus)
+    corpus, values = stand_in_corpus(_SENTENCES), params_of_profile(Path(), "paper")
+    changes = {"runtime": runtime.model_dump(), "latent": {"classifier": {"sentences": _LATENTS}}}
+    return Loops(overlay(values, stand_in_models(corpus, folder), changes), corpus)
 
 
 def main() -> None:

@@ -26,7 +26,7 @@ from restyle.nn.devices import CPU, choose_device, device_of, flushing_denormals
 from restyle.nn.loop import Replayable, Task, updater
 from restyle.nn.settings import TrainSettings
 from restyle.pipeline.planning import plan, values_of
-from restyle.pipeline.profiles import read_profile
+from restyle.pipeline.profiles import params_of_profile
 from restyle.pipeline.schema import validate
 
 _JUDGES = [
@@ -74,8 +74,7 @@ class Loops:
             raise RestyleError(
                 f"{text} is not a prepared corpus. Build the pipeline, and name data/PROFILE/CORPUS/text."
             )
-        changes = {**read_profile(Path(), profile), "profile": profile} if profile else {}
-        return cls(overlay(read_yaml(Path("params.yaml")), changes), Corpus.load(text))
+        return cls(params_of_profile(Path(), profile) if profile else read_yaml(Path("params.yaml")), Corpus.load(text))
 
     def of_corpus(self) -> Builders:
         """Return the loops that run once for each corpus."""

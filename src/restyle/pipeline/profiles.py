@@ -62,9 +62,19 @@ def read_profile(root: Path, profile: str) -> dict[str, Any]:
         return own
     if base not in known or "extends" in (values := read_yaml(root / "profiles" / f"{base}.yaml")):
         raise RestyleError(f"profiles/{profile}.yaml extends '{base}'. Name a profile that extends no other.")
-    if "corpora" in own.get("grid", {}):
+    return _laid_over(values, own)
+
+
+def params_of_profile(root: Path, profile: str) -> dict[str, Any]:
+    """Return the values that `restyle profile` would give params.yaml, but for its jobs. Nothing is written."""
+    return _laid_over(read_yaml(root / "params.yaml"), {**read_profile(root, profile), "profile": profile})
+
+
+def _laid_over(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Merge the changes in. The grid's corpora are replaced, and not added to."""
+    if "corpora" in changes.get("grid", {}):
         values.get("grid", {}).pop("corpora", None)
-    return overlay(values, own)
+    return overlay(values, changes)
 
 
 def _chosen_grid(grid: Grid, corpora: Sequence[str], variants: Sequence[str], seeds: Sequence[int]) -> dict[str, Any]:

@@ -22,10 +22,10 @@ def _stage(function: str, deps: list[str], outs: list[str], keys: list[str], **m
     parts = {
         "deps": deps,
         "params": [{"${item.corpus}/corpus.json": keys}] * bool(keys),
-        "outs": [{path: {"cache": False, "persist": True}} for path in outs],
     }
+    kept = [{path: on_one_line({"cache": False, "persist": True})} for path in outs]
     command = f"sh ../../stages/run.sh published:{function}" + " ${item}" * bool(keys)
-    return {"cmd": command, **{key: on_one_line(value) for key, value in parts.items() if value}, **more}
+    return {"cmd": command, **{key: on_one_line(value) for key, value in parts.items() if value}, "outs": kept, **more}
 
 
 def _scoring(function: str, jobs: dict[str, Any], deps: list[str], name: str, keys: list[str]) -> dict[str, Any]:

@@ -1,0 +1,51 @@
+# Written by `restyle publish`. docs/published.md explains the stages.
+stages:
+  fingerprint:
+    cmd: sh ../../stages/run.sh published:fingerprint
+    outs:
+    - _fingerprints: {cache: false, persist: true}
+    always_changed: true
+  score:
+    foreach:
+      yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
+      yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
+      yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
+    do:
+      cmd: sh ../../stages/run.sh published:score ${item}
+      deps: ['${item.corpus}/outputs/${item.model}.txt', _fingerprints/score.json]
+      params: ['${item.corpus}/corpus.json': [data, pretrained]]
+      outs:
+      - ${item.corpus}/scores/${item.model}.json.gz: {cache: false, persist: true}
+  score_baselines:
+    foreach:
+      yelp-quick: {corpus: yelp-quick}
+    do:
+      cmd: sh ../../stages/run.sh published:score_baselines ${item}
+      deps: [_fingerprints/score_baselines.json]
+      params: ['${item.corpus}/corpus.json': [data, pretrained, yardsticks, text]]
+      outs:
+      - ${item.corpus}/scores/baselines.json.gz: {cache: false, persist: true}
+  judge:
+    foreach:
+      yelp-quick: {corpus: yelp-quick}
+    do:
+      cmd: sh ../../stages/run.sh published:judge ${item}
+      deps: ['${item.corpus}/outputs', _fingerprints/judge.json]
+      params: ['${item.corpus}/corpus.json': [data, pretrained, yardsticks, text, judges]]
+      outs:
+      - ${item.corpus}/scores/judged.json.gz: {cache: false, persist: true}
+  tables:
+    cmd: sh ../../stages/run.sh published:tables
+    deps: [amazon-small/data, paradetox/data, yelp-quick/scores, yelp-small/data]
+    outs:
+    - amazon-small/tables: {cache: false, persist: true}
+    - amazon-small/figures: {cache: false, persist: true}
+    - paradetox/tables: {cache: false, persist: true}
+    - paradetox/figures: {cache: false, persist: true}
+    - yelp-quick/data: {cache: false, persist: true}
+    - yelp-quick/tables: {cache: false, persist: true}
+    - yelp-quick/figures: {cache: false, persist: true}
+    - yelp-small/tables: {cache: false, persist: true}
+    - yelp-small/figures: {cache: false, persist: true}
+    - results.csv: {cache: false, persist: true}
+    always_changed: true
