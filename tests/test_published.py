@@ -10,8 +10,10 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
+from restyle.core.errors import RestyleError
 from restyle.core.params import read_yaml
 from restyle.core.storage import read_json
+from restyle.data.corpora.catalogue import load_corpus
 from restyle.metrics.metric import scores_of
 from restyle.report.published import PUBLISHED, PublishedCorpus, md5, published_corpora
 from restyle.report.published_tables import DOCUMENTS, block_names, differences
@@ -64,9 +66,21 @@ def test_a_stored_system_scored_again_gives_its_figures_and_is_level_with_itself
     assert "overall" in new["statistics"][name]
     assert scores_of(new["statistics"][name]) == pytest.approx(scores_of(old["statistics"][name]), abs=TOLERANCE)
 
-    shutil.copy(corpus.outputs_file(name), project / "mine.txt")
-    printed = run("restyle", "rank", corpus.name, "mine.txt", "--output", tmp_path / "table.csv", cwd=project).stdout
+    # Named as a released system that the table leaves out, whose stored scores it must not be given.
+    mine, rival = published.scores("judged")["released"][:2]
+    shutil.copy(corpus.outputs_file(name), project / f"{mine}.txt")
+    options = ["--released", rival, "--output", tmp_path / "table.csv"]
+    printed = run("restyle", "rank", corpus.name, f"{mine}.txt", *options, cwd=project).stdout
     table = pd.read_csv(tmp_path / "table.csv", index_col="system")
-    assert "p against mine" in printed
+    assert f"p against {mine}" in printed
+    assert table.loc[mine, "overall"] == pytest.approx(scores_of(new["statistics"][name])["overall"], abs=0.01)
     assert table.loc[model.variant, "origin"] == "published"
     assert table.loc[model.variant, "p_yours"] > 0.1 > 0.01 > table.loc["copy", "p_yours"]
+
+
+@needs_corpora
+def test_stored_outputs_are_never_paired_with_other_sentences():
+    name, examples = next(iter(STORED[0].models)), load_corpus(STORED[0].record.data).benchmark.examples
+    assert STORED[0].outputs(name, examples).examples == examples
+    with pytest.raises(RestyleError, match="another test set"):
+        STORED[0].outputs(name, examples[::-1])

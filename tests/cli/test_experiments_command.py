@@ -11,20 +11,20 @@ from restyle.core.errors import RestyleError
 from restyle.core.storage import write_json
 from support import ROOT, commit, edit, run
 
-GRAPH = "stages: {one: {cmd: 'true', deps: [text], params: [params.yaml: null], metrics: [m.json: {cache: false}]}}"
+GRAPH = "stages: {one: {cmd: 'true', deps: [text], params: [params.yaml: null], metrics: [metrics: {cache: false}]}}"
 
 
 def test_only_what_differs_is_shown_unless_a_variant_is_named(tmp_path, monkeypatch, capfd):
     def state(acc):
-        scores = {"ar": {"acc": 90, "bleu": 50}, "nar": {"acc": acc, "bleu": 40, "fluent": acc}}
-        write_json(tmp_path / "m.json", {"demo": scores, "strength": acc})
+        write_json(tmp_path / "metrics/demo/ar", {"acc": 90, "bleu": 50})
+        write_json(tmp_path / "metrics/demo/nar", {"acc": acc, "bleu": 40})
         (tmp_path / "text").write_text(str(acc))
 
     def header(*variants):
         with pytest.raises(typer.Exit) as ended:
             experiments(list(variants), md=True)
         assert ended.value.exit_code == 0
-        return re.findall(r"[\w.]+", capfd.readouterr().out.strip().splitlines()[0])
+        return re.findall(r"[\w./:]+", capfd.readouterr().out.strip().splitlines()[0])
 
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "params.yaml", tmp_path)
@@ -38,8 +38,8 @@ def test_only_what_differs_is_shown_unless_a_variant_is_named(tmp_path, monkeypa
     state(80)
     edit(tmp_path / "params.yaml", "\n  style_weight: 0.1", "\n  style_weight: 0.2")
     edit(tmp_path / "params.yaml", "seed: 1}", "seed: 2}")  # One of the jobs.
-    assert header() == ["Experiment", "demo.nar.acc", "nar.style_weight"]
-    assert header("ar") == ["Experiment", "demo.ar.acc", "demo.ar.bleu", "nar.style_weight"]
+    assert header() == ["Experiment", "metrics/demo/nar:acc", "nar.style_weight"]
+    assert header("ar") == ["Experiment", "metrics/demo/ar:acc", "metrics/demo/ar:bleu", "nar.style_weight"]
     with pytest.raises(RestyleError, match="unknown variant 'ra'"):
         experiments(["ra"])
     with pytest.raises(RestyleError, match="no column 'blue'"):

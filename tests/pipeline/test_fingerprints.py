@@ -47,6 +47,11 @@ def test_the_wording_of_the_report_moves_only_the_reports_stages(project, moved)
     assert moved() == {"code/report_corpus", "code/report"}
 
 
+def test_what_a_method_tells_the_tables_moves_the_report(project, moved):
+    edit(project / "src/restyle/methods/nar/method.py", "O(K)", "O(k)")
+    assert moved() == {"code/report_corpus"}
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "stages"),
     [

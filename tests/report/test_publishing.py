@@ -155,3 +155,10 @@ def test_a_block_waits_for_its_corpus_and_a_faulty_one_is_named():
         fill_blocks(README, {"yelp-small": {"results": ""}}, "x")
     with pytest.raises(RestyleError, match="has no end"):
         fill_blocks(README.replace("<!-- /published -->", "") + README, {}, "x")
+
+
+def test_a_shared_autoencoders_curve_leaves_that_of_its_first_variants_classifier(tmp_path):
+    rows = pd.DataFrame({"system": "latent", "seed": 1, "part": ["autoencoder", "latent"], "loss": 1})
+    for some in (rows, rows[:1].assign(loss=2)):
+        publishing._merge_rows(tmp_path / "curves.csv", some)
+    assert pd.read_csv(tmp_path / "curves.csv", index_col="part")["loss"].to_dict() == {"autoencoder": 2, "latent": 1}

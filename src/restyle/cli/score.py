@@ -112,7 +112,7 @@ def rank(
 ) -> None:
     """Rank outputs by `overall` among a corpus's published and released systems, with paired tests. Nothing is trained.
 
-    Example: restyle rank yelp-small mine.txt
+    Example: restyle rank yelp-quick mine.txt
     """
     from restyle.core.params import Params
     from restyle.data.corpora.catalogue import load_corpus

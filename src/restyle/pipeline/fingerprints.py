@@ -13,7 +13,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params, read_yaml
 from restyle.core.storage import read_json, whole_folder, write_json
 from restyle.core.terminal import tell
-from restyle.methods import method_named
+from restyle.methods import METHODS, method_named
 from restyle.methods.method import FINGERPRINTS, LOADING, Step
 from restyle.methods.run import Run
 from restyle.pipeline.cautions import cautions
@@ -23,6 +23,8 @@ from restyle.pipeline.schema import PipelineSettings
 
 GIVEN = ("restyle.methods.run:Run", "restyle.core.params:Params")
 """Every step is handed objects of these classes."""
+_FINDS_BY_NAME = {"reporting:corpus_report": METHODS.values()}
+"""The report reads what each method declares of its steps and plots."""
 
 
 def settings_read(params: Params, step: Step, variant: str, corpus: str) -> dict[str, Any]:
@@ -48,7 +50,10 @@ def _flattened(values: Mapping[str, Any], above: str = "") -> Iterator[tuple[str
 def fingerprints(root: Path, settings: PipelineSettings) -> dict[str, Any]:
     """Return the content of each file, by its path in the project."""
     code, functions = Code(root), functions_of(read_yaml(root / "dvc.yaml")["stages"])
-    files: dict[str, Any] = {CODE.format(stage=name): code.reachable([own, *GIVEN]) for name, own in functions.items()}
+    files: dict[str, Any] = {
+        CODE.format(stage=name): code.reachable([own, *GIVEN, *_FINDS_BY_NAME.get(own, ())])
+        for name, own in functions.items()
+    }
 
     @cache
     def loading(method: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ import gzip
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ from restyle.report.results import VariantSummary
 PUBLISHED = Path("reports", "published")
 BASELINES, JUDGED = "baselines", "judged"
 """These two files of scores stand beside those of the models."""
+TEST_SET = "test set"
 
 
 class CorpusRecord(Schema):
@@ -70,6 +72,12 @@ def md5(path: Path) -> str:
     return hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
 
 
+def examples_digest(examples: list[Example]) -> str:
+    """Hash a test set. It is the hash of the file test.jsonl that holds it."""
+    lines = (f"{json.dumps(asdict(example), ensure_ascii=False)}\n" for example in examples)
+    return hashlib.md5("".join(lines).encode(), usedforsecurity=False).hexdigest()
+
+
 def published_corpora(root: Path) -> list["PublishedCorpus"]:
     return [PublishedCorpus(folder) for folder in sorted((root / PUBLISHED).glob("[!._]*")) if folder.is_dir()]
 
@@ -96,6 +104,9 @@ class PublishedCorpus:
         return self.folder / "outputs" / f"{model}.txt"
 
     def outputs(self, model: str, examples: list[Example]) -> SystemOutputs:
+        """Read a model's outputs, and refuse any other `examples` than those that it rewrote."""
+        if examples_digest(examples) != self.record.text[TEST_SET]:
+            raise RestyleError(f"The outputs in {self.folder} are for another test set than this code prepares.")
         if len(lines := read_stored_lines(path := self.outputs_file(model))) != len(examples):
             raise RestyleError(f"{path} has {len(lines):,} lines, and the test set has {len(examples):,}.")
         return SystemOutputs(lines, examples)

@@ -14,10 +14,19 @@ import pandas as pd
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params, parse, read_yaml
 from restyle.core.storage import read_json, whole_folder, write_json
+from restyle.data.corpus import Benchmark
 from restyle.methods.method import FINGERPRINTS
 from restyle.report.findings import PLOTTED, Findings, Hardware, read_frame
 from restyle.report.provenance import Provenance, out_of_date, verified_provenance
-from restyle.report.published import PUBLISHED, CorpusRecord, ModelRecord, PublishedCorpus, md5
+from restyle.report.published import (
+    PUBLISHED,
+    TEST_SET,
+    CorpusRecord,
+    ModelRecord,
+    PublishedCorpus,
+    examples_digest,
+    md5,
+)
 from restyle.report.published_graph import write_graph
 from restyle.report.results import csv_text, write_text
 
@@ -92,7 +101,10 @@ def _add_outputs(root: Path, params: Params, findings: Findings, run: str, corpu
         "data": params.value(f"corpora.{about.corpus}.data"),
         "pretrained": read_json(root / place / "judges/pretrained.json"),
         "yardsticks": params.value("yardsticks"),
-        "text": {"training text": made[f"{place}/text"], "test set": md5(root / place / "test/test.jsonl")},
+        "text": {
+            "training text": made[f"{place}/text"],
+            TEST_SET: examples_digest(Benchmark.load(root / place / "test").examples),
+        },
         "judges": {Path(path).name: digest for path, digest in made.items() if path.startswith(f"{place}/judges/")},
         "variants": list(dict.fromkeys([*(model.variant for model in old.values()), *about.variants])),
     }
@@ -151,9 +163,11 @@ def _require_comparable(corpus: PublishedCorpus, record: CorpusRecord, new: Mapp
 
 
 def _merge_rows(path: Path, rows: pd.DataFrame) -> None:
-    """Put the rows in the place of any that the file has for the same models."""
+    """Put the rows in the place of any that the file has for the same networks."""
     if path.exists():
         old = read_frame(path)
-        models, replaced = (pd.MultiIndex.from_frame(frame[["system", "seed"]]) for frame in (old, rows))
+        # A shared auto-encoder's curve goes by its first variant's name, which need not be in this run.
+        keys = [key for key in ("system", "seed", "part") if key in rows]
+        models, replaced = (pd.MultiIndex.from_frame(frame[keys]) for frame in (old, rows))
         rows = pd.concat([old[~models.isin(replaced)], rows])
     write_text(path, csv_text(rows))

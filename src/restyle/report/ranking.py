@@ -6,6 +6,7 @@ import pandas as pd
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params
+from restyle.core.terminal import tell
 from restyle.data.corpora.prepare import Prepared
 from restyle.data.corpora.settings import Data
 from restyle.metrics.metric import ScoredRun, Statistics, SystemOutputs, measure
@@ -45,16 +46,20 @@ def rank(
         raise RestyleError("Two rows would have the same name. Rename a file.")
     systems = {name: [system] for some in groups.values() for name, system in some.items()}
 
-    signature, statistics = scorer.signatures([example.to for example in examples])["meaning"], {}
+    signatures, statistics = scorer.signatures([example.to for example in examples]), {}
     if published.has_outputs and published.record.data == data:
         if published.record.yardsticks == settings:
             statistics = {
-                name: [own] for name, own in _stored(published, BASELINES, signature).items() if name in origins
+                name: [own]
+                for name, own in _stored(published, BASELINES, signatures).items()
+                if name in origins.keys() - yours
             }
         for name, model in published.models.items():
             origins[label := model.variant + " (published)" * (model.variant in yours)] = "published"
             systems.setdefault(label, []).append(published.outputs(name, examples))
-            statistics.setdefault(label, []).extend(_stored(published, name, signature).values())
+            statistics.setdefault(label, []).extend(_stored(published, name, signatures).values())
+    elif published.folder.exists():
+        tell(f"Our own models are left out, since {published.folder} has no outputs for this test set.")
     missing = [
         (name, each) for name, seeds in systems.items() if len(statistics.get(name, ())) < len(seeds) for each in seeds
     ]
@@ -65,9 +70,9 @@ def rank(
     table = of_statistics(
         Bootstrap(statistics, [example.direction for example in examples]), origins, next(iter(yours), "")
     )
-    return table.assign(system=table["system"].map(for_spreadsheet), signature=signature)
+    return table.assign(system=table["system"].map(for_spreadsheet), signature=signatures["meaning"])
 
 
-def _stored(published: PublishedCorpus, name: str, signature: str) -> dict[str, Statistics]:
+def _stored(published: PublishedCorpus, name: str, signatures: Mapping[str, str]) -> dict[str, Statistics]:
     scores = published.scores(name)
-    return scores["statistics"] if scores["signatures"].get("meaning") == signature else {}
+    return scores["statistics"] if scores["signatures"].items() >= signatures.items() else {}

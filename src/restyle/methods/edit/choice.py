@@ -101,6 +101,8 @@ class Draft:
 
 
 _LIKELY = 0.5
+_ECHO_REACH = 15
+"""A repeat further away than a short sentence is no echo. If it were, a long sentence would run out of new words."""
 _DELETION = Tag(0, (ANY,), ())
 _Offer = tuple[float, float, int]
 """The most that a tag can score at a site, its probability there, and its index."""
@@ -133,7 +135,7 @@ class ChoiceSettings(Schema):
     fit: NonNegativeFloat = 0.0
     """The weight of whether the first new word has been seen two places after the word that stands there."""
     echo: Probability = 1.0
-    """What an edit's probability is multiplied by where another has written the same, as in `rude and rude`."""
+    """What an edit's probability is multiplied by where one nearby wrote the same, as in `rude and rude`."""
     deletion: Probability = 0.0
     """The least probability of just deleting a site's word, since a rare word has no tag that deletes it."""
     give_up: float = 3.0
@@ -242,7 +244,7 @@ class Chooser:
             not draft.edits or draft.allows(Edit(site, site, site + 1, (word,)), self._editable)
         ):
             at_site = draft.surroundings(site, site + 1, self.vocabulary)
-        written = [edit.words for edit in draft.edits]
+        written = [edit.words for edit in draft.edits if abs(edit.site - site) <= _ECHO_REACH]
         for score, share, index in offers:
             if score <= best_score and wanted < 0:
                 break
