@@ -112,4 +112,5 @@ def test_both_tools_plan_the_same_graph(project, tmp_path, profile, corpora):
 
 def test_no_job_waits_for_more_than_half_the_cores(project):
     plan = run("snakemake", "--dry-run", "--cores", "6", cwd=project)
-    assert re.findall(r"threads: (\d+)", plan.stdout + plan.stderr) == ["3", "3"]
+    # Three downloads take no core. The search's lessons and the baselines' scoring would each take eight.
+    assert sorted(re.findall(r"threads: (\d+)", plan.stdout + plan.stderr)) == ["0", "0", "0", "3", "3"]

@@ -43,6 +43,11 @@ class _Essentials(ast.NodeTransformer):
         node.returns = None
         return self.generic_visit(node)
 
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        # Some versions of Python 3.12 put empty texts between the parts of a format.
+        node.values = [part for part in node.values if not isinstance(part, ast.Constant) or part.value]
+        return self.generic_visit(node)
+
     def visit_arg(self, node: ast.arg) -> ast.AST:
         return ast.arg(node.arg)
 
