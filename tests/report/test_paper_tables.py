@@ -113,3 +113,11 @@ def test_each_table_names_its_judges_and_those_of_its_quoted_rows(folder):
     assert "fluency by a-reader and a-matcher" in (folder / "tables/headline.tex").read_text()
     judges = read(folder, "fan-ablation").groupby("origin")["judged by"].first()
     assert judges.str.startswith("Fan et al.'s own").to_dict() == {"quoted": True, "trained": False}
+
+
+@pytest.mark.parametrize(("each_way", "warns"), [(500, False), (1175, True)])
+def test_quoted_rows_are_never_set_beside_another_test_set_without_a_word(findings, each_way, warns):
+    sizes = {style: {"train": 1, "dev": 1, "test": each_way} for style in ("informal", "formal")}
+    table = ma_li(replace(findings, about=findings.about.model_copy(update={"source": "gyafc", "sizes": sizes})))
+    assert ("the others are of 2,350, so they cannot be compared" in table.notes()) == warns
+    assert ("cannot be compared" in table.notes()) == warns

@@ -13,6 +13,7 @@ from restyle.metrics.significance import format_p
 from restyle.report.comparisons import mark
 from restyle.report.findings import Findings
 from restyle.report.glossary import crediting
+from restyle.report.quoted import other_test_note
 from restyle.report.results import SPREAD_NOTE, decimals, training_note, with_spread
 from restyle.text.escaping import for_latex, for_markdown, for_spreadsheet
 
@@ -106,6 +107,8 @@ class Table:
         shown = {row.origin for row in self.rows}
         origins = [crediting(about, text) for name, text in _ORIGINS.items() if name in shown]
         notes = [*filter(None, [self.warning]), *self.remarks]
+        if "quoted" in shown and (other_test := other_test_note(about.sizes)):
+            notes.insert(0, other_test)
         if self.judges:
             notes.append(f"Judges: {self.judges}.")
         if self.quoted_judges and any(row.origin == "quoted" for row in self.rows):

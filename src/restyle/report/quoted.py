@@ -8,6 +8,18 @@ from typing import Any
 
 _MA_AND_LI = "quoted from Ma and Li (2021)"
 _FAN = "quoted from Fan et al. (2022)"
+_TEST_SENTENCES = 1000
+"""Each paper tests on this many of each corpus. For GYAFC that is only a part of its test split."""
+
+
+def other_test_note(sizes: Mapping[str, Mapping[str, int]]) -> str:
+    """Return a warning for a table with quoted rows, if its corpus has another test set than the papers'."""
+    if (ours := sum(splits["test"] for splits in sizes.values())) == _TEST_SENTENCES:
+        return ""
+    return (
+        f"The quoted rows are of the paper's {_TEST_SENTENCES:,} test sentences, and the others are of {ours:,}, so "
+        "they cannot be compared."
+    )
 
 
 def _ma_and_li(system: str, *figures: float) -> dict[str, Any]:

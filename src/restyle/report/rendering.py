@@ -13,6 +13,7 @@ from restyle.report.figures import figures
 from restyle.report.findings import ComparedSentence, Findings
 from restyle.report.glossary import QUOTED_JUDGES, judges_note
 from restyle.report.layout import Table, as_csv, as_latex, as_markdown
+from restyle.report.quoted import other_test_note
 from restyle.report.results import HEADLINE, SPREAD_NOTE, csv_text, markdown, rounded, training_note, write_text
 from restyle.report.sentences import SentenceScores
 from restyle.text.escaping import for_markdown
@@ -94,8 +95,10 @@ def write_results(corpora: Sequence[Findings], folder: Path) -> None:
     table = pd.concat(findings.scores for findings in corpora)
     write_text(folder / "results.csv", csv_text(rounded(table)))
     page, summary = ["# Results", "", _LEGEND], []
-    for about in (findings.about for findings in corpora):
-        note = for_markdown(training_note(about.training_text, about.variants))
+    for findings in corpora:
+        about = findings.about
+        other_test = other_test_note(about.sizes) if findings.systems("quoted") else ""
+        note = for_markdown(f"{training_note(about.training_text, about.variants)} {other_test}".strip())
         heading = [
             "",
             f"## {about.corpus}",
