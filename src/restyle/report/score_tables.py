@@ -51,10 +51,11 @@ def headline_times(findings: Findings) -> dict[str, Number]:
 
 
 def main_variants(findings: Findings) -> list[str]:
-    """Return the variants that a short table shows: the best, and the usual ones or else all."""
+    """Return the variants that a short table shows: of many, just the usual ones and the best."""
     variants = list(findings.about.variants)
-    shown = {*_SHOWN, best(findings, "trained")} if set(_SHOWN) & set(variants) else set(variants)
-    return [name for name in variants if name in shown]
+    if len(variants) <= len(_SHOWN) or set(_SHOWN).isdisjoint(variants):
+        return variants
+    return [name for name in variants if name in (*_SHOWN, best(findings, "trained"))]
 
 
 def headline(findings: Findings) -> Table:
