@@ -3,10 +3,10 @@
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, redecode: {}, transfer: {}, agreement: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, redecode: {}, rescore: {}, transfer: {}, agreement: {}, tabulate: {}}}
 stages:
   fingerprint:  # It validates params.yaml, and writes down what each other stage uses of the code and the settings.
-    cmd: sh stages/run.sh restyle.pipeline.fingerprints:write_fingerprints --stages 0c55e411
+    cmd: sh stages/run.sh restyle.pipeline.fingerprints:write_fingerprints --stages 4611e100
     deps: [params.yaml, src, stages]
     outs: [data/_fingerprints]
 
@@ -362,4 +362,11 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.nar.method:redecode ${item}
       deps: ['${item.dir}/models/${item.weights}-s${item.seed}', 'data/_fingerprints/settings/redecode/${item.corpus}/${item.variant}.json', data/_fingerprints/code/redecode.json]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}']
+
+  rescore:
+    foreach: ${jobs.rescore}
+    do:
+      cmd: sh stages/run.sh restyle.methods.nar.method:redecode ${item}
+      deps: ['${item.dir}/models/${item.weights}-s${item.seed}', '${item.dir}/models/${item.rescorer}-s${item.seed}', 'data/_fingerprints/settings/rescore/${item.corpus}/${item.variant}.json', data/_fingerprints/code/rescore.json]
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}']

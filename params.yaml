@@ -96,7 +96,7 @@ nar:
   iterative: false
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, heads: 4, layers: 2, tie_output: true}
-  noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
+  noise: {blank: 0.05, swap: 0.1, drop: 0.0, insert: 0.0, shuffle_window: 1}
   decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
   reconstruction_steps: 300
   style_weight: 0.1
@@ -316,6 +316,20 @@ corpora:
     llm: {}
     compact: {}
     redecode: {}
+  yelp-long:  # yelp-small's text, under a name of its own for the published results of the profile `long`
+    data: {source: yelp-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
+    latent: {autoencoder: {}}
+    seq2seq: {}
+    llm: {}
+    compact: {}
+    redecode: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -419,6 +433,7 @@ jobs:
   llm: {}
   train_compact: {}
   redecode: {}
+  rescore: {}
   transfer:
     demo-demo-ar-s1: {corpus: demo, dir: data/demo/demo, variant: ar, seed: 1}
     demo-demo-nar-s1: {corpus: demo, dir: data/demo/demo, variant: nar, seed: 1}

@@ -34,7 +34,7 @@ variants:
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}
-  noise: {blank: 0.05, swap: 0.1, shuffle_window: 1}
+  noise: {blank: 0.05, swap: 0.1, drop: 0.0, insert: 0.0, shuffle_window: 1}
   decoding: {length_cost: 0.05}
   reconstruction_steps: 1200
   train: {steps: 2000, batch_size: 40, learning_rate: 0.0025, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}

@@ -12,8 +12,9 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params, overlay, read_yaml
 from restyle.core.storage import write_lines
 from restyle.core.vocabulary import END, MASK, PAD, Vocabulary
-from restyle.methods.nar.losses import Guide, add_noise, foreign_words
+from restyle.methods.nar.losses import Guide
 from restyle.methods.nar.model import NarModel
+from restyle.methods.nar.noise import add_noise, foreign_words
 from restyle.methods.nar.settings import NarSettings, NoiseSettings
 from restyle.methods.nar.training import NarTask, load_distilled, train_nar
 from restyle.nn.batching import pad

@@ -102,22 +102,36 @@ def shifted_lengths(source: Encoded, offset: Tensor | int) -> Tensor:
 
 @torch.no_grad()
 def decode_length_candidates(
-    network: StyleTransformer, source: Encoded, style: int, settings: DecodingSettings, *, iterative: bool = False
+    network: StyleTransformer,
+    source: Encoded,
+    style: int,
+    settings: DecodingSettings,
+    *,
+    iterative: bool = False,
+    rescorer: StyleTransformer | None = None,
 ) -> Tensor:
-    """Appendix C.3: decode all 2B+1 lengths as one batch, and keep each source's likeliest."""
+    """Appendix C.3: decode all 2B+1 lengths as one batch, and keep each source's likeliest.
+
+    The likelihood is the network's own, or that of an AR `rescorer`, which reads all the candidates in one pass.
+    """
     radius = settings.length_radius
     rows, candidates = source.tokens.shape[0], 2 * radius + 1
     offsets = torch.arange(-radius, radius + 1, device=source.tokens.device).repeat(rows)
-    source = source.repeat(candidates)
-    lengths, longest = shifted_lengths(source, offsets), max(2, source.tokens.shape[1] + radius)
+    repeated = source.repeat(candidates)
+    lengths, longest = shifted_lengths(repeated, offsets), max(2, source.tokens.shape[1] + radius)
+    logits = None
     if iterative:
-        tokens, scores = mask_predict(network, source, style, lengths, longest, settings.iterations)
+        tokens, scores = mask_predict(network, repeated, style, lengths, longest, settings.iterations)
     else:
-        logits = network.logits(network.decode_parallel(source, style, lengths, longest), style)
-        tokens = parallel_tokens(logits, source, lengths)
+        logits = network.logits(network.decode_parallel(repeated, style, lengths, longest), style)
+        tokens = parallel_tokens(logits, repeated, lengths)
+    if rescorer:
+        states = rescorer.read_target(rescorer.encode(source.tokens).repeat(candidates), style, tokens)
+        logits = rescorer.logits(states, style)
+    if logits is not None:
         scores = logits.log_softmax(-1).gather(-1, tokens[..., None])[..., 0].masked_fill(tokens == PAD, 0)
     scores = scores.sum(1)
     if settings.length_score == "mean":
-        scores = scores / (lengths - 1 if iterative else lengths)  # Mask-predict is given END, and has no score for it.
+        scores = scores / (lengths - 1 if logits is None else lengths)  # Mask-predict has no score for END.
     best = (scores - settings.length_cost * offsets.abs()).view(rows, candidates).argmax(1)
     return tokens.view(rows, candidates, -1)[torch.arange(rows, device=best.device), best]

@@ -3,18 +3,16 @@
 Each is a mean over a sentence's tokens, and then over sentences.
 """
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from restyle.core.vocabulary import END, MASK, PAD, SPECIALS, UNK, Vocabulary
+from restyle.core.vocabulary import END, MASK, PAD, UNK, Vocabulary
 from restyle.methods.nar.decoding import parallel_tokens
 from restyle.methods.nar.network import Encoded, StyleTransformer
-from restyle.methods.nar.settings import ContrastSettings, NoiseSettings
+from restyle.methods.nar.settings import ContrastSettings
 from restyle.nn.classifier import Classifier
 from restyle.nn.layers import lengths_of, sentence_losses, within
 
@@ -50,36 +48,6 @@ def mask_each(tokens: Tensor, chance: float) -> Tensor:
     """Mask each word of [batch, length] with the given chance. END stays."""
     words = within(lengths_of(tokens) - 1, tokens.shape[1])
     return tokens.masked_fill(words & (torch.rand(tokens.shape, device=tokens.device) < chance), MASK)
-
-
-_POOL_SIZE = 2**16
-
-
-def foreign_words(lines: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Tensor:
-    """Build a pool [styles, size] that holds each word as often as it is commoner in the other styles."""
-    counts = torch.zeros(len(lines), len(vocabulary), dtype=torch.float64)
-    for row, style in zip(counts, lines, strict=True):
-        words = Counter(" ".join(style).split())
-        row[len(SPECIALS) :] = torch.tensor([words[word] for word in vocabulary.words])
-    rates = counts / counts.sum(1, keepdim=True).clamp(min=1)
-    others = (rates.sum(0) - rates) / (len(lines) - 1)
-    excess = (others - rates).clamp(min=0)
-    excess[:, MASK] = 1e-12  # All that is left where two styles use the same words at the same rates.
-    cumulative = excess.cumsum(1)
-    return torch.searchsorted(cumulative, cumulative[:, -1:] * (torch.arange(_POOL_SIZE) + 0.5) / _POOL_SIZE)
-
-
-def add_noise(tokens: Tensor, settings: NoiseSettings, foreign: Tensor) -> Tensor:
-    """Swap some words of [batch, length] for `foreign` ones, blank some, and shuffle locally. END and padding stay."""
-    device = tokens.device
-    words = (tokens != PAD) & (tokens != END)
-    swaps = foreign[torch.randint(len(foreign), tokens.shape, device=device)]
-    tokens = torch.where(words & (torch.rand(tokens.shape, device=device) < settings.swap), swaps, tokens)
-    # MASK, not UNK: the model must learn to fill a blank, and to leave an unknown word alone.
-    tokens = tokens.masked_fill(words & (torch.rand(tokens.shape, device=device) < settings.blank), MASK)
-    delays = torch.rand(tokens.shape, device=device) * words + ~words
-    order = torch.arange(tokens.shape[1], device=device) + delays * settings.shuffle_window
-    return tokens.gather(1, order.argsort(dim=1, stable=True))
 
 
 def reconstruction_loss(network: StyleTransformer, source: Encoded, style: int, target: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from restyle.core.model_folder import reporting_damage
 from restyle.core.params import Params
 from restyle.core.storage import read_json, whole_folder, write_json
 from restyle.methods.method import GUIDE, LOADING, SELECTOR, Job, Method, ModelRequest, Plot, Step
-from restyle.methods.nar.settings import DistillSettings, InferenceSettings, NarSettings, RedecodeSettings
+from restyle.methods.nar.settings import RESCORER, DistillSettings, InferenceSettings, NarSettings, RedecodeSettings
 from restyle.methods.rewriter import Rewriter, aligned
 from restyle.methods.run import Run
 
@@ -43,6 +43,7 @@ REDECODING = Step(
     "restyle.methods.nar.method:redecode",
     reads=["{dir}/models/{weights}-s{seed}"],
 )
+RESCORING = replace(REDECODING, name="rescore", reads=[*REDECODING.reads, "{dir}/models/{rescorer}-s{seed}"])
 
 
 def plan(request: ModelRequest) -> Iterator[Job]:
@@ -59,7 +60,18 @@ def plan_redecoding(request: ModelRequest) -> Iterator[Job]:
     params, weights = request.params, request.settings.weights
     params.require_known("nar variant", weights, params.variants_of("nar"), f"variants.{request.variant}.weights")
     yield from request.jobs_of(weights)
-    yield request.job(REDECODING, weights=weights)
+    if not (rescorer := request.settings.rescorer):
+        yield request.job(REDECODING, weights=weights)
+        return
+    key = f"variants.{request.variant}.rescorer"
+    params.require_known("nar variant", rescorer, params.variants_of("nar"), key)
+    ours, theirs = (params.variant(NarSettings, name, request.corpus) for name in (weights, rescorer))
+    if ours.autoregressive or not theirs.autoregressive or ours.vocabulary != theirs.vocabulary:
+        raise RestyleError(
+            f"{params.where}: {key} must be autoregressive and its weights must not be, with the same vocabulary."
+        )
+    yield from request.jobs_of(rescorer)
+    yield request.job(RESCORING, weights=weights, rescorer=rescorer)
 
 
 def check(params: Params) -> None:
@@ -111,17 +123,24 @@ _SECTIONS: dict[str, Any] = {"inference": InferenceSettings, "distill": DistillS
 NAR = Method(
     NarSettings, [TRAIN, DISTILL, TRAIN_KD], load, plan, check, _SECTIONS, describe, on_gpu=True, unread=unread
 )
-REDECODE = Method(RedecodeSettings, [REDECODING], load, plan_redecoding, on_gpu=True)
+REDECODE = Method(RedecodeSettings, [REDECODING, RESCORING], load, plan_redecoding, on_gpu=True)
 
 
-def copy_with_decoding(source: Path, destination: Path, inference: InferenceSettings) -> None:
+def copy_with_decoding(
+    source: Path, destination: Path, inference: InferenceSettings, rescorer: Path | None = None
+) -> None:
     changes = inference.model_dump(include=set(InferenceSettings.model_fields), exclude_none=True)
     with whole_folder(destination) as draft, reporting_damage(source, KeyError):
         shutil.copytree(source, draft, dirs_exist_ok=True)
         description = read_json(draft / "model.json")
         description["settings"]["decoding"] |= changes
+        if rescorer:
+            shutil.copytree(rescorer, draft / RESCORER)
+            description["rescored"] = True
         write_json(draft / "model.json", description)
 
 
 def redecode(run: Run) -> None:
-    copy_with_decoding(run.path("{dir}/models/{weights}-s{seed}"), run.model, run.settings(RedecodeSettings))
+    settings = run.settings(RedecodeSettings)
+    rescorer = run.path("{dir}/models/{rescorer}-s{seed}") if settings.rescorer else None
+    copy_with_decoding(run.path("{dir}/models/{weights}-s{seed}"), run.model, settings, rescorer)

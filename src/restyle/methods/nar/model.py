@@ -13,7 +13,7 @@ from restyle.core.vocabulary import END, Vocabulary
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates
 from restyle.methods.nar.network import StyleTransformer
-from restyle.methods.nar.settings import InferenceSettings, NarSettings
+from restyle.methods.nar.settings import RESCORER, InferenceSettings, NarSettings
 from restyle.methods.nar.unknown_words import output_words
 from restyle.nn.batching import map_by_length
 from restyle.nn.devices import CPU
@@ -25,6 +25,8 @@ KIND = "nar"
 class _Description(Schema):
     corpus: CorpusInfo
     settings: NarSettings
+    rescored: bool = False
+    """Whether the folder holds an AR model too, which chooses the length."""
 
 
 class NarModel:
@@ -35,6 +37,7 @@ class NarModel:
         self.network = StyleTransformer(
             settings.network, len(vocabulary), len(corpus.styles), autoregressive=settings.autoregressive
         )
+        self.rescorer: NarModel | None = None
 
     def transfer(self, texts: Sequence[str], to: str, *, sample: bool = False) -> list[str]:
         """Rewrite each sentence in the style `to`, as lower-case tokens. Only an AR model can `sample`."""
@@ -45,7 +48,10 @@ class NarModel:
             if self.settings.autoregressive:
                 written = decode_autoregressive(network, source, style, decoding.extra_tokens, sample=sample)
             else:
-                written = decode_length_candidates(network, source, style, decoding, iterative=self.settings.iterative)
+                rescorer = self.rescorer.network if self.rescorer else None
+                written = decode_length_candidates(
+                    network, source, style, decoding, iterative=self.settings.iterative, rescorer=rescorer
+                )
             return [row[: row.index(END)] for row in written.tolist()]
 
         sentences = [self.corpus.tokenizer.words(text) for text in texts]
@@ -68,7 +74,7 @@ class NarModel:
         """Return how many runs of the decoder, one after another, it takes to write `output`."""
         if self.settings.autoregressive:
             return len(output.split()) + 1
-        return self.settings.decoding.iterations if self.settings.iterative else 1
+        return (self.settings.decoding.iterations if self.settings.iterative else 1) + bool(self.rescorer)
 
     def save(self, path: Path) -> None:
         description = _Description(corpus=self.corpus, settings=self.settings)
@@ -79,4 +85,6 @@ class NarModel:
         description, vocabulary = open_model_folder(path, KIND, _Description)
         model = cls(description.corpus, description.settings, vocabulary)
         load_weights(model.network, path, device)
+        if description.rescored:
+            model.rescorer = cls.load(path / RESCORER, device)
         return model

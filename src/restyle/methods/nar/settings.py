@@ -8,6 +8,9 @@ from restyle.core.params import Dropout, Probability, Schema
 from restyle.core.vocabulary import VocabularySettings
 from restyle.nn.settings import SelectionSettings, TrainSettings, TransformerSettings
 
+RESCORER = "rescorer"
+"""The folder, within a NAR model's, of the AR model that chooses its lengths."""
+
 
 class NetworkSettings(TransformerSettings):
     layers: PositiveInt
@@ -17,6 +20,9 @@ class NoiseSettings(Schema):
     blank: Dropout
     swap: Dropout
     """The chance that a word is replaced by one typical of another style. Ma and Li have no such noise."""
+    drop: Dropout = 0.0
+    insert: Dropout = 0.0
+    """The chance that a word typical of another style is put before a token, at most twice in a sentence."""
     shuffle_window: PositiveInt
     """A word moves by fewer than this many places, so 1 is no shuffle."""
 
@@ -45,6 +51,8 @@ class InferenceSettings(Schema):
 class RedecodeSettings(InferenceSettings):
     weights: str
     """The variant that trains them."""
+    rescorer: str | None = None
+    """An autoregressive variant, whose likelihood of each candidate then chooses the length."""
 
 
 class ContrastSettings(Schema):

@@ -15,9 +15,7 @@ from restyle.data.corpus import Corpus, Pair, load_pairs, with_opposites
 from restyle.methods.nar.decoding import decode_autoregressive, mask_predict, parallel_tokens, shifted_lengths
 from restyle.methods.nar.losses import (
     Guide,
-    add_noise,
     contrastive_loss,
-    foreign_words,
     mask_each,
     mask_some,
     reconstruction_loss,
@@ -26,6 +24,7 @@ from restyle.methods.nar.losses import (
 from restyle.methods.nar.method import DISTILLED
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.network import Encoded, copy_source
+from restyle.methods.nar.noise import add_noise, foreign_words
 from restyle.methods.nar.settings import NarSettings
 from restyle.methods.run import Run
 from restyle.nn.batching import LengthBatches, pad

@@ -1,0 +1,25 @@
+# The published grid: the papers' models, trained for as long as CPUs allow. docs/nar.md and docs/latent.md give the reasons.
+extends: cpu
+grid:
+  corpora:
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit]
+  seeds: [1, 2, 3]
+  agreement: false
+variants:
+  ar: {reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 92}}
+  nar-id: {style_weight: 0.1}
+  nar-cl-id: {style_weight: 0.1}
+nar:
+  noise: {blank: 0.0, swap: 0.15, drop: 0.15, insert: 0.2}
+  decoding: {length_cost: 0.0}
+  reconstruction_steps: 3000
+  train: {steps: 12000, evaluate_every: 500}
+  selection: {accuracy: 92, sentences: 2000}
+latent:
+  retrieval: {embedding: {sentences: 30000}}
+  autoencoder:
+    network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}
+    noise: 0.0
+    train: {steps: 16000, evaluate_every: 1000}
+  classifier: {noise: 0.0}
+  editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
