@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from restyle.core.errors import RestyleError
 
 if TYPE_CHECKING:
+    from restyle.api.large_model import load_llm
     from restyle.api.model import load
     from restyle.metrics.scoring import compare, score
 
@@ -19,8 +20,13 @@ if TYPE_CHECKING:
 for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "DVC_NO_ANALYTICS"):
     os.environ.setdefault(_switch, "1")
 
-__all__ = ["RestyleError", "compare", "load", "score"]
-_MODULES = {"load": "api.model", "score": "metrics.scoring", "compare": "metrics.scoring"}
+__all__ = ["RestyleError", "compare", "load", "load_llm", "score"]
+_MODULES = {
+    "load": "api.model",
+    "load_llm": "api.large_model",
+    "score": "metrics.scoring",
+    "compare": "metrics.scoring",
+}
 
 
 def __getattr__(name: str) -> Any:

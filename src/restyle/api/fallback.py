@@ -17,24 +17,26 @@ from restyle.text.documents.passages import Passage
 Folder = str | PathLike[str]
 
 
-def load_fallback(path: Folder | None, below: float, teacher: Folder | None = None) -> "Fallback":
-    """Load the model at `path`, with the teacher that `restyle distill` left in its folder or else `teacher`."""
+def load_fallback(path: Folder | None, below: float | None = None, teacher: Folder | Model | None = None) -> "Fallback":
+    """Load the model at `path`, with `teacher` or else the one that `restyle distill` left in its folder."""
     student = load(path)
     if teacher is None and not (path and (teacher := Path(path, TEACHER).expanduser()).is_dir()):
-        raise RestyleError("This model has no teacher of its own to fall back on. Name a model folder as --teacher.")
-    return Fallback(student, load(teacher), below)
+        advice = "Name a large model as --llm, or a model folder as --teacher"
+        raise RestyleError(f"This model has no teacher of its own to fall back on. {advice}.")
+    return Fallback(student, teacher if isinstance(teacher, Model) else load(teacher), below)
 
 
 class Fallback(TextRewriter):
     """The teacher gets each sentence for which the student's confidence is under `below`, or missing.
 
-    Where the teacher lacks the style, or its reply is dropped, the student's stands.
+    With no `below`, it gets only those that are `not transferred`. Where the teacher lacks the style, or its reply is
+    dropped, the student's answer stands.
     """
 
-    def __init__(self, student: Model, teacher: Model, below: float) -> None:
-        if not 0 <= below <= 1:
+    def __init__(self, student: Model, teacher: Model, below: float | None) -> None:
+        if below is not None and not 0 <= below <= 1:
             raise RestyleError(f"The confidence to fall back at is {below}, and must be from 0 to 1.")
-        if not student.has_confidence:
+        if below is not None and not student.has_confidence:
             raise RestyleError(
                 "This model has no confidence to fall back by: only edit, pretrained and compact models do."
             )
@@ -61,7 +63,8 @@ class Fallback(TextRewriter):
         At strength 0 nothing is sent.
         """
         results = self.student.rewrite_passages(passages, targets, options)
-        asked = [to if to in self.teacher.styles and options.strength != 0 else None for to in targets]
+        known = self.teacher.choices
+        asked = [to if (known is None or to in known) and options.strength != 0 else None for to in targets]
         splits = list(map(self._unsure, passages, results, asked))
         answers, kept = self.teacher.rewrite_split(splits, asked, Options()), Keep(options.keep)
         return [_merged(result, answer, kept) for result, answer in zip(results, answers, strict=True)]
@@ -74,8 +77,8 @@ class Fallback(TextRewriter):
         return split._replace(sentences=list(compress(split.sentences, sent)))
 
 
-def is_unsure(sentence: Sentence, below: float) -> bool:
-    return (sentence.confidence or 0) < below
+def is_unsure(sentence: Sentence, below: float | None) -> bool:
+    return sentence.status == Status.NOT_TRANSFERRED if below is None else (sentence.confidence or 0) < below
 
 
 def _merged(result: Result, taught: Result, keep: Keep) -> Result:

@@ -150,9 +150,12 @@ class Model(TextRewriter):
             sentences = dict.fromkeys(sentence for split in own for _, sentence in split.sentences)
             outcomes[style] = self._outcomes(list(sentences), style, strength, least)
             if self._guarded:
-                guards[style] = partial(changed_fact, to=style, opinion=self._opinion or names_an_opinion(style))
+                guards[style] = partial(changed_fact, to=style, opinion=self._is_opinion(style))
         pairs = zip(splits, targets, strict=True)
         return [join(split, outcomes[to], kept, self._rewriter, guards.get(to)) for split, to in pairs]
+
+    def _is_opinion(self, style: str) -> bool:
+        return self._opinion or names_an_opinion(style)
 
     def _outcomes(self, sentences: list[str], to: str, strength: float | None, least: float) -> dict[str, Outcome]:
         outcomes: dict[str, Outcome] = {}

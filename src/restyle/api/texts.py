@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Protocol, Self, TypeVar, overload
 
 from restyle.api.results import Result
 from restyle.api.workers import Workers
-from restyle.core.errors import RestyleError, style_index
+from restyle.core.errors import RestyleError
 from restyle.text.documents.passages import Layout, Passage, split_passages
-from restyle.text.styles import row_target, style_name
+from restyle.text.styles import chosen_style, row_target
 
 
 def listed_texts(texts: Any) -> list[Any]:
@@ -26,18 +26,17 @@ def listed_texts(texts: Any) -> list[Any]:
     return values
 
 
-def listed_targets(to: Any, texts: Any, count: int, styles: Sequence[str]) -> list[str | None]:
-    """Return one of `styles` for each of the `count` texts, or None where its own target is missing."""
+def listed_targets(to: Any, texts: Any, count: int, choices: Sequence[str] | None) -> list[str | None]:
+    """Return a style for each of the `count` texts, or None where its own target is missing."""
     if _is_one(to):
-        name = style_name(str(to))
-        return [name if name in styles else styles[style_index(styles, to)]] * count
+        return [chosen_style(choices, "" if _is_missing(to) else str(to))] * count
     if _is_series(to) and _is_series(texts) and not to.index.equals(texts.index):
         if not (to.index.is_unique and texts.index.isin(to.index).all()):
             raise RestyleError("to and texts have different indexes. Take both from the same rows.")
         to = to.loc[texts.index]
     if len(labels := list(to)) != count:
         raise RestyleError(f"to has {len(labels)} styles for {count} texts. Give one style, or one for each text.")
-    return [row_target(styles, label) for label in labels]
+    return [row_target(choices, label) for label in labels]
 
 
 def shaped_like(texts: Any, outputs: list[Any]) -> Any:
@@ -91,6 +90,11 @@ class TextRewriter(ABC):
     """How many lines of a file to give it at a time."""
     _workers = 1
     """It is not pickled, so that a worker starts none of its own."""
+
+    @property
+    def choices(self) -> list[str] | None:
+        """The styles that a caller may ask for, or None if a style may be described in any words."""
+        return self.styles
 
     @property
     @abstractmethod
@@ -197,7 +201,7 @@ class TextRewriter(ABC):
     ) -> tuple[list[Any], list[_T]]:
         """Share the texts among the workers. Return the values given, and what `work` makes of each."""
         values = listed_texts(given)
-        targets = listed_targets(to, given, len(values), self.styles)
+        targets = listed_targets(to, given, len(values), self.choices)
         texts = [value if isinstance(value, str) else "" for value in values]
         if (shares := min(self._workers, len(texts) // MIN_TEXTS_PER_WORKER)) < 2:
             return values, work(texts, targets, options)

@@ -26,7 +26,7 @@ Out = Annotated[Path, Option(metavar="DIR", help="The model folder to write.")]
 Variant = Annotated[
     str | None, Option(metavar="NAME", help="Any variant of params.yaml. By default it picks edit or pretrained.")
 ]
-Profile = Annotated[str, Option(metavar="NAME", help="The sizes and steps: demo, cpu or paper.")]
+Profile = Annotated[str, Option(metavar="NAME", help="The sizes and steps: demo, cpu, long or paper.")]
 ParamsFile = Annotated[Path | None, Option(metavar="FILE", help="YAML to lay over the profile's parameters.")]
 ModelFolder = Annotated[Path | None, Option(metavar="DIR", help="A model folder, or fast, instead of the default.")]
 TextColumn = Annotated[str | None, Option(metavar="NAME", help="The column of texts, in each file that is a table.")]

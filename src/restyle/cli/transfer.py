@@ -12,7 +12,9 @@ from restyle.core.terminal import printable, tell
 
 
 def transfer(
-    to: Annotated[str | None, Option(metavar="STYLE", help="The style to write. `restyle styles` lists them.")] = None,
+    to: Annotated[
+        str | None, Option(metavar="STYLE", help="One that `restyle styles` lists, or with --llm any, in words.")
+    ] = None,
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Texts to rewrite.")] = None,
     model: ModelFolder = None,
     file: Annotated[Path | None, Option("--input", metavar="FILE", help="A file to rewrite.")] = None,
@@ -34,6 +36,12 @@ def transfer(
     to_column: Annotated[
         str | None, Option(metavar="NAME", help="The column that has each row's style to write, instead of --to.")
     ] = None,
+    llm: Annotated[
+        str | None, Option(metavar="NAME", help="Have this large model write the style, as its server names it.")
+    ] = None,
+    declined: Annotated[
+        bool, Option("--declined", help="Send the large model only the sentences that the small one does not transfer.")
+    ] = False,
     fallback: Annotated[
         float | None,
         Option(metavar="CONFIDENCE", help="Send the model's teacher each sentence with less confidence than this."),
@@ -44,6 +52,9 @@ def transfer(
     server: Server = None,
     max_requests: MaxRequests = None,
     max_tokens: MaxTokens = None,
+    reply_tokens: Annotated[
+        int | None, Option(metavar="N", min=1, help="The longest reply of --llm, with its reasoning; by default 256.")
+    ] = None,
     min_confidence: Annotated[
         float | None, Option(metavar="X", help="Leave a sentence whose rewrite has less confidence, from 0 to 1.")
     ] = None,
@@ -70,22 +81,19 @@ def transfer(
       restyle transfer --to formal --input guide.md --output formal.md --strict
       restyle transfer --to formal --min-confidence 0.8 --input mail.csv --column body --output formal.csv
       restyle transfer --input reviews.xlsx --column text --to-column wanted --output rewritten.xlsx
+      restyle transfer --to "friendly, and shorter" --server http://localhost:8000/v1 --llm NAME < mail.txt
       restyle transfer --to formal --model my-model --fallback 0.7 --server http://localhost:8000/v1 < mail.txt
     """
     collect_less()
-    from restyle.api.fallback import load_fallback
-    from restyle.api.model import load
     from restyle.api.texts import Options
-    from restyle.cli.transferring import Request, carry_out
+    from restyle.cli.transferring import Request, carry_out, choose_model
     from restyle.data.files.inputs import open_input
 
     if diff and form == "jsonl":
         raise RestyleError("--diff and --format jsonl are two ways to show the edits. Choose one.")
     if (to is None) == (to_column is None):
         raise BadParameter("give just one of them.", param_hint="'--to' or '--to-column'")
-    if teacher and fallback is None:
-        raise RestyleError("--teacher needs --fallback: the confidence under which a sentence goes to it.")
-    loaded = load(model) if fallback is None else load_fallback(model, fallback, teacher)
+    loaded = choose_model(model, llm, reply_tokens, teacher, fallback, declined=declined)
     loaded.connect(server=server, max_requests=max_requests, max_tokens=max_tokens)
     options = Options(strength, keep or [], min_confidence, layout)
     loaded.rewrite([], [] if to is None else to, *options)  # A wrong option is refused before any input is waited for.
@@ -94,7 +102,7 @@ def transfer(
     for reason in tally.reasons if strict or (texts and form != "jsonl") else ():
         tell(reason)
     tell(str(tally))
-    if fallback is not None:
+    if declined or fallback is not None:
         tell(tally.authors)
     if strict and tally.strict_status:
         raise Exit(tally.strict_status)

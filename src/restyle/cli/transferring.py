@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from restyle.api.fallback import load_fallback
+from restyle.api.model import load
 from restyle.api.results import STUDENT, TEACHER, Result
 from restyle.api.streaming import Item, Journal, rewrite_stream
 from restyle.api.texts import Options, TextRewriter, listed_targets
@@ -54,6 +56,36 @@ class Tally:
         return f"{total} sentence{'' if total == 1 else 's'}: {shares}."
 
 
+def choose_model(
+    folder: Path | None,
+    llm: str | None,
+    reply_tokens: int | None,
+    teacher: Path | None,
+    below: float | None,
+    *,
+    declined: bool,
+) -> TextRewriter:
+    """Load a small model, a large one, or a small one that falls back on another. No option goes unused."""
+    falls_back, either = declined or below is not None, "--fallback or --declined, to say which sentences"
+    if declined and below is not None:
+        raise RestyleError("--declined and --fallback are two ways to choose the sentences to send. Choose one.")
+    if teacher and not falls_back:
+        raise RestyleError(f"--teacher needs {either} go to it.")
+    if llm is None:
+        if reply_tokens:
+            raise RestyleError("--reply-tokens needs --llm.")
+        return load_fallback(folder, below, teacher) if falls_back else load(folder)
+    if teacher:
+        raise RestyleError("--llm and --teacher both name a model to fall back on. Choose one.")
+    if folder and not falls_back:
+        raise RestyleError(f"--model with --llm needs {either} go to the large model.")
+    from restyle.api.large_model import load_llm
+    from restyle.methods.llm.prompt import REPLY_TOKENS
+
+    large = load_llm(llm, reply_tokens=reply_tokens or REPLY_TOKENS)
+    return load_fallback(folder, below, large) if falls_back else large
+
+
 class Request(NamedTuple):
     model: TextRewriter
     to: str | None
@@ -66,8 +98,8 @@ class _Items:
     """The input's rows with their targets. It counts them as they are read."""
 
     def __init__(self, request: Request, given: Input) -> None:
-        self._given, self._styles = given, request.model.styles
-        self._to = None if request.to is None else listed_targets(request.to, "", 1, self._styles)[0]
+        self._given, self._choices = given, request.model.choices
+        self._to = None if request.to is None else listed_targets(request.to, "", 1, self._choices)[0]
         self.count = self.without_target = 0
 
     def __iter__(self) -> Iterator[Item]:
@@ -78,7 +110,7 @@ class _Items:
     def _own_target(self, row: Row) -> str | None:
         assert self._given.source and self._given.table
         try:
-            target = row_target(self._styles, row.cells.get(self._given.table.columns[1]))
+            target = row_target(self._choices, row.cells.get(self._given.table.columns[1]))
         except RestyleError as error:
             raise self._given.source.error(row.line, str(error).removesuffix(".")) from None
         self.without_target += target is None

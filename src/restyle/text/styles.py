@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from restyle.core.errors import style_index
+from restyle.core.errors import RestyleError
 
 _UNSAFE = regex.compile(r"[\s\p{Cc}\p{Cs}/\\:*?\"<>|]+|^\.")
 _MISSING = regex.compile(
@@ -15,6 +15,8 @@ _MISSING = regex.compile(
 )
 """How R, pandas, databases and spreadsheets write that there is no value. A lower-case `none` can be a style."""
 _WHOLE = regex.compile(r"(-?\d+)\.0")
+_LONGEST_DESCRIPTION = 1000
+"""Every request is charged for the description."""
 
 
 def style_name(label: str) -> str:
@@ -30,8 +32,30 @@ def cell_style(cell: Any) -> str:
     return "" if _MISSING.fullmatch(label) else style_name(label)
 
 
-def row_target(styles: Sequence[str], cell: Any) -> str | None:
-    """Return which of a model's styles a row asks for, or None if it asks for none."""
-    if isinstance(cell, str) and (name := style_name(cell)) in styles:
+def chosen_style(choices: Sequence[str] | None, label: str) -> str:
+    """Return which of a model's `choices` a label names. A model that has none takes the label as a description."""
+    if choices is None:
+        return _description(label)
+    if (name := style_name(label)) not in choices:
+        raise RestyleError(
+            f"Unknown style '{label}'. Choose one of: {', '.join(choices)}. For another style, describe it to a large "
+            "model with --server and --llm (restyle.load_llm in Python), or make a model with `restyle train`."
+        )
+    return name
+
+
+def _description(label: str) -> str:
+    if not (words := " ".join(label.split())):
+        raise RestyleError('The style is blank. Describe it in words, such as "friendly, and shorter".')
+    if len(words) > _LONGEST_DESCRIPTION:
+        raise RestyleError(f"A style may be described in {_LONGEST_DESCRIPTION:,} characters, and not {len(words):,}.")
+    return words if " " in words else words.lower()
+
+
+def row_target(choices: Sequence[str] | None, cell: Any) -> str | None:
+    """Return the style that a row asks for, as `chosen_style` does, or None if it asks for none."""
+    if isinstance(cell, str) and (name := style_name(cell)) in (choices or ()):
         return name
-    return styles[style_index(styles, name)] if (name := cell_style(cell)) else None
+    if not (name := cell_style(cell)):
+        return None
+    return chosen_style(choices, str(cell) if choices is None else name)

@@ -1,7 +1,7 @@
 """A large language model as a rewriter, and the model folder that describes it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
@@ -70,8 +70,15 @@ def listed(counts: Counter[str]) -> str:
 
 
 def open_teacher(path: Path) -> Rewriter:
-    description, client = read_description(path, KIND, Description), None
+    description = read_description(path, KIND, Description)
     prompt = with_private_examples(path, description.brief)
+    rewriter = remote_rewriter(description.corpus, lambda _: prompt)
+    return rewriter._replace(opinion=all(map(prompt.is_opinion, prompt.styles)))
+
+
+def remote_rewriter(corpus: CorpusInfo, prompt_for: Callable[[str], Prompt]) -> Rewriter:
+    """Return a rewriter that asks for each style with that style's prompt, all within one set of limits."""
+    client = None
 
     def connect(**given: object) -> None:
         nonlocal client
@@ -79,16 +86,14 @@ def open_teacher(path: Path) -> Rewriter:
 
     def rewrite(sentences: list[str], to: str, _strength: float | None) -> list[Outcome]:
         nonlocal client
-        client = client or Client(Connection.from_environment())
+        client, prompt = client or Client(Connection.from_environment()), prompt_for(to)
         replies = client.ask([prompt.request(sentence, to) for sentence in sentences])
         answers = [check_reply(*each, opinion=prompt.is_opinion(to)) for each in zip(sentences, replies, strict=True)]
         if dropped := faults(answers):
             tell(f"Dropped {dropped.total():,} of the large model's {len(answers):,} replies: {listed(dropped)}.")
         return list(map(outcome, sentences, answers, (reply.text for reply in replies)))
 
-    return Rewriter(
-        description.corpus, rewrite, spaced=True, connect=connect, opinion=all(map(prompt.is_opinion, prompt.styles))
-    )
+    return Rewriter(corpus, rewrite, spaced=True, connect=connect)
 
 
 def outcome(sentence: str, answer: str | Fault, reply: str = "") -> Outcome:
@@ -101,9 +106,8 @@ def outcome(sentence: str, answer: str | Fault, reply: str = "") -> Outcome:
 
 
 def describe(run: Run) -> None:
-    """Write the model folder. A style that the settings do not describe goes by its name."""
+    """Write the model folder."""
     prompt, info = run.settings(Prompt), run.tokens.info
     if not prompt.model:
         raise RestyleError(f"{run.variant} needs a large model. Name it as llm.model in the parameters.")
-    styles = {style: prompt.styles.get(style, style.replace("_", " ")) for style in info.styles}
-    save_teacher(run.model, info, prompt.model_copy(update={"styles": styles}))
+    save_teacher(run.model, info, prompt.describing(info.styles))

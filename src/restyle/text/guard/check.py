@@ -119,13 +119,20 @@ _OPINION = regex.compile(
     r"(?i)(?<![a-z])(?:pos|neg|positive|negative|sentiment|good|bad|great|awful|happy|unhappy|praise|complain\w*"
     r"|(?:un|dis)?(?:satisfied|favou?rable|like[ds]?)|fresh|rotten|stars?)(?![a-z])|^[-+]?\d+$"
 )
+_ORDINARY = regex.compile(r"(?i)(?<![a-z])(?:good|bad|great|awful|like[ds]?|fresh|stars?)(?![a-z])")
+"""These name an opinion as labels, but seldom in a description, such as "like a pirate" or "in good English"."""
 _STANDARD_SPELLING = ("formal", "neutral", "positive", "negative")
 _QUOTATION_MARK = regex.compile(r"""["“”„«»「」]|``|''|(?<!\w)['‘](?=\w[^'‘’]*+(?:['’]\w[^'‘’]*+)*+['’](?!\w))""")
 
 
 def names_an_opinion(style: str) -> bool:
-    """Return whether a style's name, or its description, says that it is a sentiment or a rating."""
+    """Return whether a style's name says that it is a sentiment or a rating."""
     return bool(_OPINION.search(style))
+
+
+def describes_an_opinion(words: str) -> bool:
+    """Return whether a style's description says that it is a sentiment."""
+    return names_an_opinion(_ORDINARY.sub("", words) if " " in words else words)
 
 
 def changed_fact(source: str, rewrite: str, to: str, *, opinion: bool) -> str | None:
