@@ -36,6 +36,10 @@ variants:
   nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
   nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
+  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code.
+  nar-rescored: {method: redecode, weights: nar, rescorer: ar}
+  nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
+  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained:
@@ -109,7 +113,7 @@ nar:
 # Decode the test sources with other values than `nar.decoding`, without retraining. null keeps the model's own.
 inference: {length_radius: null, length_score: null, length_cost: null, iterations: null}
 
-# A variant of this method is a row of its own: the `weights` of a nar variant, with any of the keys of `inference`.
+# A variant of this method is a row of its own: the `weights` of a nar variant, with a `rescorer` or any of the keys of `inference`.
 redecode: {weights: nar}
 
 distill:
@@ -150,12 +154,7 @@ seq2seq:
 # The variant `llm`: a large language model. docs/llm.md explains it. Its server and key come from the environment.
 llm:
   model: null  # as the server names it
-  styles:  # in words; any other style goes by its name
-    positive: positive in sentiment, with each complaint turned into praise of the same thing
-    negative: negative in sentiment, with all praise turned into a complaint about the same thing
-    formal: formal written English, with no slang or contractions
-    informal: casual English, as in a message to a friend
-    neutral: civil, with no swearing, slurs or insults
+  styles: {}  # each as NAME: WORDS, in place of its name or of the words for a built-in style
   examples: []  # each as {source: ..., target: ..., to: STYLE}
   temperature: 0.0
   reply_tokens: 256

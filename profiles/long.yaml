@@ -2,13 +2,17 @@
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, latent, latent-c, latent-s, latent-c-s, edit]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
   agreement: false
 variants:
   ar: {reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 92}}
   nar-id: {style_weight: 0.1}
   nar-cl-id: {style_weight: 0.1}
+  # As in params.yaml, for a file from a release that lacks them.
+  nar-rescored: {method: redecode, weights: nar, rescorer: ar}
+  nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
+  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
 nar:
   noise: {blank: 0.0, swap: 0.15, drop: 0.15, insert: 0.2}
   decoding: {length_cost: 0.0}

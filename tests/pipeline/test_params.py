@@ -180,7 +180,7 @@ def test_parameters_with_no_latent_sections_are_valid_and_in_step():
 
 def test_a_profile_leaves_nothing_of_the_one_before_and_keeps_comments(project):
     texts = {}
-    for before, profile in permutations(["demo", "cpu", "paper"], 2):
+    for before, profile in permutations(["demo", "cpu", "long", "paper"], 2):
         sync(project, before)
         sync(project, profile)
         text = (project / "params.yaml").read_text()
@@ -204,6 +204,8 @@ def test_a_profile_extends_another_and_replaces_its_grid(project):
 def test_a_refused_profile_changes_nothing(project):
     edit(project / "params.yaml", "folder: null", "folder: nowhere")
     before = (project / "params.yaml").read_text()
-    assert "Choose from: cpu, demo, paper, quick" in run("restyle", "profile", "gpu", cwd=project, status=1).stderr
+    assert (
+        "Choose from: cpu, demo, long, paper, quick" in run("restyle", "profile", "gpu", cwd=project, status=1).stderr
+    )
     assert "GYAFC is given out" in run("restyle", "profile", "paper", cwd=project, status=1).stderr
     assert (project / "params.yaml").read_text() == before

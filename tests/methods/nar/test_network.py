@@ -3,7 +3,8 @@ import torch
 from hypothesis import given
 
 from restyle.core.vocabulary import END, MASK, PAD, UNK, Vocabulary
-from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates, parallel_tokens
+from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates, mask_predict, parallel_tokens
+from restyle.methods.nar.losses import reconstruction_loss
 from restyle.methods.nar.network import copy_positions
 from restyle.methods.nar.unknown_words import output_words
 from restyle.nn.batching import pad
@@ -77,6 +78,27 @@ def test_the_likeliest_length_is_chosen(length_score, length_cost):
     settings = nar_settings(decoding={"length_score": length_score, "length_cost": length_cost}).decoding
     chosen = decode_length_candidates(model, source, 0, settings)[0]
     assert tuple(chosen[chosen != PAD].tolist()) == max(scores, key=scores.get)
+
+
+@pytest.mark.parametrize("iterative", [False, True])
+def test_a_rescorer_chooses_the_candidate_that_it_finds_likeliest_in_each_row(iterative):
+    model, rescorer, settings = nar_network(False), nar_network(True), nar_settings().decoding
+    rows = [[4, 9, 6, 7, 5, END], [8, 8, 4, END], [5, 6, 9, 9, 7, 4, 8, END]]
+    batch = model.encode(pad(rows, CPU))
+    chosen = decode_length_candidates(model, batch, 0, settings, iterative=iterative, rescorer=rescorer)
+    for row, written in zip(rows, chosen, strict=True):
+        source, scores = model.encode(torch.tensor([row])), {}
+        for length in range(len(row) - 2, len(row) + 3):
+            lengths = torch.tensor([length])
+            if iterative:
+                tokens, _ = mask_predict(model, source, 0, lengths, length, settings.iterations)
+            else:
+                tokens = parallel_tokens(
+                    model.logits(model.decode_parallel(source, 0, lengths, length), 0), source, lengths
+                )
+            scores[tuple(tokens[0].tolist())] = reconstruction_loss(rescorer, rescorer.encode(source.tokens), 0, tokens)
+        assert tuple(written[written != PAD].tolist()) == min(scores, key=scores.get)
+    assert not chosen.equal(decode_length_candidates(model, batch, 0, settings, iterative=iterative))
 
 
 @pytest.mark.parametrize(

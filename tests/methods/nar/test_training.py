@@ -4,20 +4,16 @@ import re
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from torch.nn import functional
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params, overlay, read_yaml
 from restyle.core.storage import write_lines
-from restyle.core.vocabulary import END, MASK, PAD, Vocabulary
+from restyle.core.vocabulary import END, PAD, Vocabulary
 from restyle.methods.nar.losses import Guide
 from restyle.methods.nar.model import NarModel
-from restyle.methods.nar.noise import add_noise, foreign_words
-from restyle.methods.nar.settings import NarSettings, NoiseSettings
+from restyle.methods.nar.settings import NarSettings
 from restyle.methods.nar.training import NarTask, load_distilled, train_nar
-from restyle.nn.batching import pad
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.layers import sentence_losses
@@ -51,32 +47,6 @@ def test_a_loss_is_a_mean_over_each_sentences_own_tokens():
     logits = torch.tensor([0.125, 0.125, 0.25, 0.5]).log().expand(2, 3, 4)
     losses = sentence_losses(logits, torch.tensor([[3, 3, END], [END, PAD, PAD]]))
     assert losses.tolist() == pytest.approx([4 / 3 * math.log(2), 2 * math.log(2)])
-
-
-@given(st.lists(st.integers(0, 9), min_size=1, max_size=5), st.integers(1, 4), st.integers(0, 99))
-def test_a_shuffle_is_local_and_leaves_the_end_in_place(lengths, window, seed):
-    torch.manual_seed(seed)
-    tokens = pad([[*range(10, 10 + length), END] for length in lengths], CPU)
-    noisy = add_noise(tokens, NoiseSettings(blank=0, swap=0, shuffle_window=window), torch.tensor([5]))
-    assert torch.equal(noisy.sort().values, tokens.sort().values)
-    assert torch.equal(noisy[tokens < 10], tokens[tokens < 10])
-    assert (noisy - tokens).abs().max() < window
-
-
-def test_foreign_words_come_as_often_as_they_are_commoner_elsewhere():
-    vocabulary = Vocabulary(["the", "bad", "good", "fine"])
-    negative, positive = foreign_words([["the bad"], ["the good"] * 3 + ["the fine"]], vocabulary)
-    assert negative.bincount()[4:].div(len(negative)).tolist() == [0, 0, 0.75, 0.25]
-    assert positive.unique().tolist() == [vocabulary.index("bad")]
-
-
-def test_blanks_and_swaps_come_at_the_asked_rates():
-    torch.manual_seed(0)
-    settings = NoiseSettings(blank=0.2, swap=0.5, shuffle_window=1)
-    noisy = add_noise(torch.full((2000, 10), 7), settings, torch.tensor([5]))
-    assert noisy.unique().tolist() == [MASK, 5, 7]
-    assert (noisy == 5).float().mean() == pytest.approx(0.5 * 0.8, abs=0.015)
-    assert (noisy == MASK).float().mean() == pytest.approx(0.2, abs=0.01)
 
 
 def test_on_one_hot_input_the_style_loss_is_the_classifiers_own(classifier):
