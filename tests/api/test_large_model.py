@@ -1,12 +1,15 @@
 import json
+import pickle
+import shutil
 
 import pandas as pd
 import pytest
 
 import restyle
 from chat_server import server as server
-from restyle.api.fallback import Fallback
-from restyle.api.model import Model
+from chat_server import teacher_folder
+from restyle.api.fallback import Fallback, load_fallback
+from restyle.api.model import BUNDLED, Model
 from restyle.core.errors import RestyleError
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.llm.model import outcome
@@ -39,7 +42,10 @@ def test_each_text_can_have_its_own_style_and_a_built_in_one_is_described(server
 
 @pytest.mark.parametrize(
     ("style", "allowed"),
-    [("like a pirate", False), ("in good English", False), ("more positive, and brief", True), ("good", True)],
+    [
+        *((style, False) for style in ("like a pirate", "in good English", "child-like", "a reply to a complaint")),
+        *((style, True) for style in ("more positive, and brief", "good", "very good", "5 stars", "Negative")),
+    ],
 )
 def test_only_a_style_that_is_an_opinion_may_drop_a_negation(server, style, allowed):
     server.answer = lambda text, _: text.replace(" not", "")
@@ -47,6 +53,27 @@ def test_only_a_style_that_is_an_opinion_may_drop_a_negation(server, style, allo
     assert (result.status, result.refused) == (
         ("changed", None) if allowed else ("not transferred", "The boat is ready.")
     )
+
+
+@pytest.mark.parametrize("remote", [True, False])
+def test_a_kept_word_never_leaves_half_of_a_reordered_sentence(server, remote):
+    source, reply = "The manager wrote the report.", "The report was written by the manager."
+    server.answer = lambda *_: reply
+    corpus = CorpusInfo(styles=["passive"], tokenizer=Tokenizer(), training_text="none")
+    model = (
+        restyle.load_llm("big") if remote else Model(Rewriter(corpus, lambda *_: [outcome(source, reply)], spaced=True))
+    )
+    (result,) = model.rewrite(source, "passive", keep="manager")
+    assert (result.output, result.status, result.refused) == (source, "not transferred", reply)
+    assert model.transfer(source, "passive") == reply
+
+
+def test_in_a_teachers_place_it_is_told_the_teachers_words_and_a_copy_keeps_its_server(server, tmp_path, monkeypatch):
+    monkeypatch.delenv("RESTYLE_LLM_SERVER")
+    teacher_folder(shutil.copytree(BUNDLED, tmp_path / "mine") / "teacher")
+    other = pickle.loads(pickle.dumps(restyle.load_llm("other", server.url)))
+    load_fallback(tmp_path / "mine", 1, other).transfer("The soup was cold.", "positive")
+    assert (styles_asked(server), server.seen[0]["model"]) == (["very positive"], "other")
 
 
 def test_the_limit_holds_over_styles_and_calls(server):
@@ -57,7 +84,16 @@ def test_the_limit_holds_over_styles_and_calls(server):
     assert len(server.seen) == 2
 
 
-@pytest.mark.parametrize(("style", "message"), [(" ", "blank"), (None, "blank"), ("so " * 400, "1,000 characters")])
+@pytest.mark.parametrize(
+    ("style", "message"),
+    [
+        (" ", "no words"),
+        (None, "no words"),
+        (["-"], "no words"),
+        ([False], "not text"),
+        ("so " * 400, "1,000 characters"),
+    ],
+)
 def test_a_style_that_is_no_description_is_refused_before_anything_is_sent(server, style, message):
     with pytest.raises(RestyleError, match=message):
         restyle.load_llm("big").transfer("It is late.", style)
@@ -97,6 +133,7 @@ def test_the_default_model_sends_what_it_declines(server):
         ("--to formal --llm big --declined --fallback 0.5", "Choose one"),
         ("--to formal --llm big --declined --teacher fast", "Choose one"),
         ("--to formal --reply-tokens 9", "needs --llm"),
+        ("--to formal --server http://127.0.0.1:9/v1", "--server needs --llm"),
         ("--to formal --declined", "Name a large model as --llm"),
     ],
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from restyle.api.joining import SplitPassage, split_sentences
 from restyle.api.keeping import Keep, makes_formula, touches
+from restyle.api.large_model import LargeModel
 from restyle.api.model import Model, load
 from restyle.api.results import STUDENT, TEACHER, Replacement, Result, Sentence
 from restyle.api.texts import Options, TextRewriter
@@ -17,13 +18,18 @@ from restyle.text.documents.passages import Passage
 Folder = str | PathLike[str]
 
 
-def load_fallback(path: Folder | None, below: float | None = None, teacher: Folder | Model | None = None) -> "Fallback":
+def load_fallback(
+    path: Folder | None, below: float | None = None, teacher: Folder | LargeModel | None = None
+) -> "Fallback":
     """Load the model at `path`, with `teacher` or else the one that `restyle distill` left in its folder."""
-    student = load(path)
-    if teacher is None and not (path and (teacher := Path(path, TEACHER).expanduser()).is_dir()):
+    student, own = load(path), Path(path or "", TEACHER).expanduser()
+    has_own = bool(path) and own.is_dir()
+    if teacher is None and not has_own:
         advice = "Name a large model as --llm, or a model folder as --teacher"
         raise RestyleError(f"This model has no teacher of its own to fall back on. {advice}.")
-    return Fallback(student, teacher if isinstance(teacher, Model) else load(teacher), below)
+    if isinstance(teacher, LargeModel):
+        return Fallback(student, teacher.in_place_of(own) if has_own else teacher, below)
+    return Fallback(student, load(teacher or own), below)
 
 
 class Fallback(TextRewriter):

@@ -77,6 +77,8 @@ def join(
             if not any((protected and touches(edit, protected)) or makes_formula(text, edits, edit) for edit in own):
                 edits += own
                 made.append(change)
+        if len(made) < len(changes) and (rewriter.connect or _moves_a_word(sentence, changes)):
+            made = []  # Half of a sentence that was put another way says something else.
         if (
             guard
             and not (reason and rewriter.connect)
@@ -96,6 +98,15 @@ def join(
             # The model's confidence was in all of its edits together.
             sentences.append(Sentence(*span, Status.CHANGED, confidence if len(made) == len(placed or ()) else None))
     return Result(text, edits, sentences)
+
+
+def _moves_a_word(sentence: str, changes: list[Change]) -> bool:
+    """Return whether one change writes a word that another takes out."""
+    gone, come = set[str](), set[str]()
+    for start, end, new in changes:
+        before, after = (set(regex.findall(r"\w+", text.lower())) for text in (sentence[start:end], new))
+        gone, come = gone | (before - after), come | (after - before)
+    return bool(gone & come)
 
 
 def _placed(

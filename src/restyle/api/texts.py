@@ -29,7 +29,7 @@ def listed_texts(texts: Any) -> list[Any]:
 def listed_targets(to: Any, texts: Any, count: int, choices: Sequence[str] | None) -> list[str | None]:
     """Return a style for each of the `count` texts, or None where its own target is missing."""
     if _is_one(to):
-        return [chosen_style(choices, "" if _is_missing(to) else str(to))] * count
+        return [chosen_style(choices, "" if choices is None and _is_missing(to) else str(to))] * count
     if _is_series(to) and _is_series(texts) and not to.index.equals(texts.index):
         if not (to.index.is_unique and texts.index.isin(to.index).all()):
             raise RestyleError("to and texts have different indexes. Take both from the same rows.")

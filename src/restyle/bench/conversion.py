@@ -108,7 +108,7 @@ def trace(network: nn.Module, inputs: dict[str, Tensor], path: Path, precision: 
 def export_nar(source: Path, destination: Path, precision: str = "int8") -> None:
     """Make the folder that `ExportedNar` opens, with a graph for each style."""
     model = NarModel.load(source)
-    if model.settings.autoregressive or model.settings.iterative:
+    if model.settings.autoregressive or model.settings.iterative or model.rescorer:
         raise RestyleError(f"{source} decodes in several passes, and only a single pass is exported.")
     tokens = torch.tensor([[UNK, UNK, UNK, END], [UNK, END, PAD, PAD]])
     description = ExportDescription(corpus=model.corpus)

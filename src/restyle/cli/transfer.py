@@ -94,6 +94,8 @@ def transfer(
     if (to is None) == (to_column is None):
         raise BadParameter("give just one of them.", param_hint="'--to' or '--to-column'")
     loaded = choose_model(model, llm, reply_tokens, teacher, fallback, declined=declined)
+    if server and not loaded.is_remote:
+        raise RestyleError("--server needs --llm: the name of the model that it is to run.")
     loaded.connect(server=server, max_requests=max_requests, max_tokens=max_tokens)
     options = Options(strength, keep or [], min_confidence, layout)
     loaded.rewrite([], [] if to is None else to, *options)  # A wrong option is refused before any input is waited for.

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from restyle.api.fallback import load_fallback
 from restyle.api.model import load
 from restyle.api.results import STUDENT, TEACHER, Result
 from restyle.api.streaming import Item, Journal, rewrite_stream
@@ -74,14 +73,18 @@ def choose_model(
     if llm is None:
         if reply_tokens:
             raise RestyleError("--reply-tokens needs --llm.")
-        return load_fallback(folder, below, teacher) if falls_back else load(folder)
-    if teacher:
+        if not falls_back:
+            return load(folder)
+    elif teacher:
         raise RestyleError("--llm and --teacher both name a model to fall back on. Choose one.")
-    if folder and not falls_back:
+    elif folder and not falls_back:
         raise RestyleError(f"--model with --llm needs {either} go to the large model.")
+    from restyle.api.fallback import load_fallback  # A small model alone does not wait for these.
     from restyle.api.large_model import load_llm
     from restyle.methods.llm.prompt import REPLY_TOKENS
 
+    if llm is None:
+        return load_fallback(folder, below, teacher)
     large = load_llm(llm, reply_tokens=reply_tokens or REPLY_TOKENS)
     return load_fallback(folder, below, large) if falls_back else large
 

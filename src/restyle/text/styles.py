@@ -39,14 +39,14 @@ def chosen_style(choices: Sequence[str] | None, label: str) -> str:
     if (name := style_name(label)) not in choices:
         raise RestyleError(
             f"Unknown style '{label}'. Choose one of: {', '.join(choices)}. For another style, describe it to a large "
-            "model with --server and --llm (restyle.load_llm in Python), or make a model with `restyle train`."
+            "model alone, with --server and --llm (restyle.load_llm in Python), or make a model with `restyle train`."
         )
     return name
 
 
 def _description(label: str) -> str:
-    if not (words := " ".join(label.split())):
-        raise RestyleError('The style is blank. Describe it in words, such as "friendly, and shorter".')
+    if not any(map(str.isalpha, words := " ".join(label.split()))):
+        raise RestyleError(f"The style '{words:.40}' has no words. Describe it, as in \"friendly, and shorter\".")
     if len(words) > _LONGEST_DESCRIPTION:
         raise RestyleError(f"A style may be described in {_LONGEST_DESCRIPTION:,} characters, and not {len(words):,}.")
     return words if " " in words else words.lower()
@@ -58,4 +58,6 @@ def row_target(choices: Sequence[str] | None, cell: Any) -> str | None:
         return name
     if not (name := cell_style(cell)):
         return None
-    return chosen_style(choices, str(cell) if choices is None else name)
+    if choices is None and not isinstance(cell, str):
+        raise RestyleError(f"The style {name:.40} is not text. Describe it in words.")
+    return chosen_style(choices, cell if choices is None else name)

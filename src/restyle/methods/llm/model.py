@@ -69,9 +69,13 @@ def listed(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {fate}" for fate, count in counts.most_common())
 
 
-def open_teacher(path: Path) -> Rewriter:
+def read_teacher(path: Path) -> Description:
     description = read_description(path, KIND, Description)
-    prompt = with_private_examples(path, description.brief)
+    return description.model_copy(update={"brief": with_private_examples(path, description.brief)})
+
+
+def open_teacher(path: Path) -> Rewriter:
+    prompt = (description := read_teacher(path)).brief
     rewriter = remote_rewriter(description.corpus, lambda _: prompt)
     return rewriter._replace(opinion=all(map(prompt.is_opinion, prompt.styles)))
 
@@ -91,6 +95,8 @@ def remote_rewriter(corpus: CorpusInfo, prompt_for: Callable[[str], Prompt]) -> 
         answers = [check_reply(*each, opinion=prompt.is_opinion(to)) for each in zip(sentences, replies, strict=True)]
         if dropped := faults(answers):
             tell(f"Dropped {dropped.total():,} of the large model's {len(answers):,} replies: {listed(dropped)}.")
+        if Fault.CUT_OFF in dropped:
+            tell(f"A reply may have {prompt.reply_tokens:,} tokens. With --llm, --reply-tokens allows more.")
         return list(map(outcome, sentences, answers, (reply.text for reply in replies)))
 
     return Rewriter(corpus, rewrite, spaced=True, connect=connect)

@@ -12,8 +12,9 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Schema
-from restyle.text.guard.check import describes_an_opinion
+from restyle.text.guard.check import describes_an_opinion, names_an_opinion
 from restyle.text.masking import STAND_IN
+from restyle.text.styles import style_name
 
 _RULES = (
     "You rewrite texts in this style: {style}\n"
@@ -93,7 +94,8 @@ class Prompt(Schema):
 
     def is_opinion(self, to: str) -> bool:
         """Return whether that style's name or description says that it is a sentiment."""
-        return describes_an_opinion(to) or describes_an_opinion(self.styles[to])
+        has_own_name = style_name(to) != style_name(self.styles[to])
+        return describes_an_opinion(self.styles[to]) or (has_own_name and names_an_opinion(to))
 
     def request(self, sentence: str, to: str) -> Request:
         if not self.model:

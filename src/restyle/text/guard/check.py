@@ -117,10 +117,10 @@ def _is_garbled(word: str, old: set[str], standard: bool) -> bool:
 
 _OPINION = regex.compile(
     r"(?i)(?<![a-z])(?:pos|neg|positive|negative|sentiment|good|bad|great|awful|happy|unhappy|praise|complain\w*"
-    r"|(?:un|dis)?(?:satisfied|favou?rable|like[ds]?)|fresh|rotten|stars?)(?![a-z])|^[-+]?\d+$"
+    r"|(?:un|dis)?(?:satisfied|favou?rable|like[ds])|dislike|^like$|fresh|rotten|stars?)(?![a-z])|^[-+]?\d+$"
 )
-_ORDINARY = regex.compile(r"(?i)(?<![a-z])(?:good|bad|great|awful|like[ds]?|fresh|stars?)(?![a-z])")
-"""These name an opinion as labels, but seldom in a description, such as "like a pirate" or "in good English"."""
+_POLARITY = regex.compile(r"(?i)\b(?:positive|negative)\b")
+_DEGREE = regex.compile(r"(?i)\b(?:very|more|most)\b|\d")
 _STANDARD_SPELLING = ("formal", "neutral", "positive", "negative")
 _QUOTATION_MARK = regex.compile(r"""["“”„«»「」]|``|''|(?<!\w)['‘](?=\w[^'‘’]*+(?:['’]\w[^'‘’]*+)*+['’](?!\w))""")
 
@@ -131,8 +131,11 @@ def names_an_opinion(style: str) -> bool:
 
 
 def describes_an_opinion(words: str) -> bool:
-    """Return whether a style's description says that it is a sentiment."""
-    return names_an_opinion(_ORDINARY.sub("", words) if " " in words else words)
+    """Return whether a style's description says "positive" or "negative", or is itself an opinion like "very good".
+
+    A mere mention does not count, as in "in good English" or "a polite reply to a complaint".
+    """
+    return bool(_POLARITY.search(words) or _OPINION.fullmatch(_DEGREE.sub("", words).strip() or words))
 
 
 def changed_fact(source: str, rewrite: str, to: str, *, opinion: bool) -> str | None:
