@@ -70,7 +70,13 @@ variants:
   latent-c: {method: latent, autoencoder: {contrastive: true}}
   latent-s: {method: latent, classifier: {kind: siamese}}
   latent-c-s: {method: latent, autoencoder: {contrastive: true}, classifier: {kind: siamese}}
-  # The same four with the paper's dropout and editing rule, and none of the additions in docs/latent.md.
+  # The full model, which edits a sentence only until its decoded text has the style.
+  latent-c-s-stop:
+    method: latent
+    autoencoder: {contrastive: true}
+    classifier: {kind: siamese}
+    editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
+  # The first four with the paper's dropout and editing rule, and none of the additions in docs/latent.md.
   latent-paper:
     method: latent
     autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}

@@ -2,7 +2,7 @@
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, latent, latent-c, latent-s, latent-c-s, edit]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit]
   seeds: [1, 2, 3]
   agreement: false
 variants:
@@ -13,6 +13,11 @@ variants:
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  latent-c-s-stop:
+    method: latent
+    autoencoder: {contrastive: true}
+    classifier: {kind: siamese}
+    editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
 nar:
   noise: {blank: 0.0, swap: 0.15, drop: 0.15, insert: 0.2}
   decoding: {length_cost: 0.0}
@@ -26,4 +31,4 @@ latent:
     noise: 0.0
     train: {steps: 16000, evaluate_every: 1000}
   classifier: {noise: 0.0}
-  editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
+  editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.15, 0.2], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32]}
