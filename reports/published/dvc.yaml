@@ -7,6 +7,12 @@ stages:
     always_changed: true
   score:
     foreach:
+      yelp-long-ar-s1: {corpus: yelp-long, model: ar-s1}
+      yelp-long-nar-kd-s1: {corpus: yelp-long, model: nar-kd-s1}
+      yelp-long-nar-kd-cl-s1: {corpus: yelp-long, model: nar-kd-cl-s1}
+      yelp-long-nar-kd-cl-rescored-s1: {corpus: yelp-long, model: nar-kd-cl-rescored-s1}
+      yelp-long-latent-c-s-s1: {corpus: yelp-long, model: latent-c-s-s1}
+      yelp-long-latent-c-s-stop-s1: {corpus: yelp-long, model: latent-c-s-stop-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
@@ -18,6 +24,7 @@ stages:
       - ${item.corpus}/scores/${item.model}.json.gz: {cache: false, persist: true}
   score_baselines:
     foreach:
+      yelp-long: {corpus: yelp-long}
       yelp-quick: {corpus: yelp-quick}
     do:
       cmd: sh ../../stages/run.sh published:score_baselines ${item}
@@ -27,6 +34,7 @@ stages:
       - ${item.corpus}/scores/baselines.json.gz: {cache: false, persist: true}
   judge:
     foreach:
+      yelp-long: {corpus: yelp-long}
       yelp-quick: {corpus: yelp-quick}
     do:
       cmd: sh ../../stages/run.sh published:judge ${item}
@@ -36,12 +44,15 @@ stages:
       - ${item.corpus}/scores/judged.json.gz: {cache: false, persist: true}
   tables:
     cmd: sh ../../stages/run.sh published:tables
-    deps: [amazon-small/data, paradetox/data, yelp-quick/scores, yelp-small/data]
+    deps: [amazon-small/data, paradetox/data, yelp-long/scores, yelp-quick/scores, yelp-small/data]
     outs:
     - amazon-small/tables: {cache: false, persist: true}
     - amazon-small/figures: {cache: false, persist: true}
     - paradetox/tables: {cache: false, persist: true}
     - paradetox/figures: {cache: false, persist: true}
+    - yelp-long/data: {cache: false, persist: true}
+    - yelp-long/tables: {cache: false, persist: true}
+    - yelp-long/figures: {cache: false, persist: true}
     - yelp-quick/data: {cache: false, persist: true}
     - yelp-quick/tables: {cache: false, persist: true}
     - yelp-quick/figures: {cache: false, persist: true}
