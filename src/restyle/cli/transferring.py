@@ -70,15 +70,14 @@ def choose_model(
         raise RestyleError("--declined and --fallback are two ways to choose the sentences to send. Choose one.")
     if teacher and not falls_back:
         raise RestyleError(f"--teacher needs {either} go to it.")
-    if llm is None:
-        if reply_tokens:
-            raise RestyleError("--reply-tokens needs --llm.")
-        if not falls_back:
-            return load(folder)
-    elif teacher:
+    if llm is None and reply_tokens:
+        raise RestyleError("--reply-tokens needs --llm.")
+    if llm is not None and teacher:
         raise RestyleError("--llm and --teacher both name a model to fall back on. Choose one.")
-    elif folder and not falls_back:
+    if llm is not None and folder and not falls_back:
         raise RestyleError(f"--model with --llm needs {either} go to the large model.")
+    if llm is None and not falls_back:
+        return load(folder)
     from restyle.api.fallback import load_fallback  # A small model alone does not wait for these.
     from restyle.api.large_model import load_llm
     from restyle.methods.llm.prompt import REPLY_TOKENS
