@@ -14,6 +14,7 @@ from restyle.core.errors import RestyleError
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.llm.model import outcome
 from restyle.methods.rewriter import Outcome, Rewriter
+from restyle.text.edits import Change
 from restyle.text.tokens import Tokenizer
 from support import run
 
@@ -66,6 +67,14 @@ def test_a_kept_word_never_leaves_half_of_a_reordered_sentence(server, remote):
     (result,) = model.rewrite(source, "passive", keep="manager")
     assert (result.output, result.status, result.refused) == (source, "not transferred", reply)
     assert model.transfer(source, "passive") == reply
+
+
+def test_a_rewrite_is_whole_though_a_wrapped_line_joins_some_of_its_changes():
+    changes = [Change(4, 8, "rather"), Change(9, 12, "small"), Change(13, 20, "blue cat")]
+    corpus = CorpusInfo(styles=["other"], tokenizer=Tokenizer(), training_text="none")
+    model = Model(Rewriter(corpus, lambda *_: [Outcome(changes)], spaced=True, connect=lambda **_: None))
+    output = model.transfer("The very big red\ndog is here.", "other", layout="document")
+    assert output.split() == ["The", "rather", "small", "blue", "cat", "is", "here."]
 
 
 def test_in_a_teachers_place_it_is_told_the_teachers_words_and_a_copy_keeps_its_server(server, tmp_path, monkeypatch):

@@ -77,7 +77,7 @@ def join(
             if not any((protected and touches(edit, protected)) or makes_formula(text, edits, edit) for edit in own):
                 edits += own
                 made.append(change)
-        if len(made) < len(changes) and (rewriter.connect or _moves_a_word(sentence, changes)):
+        if len(made) < len(placed or ()) and (rewriter.connect or _moves_a_word(sentence, changes)):
             made = []  # Half of a sentence that was put another way says something else.
         if (
             guard
