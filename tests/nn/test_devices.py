@@ -4,10 +4,7 @@ import pytest
 import torch
 
 from restyle.core.errors import RestyleError
-from restyle.core.vocabulary import Vocabulary
-from restyle.metrics.gru import GruLanguageModel
-from restyle.metrics.settings import GruSettings
-from restyle.nn.devices import CPU, choose_device, mixed_precision
+from restyle.nn.devices import CPU, choose_device, half_precision, training_arithmetic
 from restyle.nn.settings import RuntimeSettings
 from support import DEMO
 
@@ -59,18 +56,12 @@ def test_a_missing_gpu_has_its_cause_named(monkeypatch, tmp_path, cuda, visible,
 def test_bf16_attention_does_not_go_to_cudnn(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda *_, **__: True)
     torch.backends.cuda.enable_cudnn_sdp(True)
-    with mixed_precision(torch.device("cuda")):
+    with half_precision(torch.device("cuda")):
         assert not torch.backends.cuda.cudnn_sdp_enabled()
         assert torch.backends.cuda.mem_efficient_sdp_enabled()
 
 
-def test_only_the_gru_of_its_judge_leaves_autocast():
-    model, seen = GruLanguageModel(GruSettings(**DEMO["judges"]["gru"]), Vocabulary(["a"])), []
-    for layer in (model.gru, model.projection):
-        layer.register_forward_pre_hook(lambda *_: seen.append(torch.is_autocast_enabled("cuda")))
-    torch.set_autocast_enabled("cuda", True)
-    try:
-        model.losses([["a"]])
-    finally:
-        torch.set_autocast_enabled("cuda", False)
-    assert seen == [False, True]
+def test_training_leaves_the_precision_of_a_gpu_as_it_found_it():
+    with training_arithmetic():
+        assert torch.backends.cuda.matmul.allow_tf32
+    assert not torch.backends.cuda.matmul.allow_tf32

@@ -21,9 +21,8 @@ from restyle.nn.devices import (
     choose_device,
     describe_device,
     device_of,
-    flushing_denormals,
-    mixed_precision,
     reseed,
+    training_arithmetic,
     why_no_gpu,
 )
 from restyle.nn.settings import RuntimeSettings
@@ -32,7 +31,7 @@ from restyle.pipeline.profiles import params_of_profile
 STEPS, SECONDS = 200, 9
 """A loop trains for this many steps, or for this long if that is sooner."""
 TOLERANCE = 0.05
-"""A loss may differ from the CPU's by this share of itself, and this much more. A GPU computes in bfloat16."""
+"""A loss may differ from the CPU's by this share of itself, and this much more. A GPU computes less precisely."""
 _SENTENCES, _LATENTS = 12_000, 1000
 """Each style has this many sentences, and this many are encoded for the classifiers of latents."""
 
@@ -51,7 +50,7 @@ class _DrawingOnTheCpu(TorchFunctionMode):
         return function(*arguments, **options)
 
 
-@flushing_denormals()
+@training_arithmetic()
 def train_briefly(loop: Loop, steps: int, seconds: float) -> tuple[int, Speed]:
     """Train through the start of each phase. Return the steps that were taken, and the speed."""
     run, phases, taken, whole_run = step_runner(loop, cuda_graphs=False), loop.phases(), 0, 0.0
@@ -69,7 +68,7 @@ def losses(loop: Loop) -> dict[str, float]:
     device, found = device_of(loop.task.network.eval()), dict[str, float]()
     for phase in loop.phases():
         reseed(device, phase[0])
-        with _DrawingOnTheCpu(), mixed_precision(device):
+        with _DrawingOnTheCpu(), training_arithmetic():
             found |= {f"{name} at step {phase[0]}": loss.item() for name, loss in loop.task.losses(phase[0]).items()}
     return found
 

@@ -22,7 +22,7 @@ from restyle.data.corpus import Corpus, Pair, save_pairs
 from restyle.methods.method import GUIDE, SELECTOR, TEACH, Job, Step
 from restyle.methods.run import Run
 from restyle.methods.time_limit import Budget
-from restyle.nn.devices import CPU, choose_device, device_of, flushing_denormals, reseed
+from restyle.nn.devices import CPU, choose_device, device_of, reseed, training_arithmetic
 from restyle.nn.loop import Replayable, Task, updater
 from restyle.nn.settings import TrainSettings
 from restyle.pipeline.planning import plan, values_of
@@ -166,7 +166,7 @@ def step_runner(loop: Loop, *, cuda_graphs: bool) -> Callable[[Sequence[int]], f
     return run
 
 
-@flushing_denormals()
+@training_arithmetic()
 def steps_per_second(loop: Loop, steps: int, rounds: int, *, cuda_graphs: bool) -> float:
     """Time the first `steps` of each phase. Return the median of `rounds`, with phases weighted by length."""
     run, seconds = step_runner(loop, cuda_graphs=cuda_graphs), 0.0
@@ -176,7 +176,7 @@ def steps_per_second(loop: Loop, steps: int, rounds: int, *, cuda_graphs: bool) 
     return loop.settings.steps / seconds
 
 
-@flushing_denormals()
+@training_arithmetic()
 def costliest_operators(loop: Loop, steps: int) -> dict[str, float]:
     """Return the % of the device's time that each operator takes, in the last phase."""
     run, kind = step_runner(loop, cuda_graphs=False), "cpu" if device_of(loop.task.network).type == "cpu" else "device"

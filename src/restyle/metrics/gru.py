@@ -35,9 +35,7 @@ class GruLanguageModel(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         """Return each sentence's mean token loss [batch], END included, for tokens [batch, length]."""
-        # Autocast gives cuDNN's GRU float16 whatever type it was asked for, and small gradients would vanish.
-        with torch.autocast("cuda", enabled=False):
-            states, _ = self.gru(self.embedding(functional.pad(tokens[:, :-1], (1, 0), value=END)))
+        states, _ = self.gru(self.embedding(functional.pad(tokens[:, :-1], (1, 0), value=END)))
         logits = functional.linear(self.projection(self.dropout(states)), self.embedding.weight, self.bias)
         return sentence_losses(logits, tokens)
 

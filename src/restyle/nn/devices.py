@@ -84,23 +84,30 @@ def device_of(module: nn.Module) -> torch.device:
     return next(module.parameters()).device
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """Use bf16 on a GPU that has it, and full precision elsewhere."""
-    native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    if native:
+def half_precision(device: torch.device) -> torch.autocast:
+    """Use bfloat16 where the device has instructions for it. Only the pretrained networks are large enough to gain."""
+    if device.type == "cuda":
         # On an H100 torch prefers cuDNN for attention in bf16, which plans anew for every length of sentence.
         torch.backends.cuda.enable_cudnn_sdp(False)
-    return torch.autocast("cuda" if native else "cpu", torch.bfloat16, enabled=native)
+        return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported(including_emulation=False))
+    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=native)
 
 
 @contextmanager
-def flushing_denormals() -> Iterator[None]:
-    """Flush denormal numbers to zero. A confident softmax is full of them, and a CPU multiplies them very slowly."""
+def training_arithmetic() -> Iterator[None]:
+    """Give up a little precision for speed, in ways that training does not notice.
+
+    A CPU flushes denormal numbers to zero: a confident softmax is full of them, and it multiplies them very slowly.
+    A GPU multiplies matrices in TensorFloat-32.
+    """
+    before, torch.backends.cuda.matmul.allow_tf32 = torch.backends.cuda.matmul.allow_tf32, True
     torch.set_flush_denormal(True)
     try:
         yield
     finally:
         torch.set_flush_denormal(False)
+        torch.backends.cuda.matmul.allow_tf32 = before
 
 
 def reseed(device: torch.device, *key: int) -> None:

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from restyle.core.errors import RestyleError
 from restyle.core.storage import whole_file
 from restyle.core.terminal import tell
-from restyle.nn.devices import device_of, flushing_denormals, mixed_precision, reseed
+from restyle.nn.devices import device_of, reseed, training_arithmetic
 from restyle.nn.replay import Inputs, LossFunction, Replay
 from restyle.nn.settings import TrainSettings
 
@@ -93,7 +93,7 @@ def learning_rate(settings: TrainSettings, step: int) -> float:
     return settings.learning_rate * (settings.steps - step) / (settings.steps - settings.warmup_steps)
 
 
-@flushing_denormals()
+@training_arithmetic()
 def train(task: Task, settings: TrainSettings, seed: int, session: Session, *, choose_after: int = 0) -> Curve:
     """Train `task.network`, and leave it in evaluation mode with the weights that did best on dev.
 
@@ -168,8 +168,7 @@ def updater(
 def _add_gradients(
     network: nn.Module, settings: TrainSettings, losses_of: LossFunction, *inputs: Any
 ) -> dict[str, Tensor]:
-    with mixed_precision(device_of(network)):
-        losses = losses_of(*inputs)
+    losses = losses_of(*inputs)
     torch.stack([loss.float() for loss in losses.values()]).sum().backward()
     norm = nn.utils.clip_grad_norm_(network.parameters(), settings.clip_norm)
     return {**{f"{name}_loss": loss.detach().float() for name, loss in losses.items()}, "gradient_norm": norm}

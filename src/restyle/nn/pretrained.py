@@ -103,12 +103,6 @@ def encode(tokenizer: Any, texts: list[str], longest: int) -> list[list[int]]:
     return tokenizer(texts, truncation=True, max_length=longest, split_special_tokens=True)["input_ids"]
 
 
-def half_precision(device: torch.device) -> torch.autocast:
-    """Use bfloat16 on a processor that has instructions for it. The training loop sees to a GPU's."""
-    native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return torch.autocast("cpu", torch.bfloat16, enabled=native and device.type == "cpu")
-
-
 def save(network: Any, tokenizer: Any, folder: Path) -> None:
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

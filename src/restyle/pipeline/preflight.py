@@ -23,12 +23,12 @@ _FETCH = "Run `snakemake --cores 1 downloads` where there is internet."
 def check_device(settings: PipelineSettings) -> str:
     import torch
 
-    from restyle.nn.devices import choose_device, describe_device, mixed_precision
+    from restyle.nn.devices import choose_device, describe_device, half_precision
 
     device = choose_device(settings.runtime, needs_gpu=settings.grid.needs_gpu)
     try:
         states = torch.ones(2, 2, 8, 8, device=device, requires_grad=True)
-        with mixed_precision(device):
+        with half_precision(device):
             mixed = torch.nn.functional.scaled_dot_product_attention(states, states, states) @ states
         mixed.sum().backward()
         mixed.sum().item()

@@ -18,8 +18,8 @@ from restyle.methods.compact.engine import END, MOST_TOKENS, PAD, POSITIONS, SPE
 from restyle.methods.compact.settings import CompactSettings, Size
 from restyle.nn import loop
 from restyle.nn.batching import LengthBatches, pad, to_device
-from restyle.nn.devices import device_of, reseed
-from restyle.nn.pretrained import half_precision, open_generator, remove_dropout
+from restyle.nn.devices import device_of, half_precision, reseed
+from restyle.nn.pretrained import open_generator, remove_dropout
 
 
 def shrink(network: Any, tokenizer: Tokenizer, texts: Sequence[str], size: Size) -> Tokenizer:

@@ -14,8 +14,8 @@ from torch.nn import functional
 
 from restyle.methods.seq2seq.engines import CRITIC_TOKENS
 from restyle.nn.batching import LengthBatches, pad, to_device
-from restyle.nn.devices import device_of
-from restyle.nn.pretrained import encode, export, half_precision, save
+from restyle.nn.devices import device_of, half_precision
+from restyle.nn.pretrained import encode, export, save
 
 _DEV_SENTENCES = 128
 

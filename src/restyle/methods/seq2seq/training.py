@@ -28,8 +28,8 @@ from restyle.methods.seq2seq.pairs import FEWEST, closest, distinct, filtered, i
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
 from restyle.nn import loop
 from restyle.nn.batching import LengthBatches, pad
-from restyle.nn.devices import device_of, reseed
-from restyle.nn.pretrained import encode, export, half_precision, open_encoder, open_generator, save
+from restyle.nn.devices import device_of, half_precision, reseed
+from restyle.nn.pretrained import encode, export, open_encoder, open_generator, save
 from restyle.nn.settings import TrainSettings
 
 _IGNORED = -100
