@@ -53,12 +53,11 @@ def test_each_stored_output_is_the_one_that_its_lock_records():
 
 
 @needs_corpora
-def test_a_stored_system_scored_again_gives_its_figures_and_is_level_with_itself(project, monkeypatch, tmp_path):
+def test_a_stored_system_scored_again_gives_its_figures_and_is_level_with_itself(project, tmp_path):
     published = min(STORED, key=lambda corpus: corpus.outputs_file(next(iter(corpus.models))).stat().st_size)
     name, model = next(iter(published.models.items()))
     corpus = PublishedCorpus(shutil.copytree(published.folder, project / PUBLISHED / published.name))
     (corpus.folder / f"scores/{name}.json.gz").unlink()
-    monkeypatch.syspath_prepend(ROOT / "stages")
     with chdir(project):
         importlib.import_module("published").score(SimpleNamespace(corpus=corpus.name, values={"model": name}))
     old, new = (each.scores(name) for each in (published, corpus))

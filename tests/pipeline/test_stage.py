@@ -19,7 +19,6 @@ from support import DEMO, ROOT, three_style_corpus
 @pytest.fixture
 def stage(tmp_path, monkeypatch):
     """Makes a `distill` stage, of a corpus in the folder `toy`."""
-    monkeypatch.syspath_prepend(ROOT / "stages")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DVC_STAGE", "distill@toy")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")

@@ -19,7 +19,7 @@ from restyle.pipeline.profiles import sync
 from restyle.report.findings import Findings
 from restyle.report.ratings.key import text_digest
 from restyle.text.tokens import Tokenizer
-from support import DEMO, ROOT, commit, overlap_statistics, run
+from support import DEMO, commit, overlap_statistics, run
 
 HOSTILE = "=1+1 </script><img src=x onerror=document.title='run'> a|b \\input{x} 50% & $x_1$ *[l](http://x.invalid)*"
 ACCURACY = {"ar": 0.9, "nar": 0.4, "nar-id": 0.1, "latent": 0.6, "latent-s": 0.7, "edit": 0.9, "edit-search": 0.99}
@@ -146,7 +146,6 @@ def reported(tmp_path_factory):
     run("git", "init", cwd=root)
     commit(root)
     with pytest.MonkeyPatch.context() as patch, contextlib.chdir(root):
-        patch.syspath_prepend(ROOT / "stages")
         reporting, stage = importlib.import_module("reporting"), importlib.import_module("stage").Stage
         params = Params.load()
         for job in params.value("jobs.corpora").values():

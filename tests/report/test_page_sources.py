@@ -20,7 +20,7 @@ from restyle.report.provenance import run_record
 from restyle.report.results import FIGURES
 from restyle.report.score_tables import headline
 from restyle.report.summary import summary
-from support import ROOT, commit, run
+from support import commit, run
 
 
 def test_every_column_has_a_definition():
@@ -103,13 +103,12 @@ def test_the_recipe_names_a_commit_only_where_that_holds_the_project(tmp_path):
     assert run_record(project).changed == ["project/dvc.yaml"]
 
 
-def test_a_grid_with_no_ratings_of_its_own_shows_the_published_agreement_as_such(reported, tmp_path, monkeypatch):
+def test_a_grid_with_no_ratings_of_its_own_shows_the_published_agreement_as_such(reported, tmp_path):
     assert "not measured in this run" not in (reported / "reports/toy/report.html").read_text()
     shutil.copytree(reported / "reports/toy/corpora/paradetox", tmp_path / "reports/toy/corpora/paradetox")
     shutil.copy(reported / "params.yaml", tmp_path)
     (tmp_path / "reports/published").mkdir()
     shutil.copy(reported / "reports/toy/agreement/mir.csv", tmp_path / "reports/published/agreement-mir.csv")
-    monkeypatch.syspath_prepend(ROOT / "stages")
     with contextlib.chdir(tmp_path):
         stage = importlib.import_module("stage").Stage(Params.load(), {"corpora": "paradetox"})
         importlib.import_module("reporting").page(stage)

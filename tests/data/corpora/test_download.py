@@ -15,6 +15,7 @@ from restyle.data.corpora.reviews import Reviews
 from restyle.data.corpora.settings import ParadetoxData
 from restyle.methods.compact.bundling import samples
 from restyle.metrics.quality.fitting.examples import SENTENCES
+from written_pairs import ORIGINS
 
 # The blob id is what `git hash-object` prints for the same bytes.
 HELLO = PinnedFile(
@@ -85,4 +86,10 @@ def test_a_wrong_checksum_leaves_no_output(tmp_path, monkeypatch):
 def test_the_corpora_use_exactly_the_catalogued_files():
     used = {file for name in ("yelp", "yelp-small", "amazon", "amazon-small") for file in Reviews(name).files()}
     rated = {name for ratings in RATED_SETS.values() for name in ratings.files()}
-    assert used | rated | {FILE, LLAMA_FILE, *SENTENCES, *samples.FILES} == set(sources())
+    rewritten = {origin.file for origin in ORIGINS.values()}
+    assert used | rated | rewritten | {
+        FILE,
+        LLAMA_FILE,
+        *SENTENCES,
+        *samples.FILES,
+    } == set(sources())
