@@ -145,7 +145,7 @@ def reported(tmp_path_factory):
     (root / "dvc.yaml").write_text("stages: {}")
     run("git", "init", cwd=root)
     commit(root)
-    with pytest.MonkeyPatch.context() as patch, contextlib.chdir(root):
+    with contextlib.chdir(root):
         reporting, stage = importlib.import_module("reporting"), importlib.import_module("stage").Stage
         params = Params.load()
         for job in params.value("jobs.corpora").values():
