@@ -36,10 +36,11 @@ variants:
   nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
   nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
-  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code.
+  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code or with 8,000 words.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained:
@@ -331,6 +332,22 @@ corpora:
     search: {}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
     latent: {autoencoder: {}}
+    seq2seq: {}
+    llm: {}
+    compact: {}
+    redecode: {}
+  amazon-long:  # amazon-small's text, likewise
+    data: {source: amazon-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    latent: {autoencoder: {}, selection: {accuracy: 80}}
     seq2seq: {}
     llm: {}
     compact: {}

@@ -1,8 +1,9 @@
-# The published grid: the papers' models, trained for as long as CPUs allow. docs/nar.md and docs/latent.md give the reasons.
+# The published grid: the papers' models, trained for about half an hour of one core each. docs/nar.md and docs/latent.md give the reasons.
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit]
+    amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
   agreement: false
 variants:
@@ -13,6 +14,7 @@ variants:
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   latent-c-s-stop:
     method: latent
     autoencoder: {contrastive: true}
