@@ -1,4 +1,4 @@
-# The published grid: the papers' models, trained for about half an hour of one core each. docs/nar.md and docs/latent.md give the reasons.
+# The published grid, at about half an hour of one core for each model. docs/nar.md and docs/latent.md give the reasons.
 extends: cpu
 grid:
   corpora:
