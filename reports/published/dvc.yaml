@@ -13,6 +13,9 @@ stages:
       yelp-long-nar-kd-cl-rescored-s1: {corpus: yelp-long, model: nar-kd-cl-rescored-s1}
       yelp-long-latent-c-s-s1: {corpus: yelp-long, model: latent-c-s-s1}
       yelp-long-latent-c-s-stop-s1: {corpus: yelp-long, model: latent-c-s-stop-s1}
+      yelp-long-edit-s1: {corpus: yelp-long, model: edit-s1}
+      yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
+      yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
