@@ -16,6 +16,7 @@ stages:
       yelp-long-edit-s1: {corpus: yelp-long, model: edit-s1}
       yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
+      yelp-long-ar-8k-s1: {corpus: yelp-long, model: ar-8k-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
