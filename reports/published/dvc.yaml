@@ -7,6 +7,7 @@ stages:
     always_changed: true
   score:
     foreach:
+      amazon-long-latent-c-s-s1: {corpus: amazon-long, model: latent-c-s-s1}
       yelp-long-ar-s1: {corpus: yelp-long, model: ar-s1}
       yelp-long-nar-kd-s1: {corpus: yelp-long, model: nar-kd-s1}
       yelp-long-nar-kd-cl-s1: {corpus: yelp-long, model: nar-kd-cl-s1}
@@ -28,6 +29,7 @@ stages:
       - ${item.corpus}/scores/${item.model}.json.gz: {cache: false, persist: true}
   score_baselines:
     foreach:
+      amazon-long: {corpus: amazon-long}
       yelp-long: {corpus: yelp-long}
       yelp-quick: {corpus: yelp-quick}
     do:
@@ -38,6 +40,7 @@ stages:
       - ${item.corpus}/scores/baselines.json.gz: {cache: false, persist: true}
   judge:
     foreach:
+      amazon-long: {corpus: amazon-long}
       yelp-long: {corpus: yelp-long}
       yelp-quick: {corpus: yelp-quick}
     do:
@@ -48,8 +51,11 @@ stages:
       - ${item.corpus}/scores/judged.json.gz: {cache: false, persist: true}
   tables:
     cmd: sh ../../stages/run.sh published:tables
-    deps: [amazon-small/data, paradetox/data, yelp-long/scores, yelp-quick/scores, yelp-small/data]
+    deps: [amazon-long/scores, amazon-small/data, paradetox/data, yelp-long/scores, yelp-quick/scores, yelp-small/data]
     outs:
+    - amazon-long/data: {cache: false, persist: true}
+    - amazon-long/tables: {cache: false, persist: true}
+    - amazon-long/figures: {cache: false, persist: true}
     - amazon-small/tables: {cache: false, persist: true}
     - amazon-small/figures: {cache: false, persist: true}
     - paradetox/tables: {cache: false, persist: true}
