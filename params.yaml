@@ -336,22 +336,6 @@ corpora:
     llm: {}
     compact: {}
     redecode: {}
-  amazon-long:  # amazon-small's text, likewise
-    data: {source: amazon-small}
-    outside:
-      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
-      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
-      labels: {negative: NEGATIVE, positive: POSITIVE}
-    nar: {}
-    search:
-      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
-      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
-    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
-    latent: {autoencoder: {}, selection: {accuracy: 80}}
-    seq2seq: {}
-    llm: {}
-    compact: {}
-    redecode: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -383,6 +367,22 @@ corpora:
       autoencoder: {contrast: {batch_size: 32}, train: {steps: 3500, batch_size: 64}}
       editing: {confidence: 0.7, other_confidences: [0.65, 0.75, 0.8]}
       selection: {accuracy: 80}
+    seq2seq: {}
+    llm: {}
+    compact: {}
+    redecode: {}
+  amazon-long:  # amazon-small's text, likewise
+    data: {source: amazon-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    latent: {autoencoder: {}, selection: {accuracy: 80}}
     seq2seq: {}
     llm: {}
     compact: {}

@@ -25,6 +25,7 @@ VARIANTS = {
     for name, variant in DEMO["variants"].items()
     if variant["method"] == "nar"
 }
+PAPER = read_yaml(ROOT / "profiles/paper.yaml")
 
 
 def task_for(demo, classifier, device=CPU, **changes):
@@ -78,9 +79,9 @@ def test_the_ar_decoder_refuses_the_nar_switches(switch):
         Params(overlay(DEMO, {"variants": {"ar": {switch: True}}})).variant(NarSettings, "ar")
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", [name for name in PAPER["grid"]["corpora"]["yelp"] if name in VARIANTS])
 def test_the_paper_profile_has_the_papers_values_and_trains(demo, classifier, variant):
-    paper = overlay(DEMO, read_yaml(ROOT / "profiles/paper.yaml"))
+    paper = overlay(DEMO, PAPER)
     full, gyafc = (Params(paper).variant(NarSettings, variant, corpus) for corpus in ("yelp", "gyafc"))
     assert (full.train.steps, full.train.batch_size, gyafc.train.batch_size) == (100_000, 64, 32)
     assert (full.style_weight, full.contrast.margin, full.contrast_start) == (0.1, 1, 70_000)
