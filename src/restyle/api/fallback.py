@@ -68,6 +68,8 @@ class Fallback(TextRewriter):
 
         At strength 0 nothing is sent.
         """
+        if options.alternatives:
+            raise RestyleError("A model that falls back on another gives no alternatives. Leave out one of the two.")
         results = self.student.rewrite_passages(passages, targets, options)
         known = self.teacher.choices
         asked = [to if (known is None or to in known) and options.strength != 0 else None for to in targets]

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from restyle.api.alternatives import MOST_ALTERNATIVES, with_alternatives
 from restyle.api.joining import Guard, SplitPassage, join, split_sentences
 from restyle.api.keeping import Keep
 from restyle.api.results import Result
@@ -142,6 +143,7 @@ class Model(TextRewriter):
         """Rewrite only the listed sentences of passages that are split already."""
         kept, strength = Keep(options.keep), options.strength
         self._check_strength(strength)
+        self._check_alternatives(options.alternatives)
         least = self._least_confidence(options.min_confidence, strength)
         outcomes: dict[str | None, dict[str, Outcome]] = {None: {}}
         guards: dict[str | None, Guard] = {}
@@ -152,7 +154,34 @@ class Model(TextRewriter):
             if self._guarded:
                 guards[style] = partial(changed_fact, to=style, opinion=self._is_opinion(style))
         pairs = zip(splits, targets, strict=True)
-        return [join(split, outcomes[to], kept, self._rewriter, guards.get(to)) for split, to in pairs]
+        if not options.alternatives:
+            return [join(split, outcomes[to], kept, self._rewriter, guards.get(to)) for split, to in pairs]
+        offers = {to: self._offers(own, to, options, least) if to else {} for to, own in outcomes.items()}
+        return [
+            with_alternatives(
+                split,
+                outcomes[to],
+                offers[to],
+                partial(join, split, keep=kept, rewriter=self._rewriter, guard=guards.get(to)),
+                options.alternatives,
+            )
+            for split, to in pairs
+        ]
+
+    def _offers(
+        self, outcomes: dict[str, Outcome], to: str, options: Options, least: float
+    ) -> dict[str, list[Outcome]]:
+        """Search again for each sentence that needs a change, so that asking for alternatives changes no output."""
+        assert self._rewriter.offer
+        needing = [sentence for sentence, outcome in outcomes.items() if outcome.needs_change and not outcome.in_style]
+        offers = dict[str, list[Outcome]]()
+        for first in range(0, len(needing), _AT_ONCE):
+            batch = needing[first : first + _AT_ONCE]
+            found = self._rewriter.offer(batch, to, options.strength, options.alternatives)
+            for sentence, own in zip(batch, found, strict=True):
+                sure_enough = (offer for offer in own if (offer.confidence or 0) >= least)
+                offers[sentence] = sorted(sure_enough, key=lambda offer: offer.confidence or 0, reverse=True)
+        return offers
 
     def _is_opinion(self, style: str) -> bool:
         return self._opinion or names_an_opinion(style)
@@ -175,6 +204,14 @@ class Model(TextRewriter):
         if not 0 <= given <= 1:
             raise RestyleError(f"The least confidence is {given}, and must be from 0 to 1.")
         return given
+
+    def _check_alternatives(self, count: int) -> None:
+        if count not in range(MOST_ALTERNATIVES + 1):
+            raise RestyleError(f"alternatives is {count!r}, and must be a whole number from 0 to {MOST_ALTERNATIVES}.")
+        if count and not self._rewriter.offer:
+            raise RestyleError(
+                "This model gives no alternatives. The default model does, and so do pretrained and compact ones."
+            )
 
     def _check_strength(self, strength: float | None) -> None:
         if strength is None:

@@ -1,8 +1,8 @@
 """What a rewrite reports. Offsets count characters of the source, as Python's slices do."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ class Result:
     """With a fallback, this says `student` or `teacher` for each sentence."""
     is_line: bool = False
     """Whether it is one line of a document. Such a line may well hold no prose, and is then empty."""
+    alternatives: list["Result"] | None = None
+    """Where they were asked for, these are whole rewrites of the source. One that equals this result comes first."""
 
     @property
     def output(self) -> str:
@@ -101,7 +103,10 @@ class Result:
                 results[row].sentences.append(sentence._replace(start=start, end=min(end, len(results[row].source))))
                 if (authors := results[row].answered_by) is not None and self.answered_by:
                     authors.append(self.answered_by[number])
-        return results
+        if self.alternatives is None:
+            return results
+        rows = zip(results, *(other.by_line() for other in self.alternatives), strict=True)
+        return [replace(line, alternatives=distinct_rewrites(others)) for line, *others in rows]
 
     @classmethod
     def joined(cls, parts: Sequence["Result"]) -> "Result":
@@ -114,7 +119,14 @@ class Result:
             sentences += (each._replace(start=each.start + offset, end=each.end + offset) for each in part.sentences)
             offset += len(part.source)
         authors = [part.answered_by for part in parts if part.answered_by is not None]
-        return cls("".join(part.source for part in parts), edits, sentences, list(chain(*authors)) if authors else None)
+        whole = cls(
+            "".join(part.source for part in parts), edits, sentences, list(chain(*authors)) if authors else None
+        )
+        if not parts or parts[0].alternatives is None:
+            return whole
+        ranked = [part.alternatives or [replace(part, alternatives=None)] for part in parts]
+        texts = (cls.joined([[*own[rank:], *own][0] for own in ranked]) for rank in range(max(map(len, ranked))))
+        return replace(whole, alternatives=distinct_rewrites(texts))
 
     def parts(self) -> list[tuple[str, str, str]]:
         """Return the whole text in order, as (kept, removed, written)."""
@@ -129,8 +141,19 @@ class Result:
         sentences = [sentence._asdict() for sentence in self.sentences]
         for sentence, author in zip(sentences, self.answered_by or (), strict=False):
             sentence["answered_by"] = author
-        return {
+        record = {
             **{name: getattr(self, name) for name in ("source", "output", "status", "confidence", "reason", "refused")},
             "edits": [edit._asdict() for edit in self.edits],
             "sentences": sentences,
         }
+        if self.alternatives is not None:
+            record["alternatives"] = [{"output": one.output, "confidence": one.confidence} for one in self.alternatives]
+        return record
+
+
+def distinct_rewrites(results: Iterable[Result]) -> list[Result]:
+    """Keep the first result with each output, and none that leaves its source as it was."""
+    found = dict[str, Result]()
+    for result in results:
+        found.setdefault(result.output, result)
+    return [result for output, result in found.items() if output != result.source]

@@ -56,7 +56,7 @@ class Journal:
     def add(self, texts: Sequence[str | Passage], targets: Sequence[str | None], results: Sequence[Result]) -> None:
         """Save a batch's results. If the cache cannot be written, the run goes on, but cannot be resumed."""
         path, key = self._place(texts, targets)
-        saved = json.dumps([(result.edits, result.sentences, result.answered_by) for result in results])
+        saved = json.dumps(list(map(_fields, results)))
         with suppress(OSError):
             make_private(self._folder.parent)
             self._folder.mkdir(exist_ok=True)
@@ -76,12 +76,20 @@ def _scrambled(data: bytes, key: bytes) -> bytes:
     return (np.frombuffer(data, np.uint8) ^ np.frombuffer(pad, np.uint8)).tobytes()
 
 
-def _result(text: str | Passage, edits: list[Any], sentences: list[Any], authors: list[str] | None) -> Result:
+def _fields(result: Result) -> tuple[Any, ...]:
+    others = result.alternatives and list(map(_fields, result.alternatives))
+    return result.edits, result.sentences, result.answered_by, others
+
+
+def _result(
+    text: str | Passage, edits: list[Any], sentences: list[Any], authors: list[str] | None, others: list[Any] | None
+) -> Result:
     return Result(
         text.text if isinstance(text, Passage) else text,
         [Replacement(*edit) for edit in edits],
         [Sentence(start, end, Status(status), *rest) for start, end, status, *rest in sentences],
         authors,
+        alternatives=others and [_result(text, *fields) for fields in others],
     )
 
 

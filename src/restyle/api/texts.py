@@ -74,12 +74,13 @@ Target = str | Iterable[str | None]
 
 
 class Options(NamedTuple):
-    """What a caller can set, as `transfer` describes it."""
+    """What a caller can set, as `transfer` and `rewrite` describe it."""
 
     strength: float | None = None
     keep: Sequence[str] = ()
     min_confidence: float | None = None
     layout: Layout = "auto"
+    alternatives: int = 0
 
 
 class TextRewriter(ABC):
@@ -177,9 +178,14 @@ class TextRewriter(ABC):
         keep: Iterable[str] = (),
         min_confidence: float | None = None,
         layout: Layout = "auto",
+        alternatives: int = 0,
     ) -> list[Result]:
-        """Rewrite as `transfer` does, but return each text's status, confidence and edits. A missing text is empty."""
-        options = Options(strength, [keep] if isinstance(keep, str) else list(keep), min_confidence, layout)
+        """Rewrite as `transfer` does, but return each text's status, confidence and edits. A missing text is empty.
+
+        Each result also has up to `alternatives` ranked rewrites of its text.
+        """
+        kept = [keep] if isinstance(keep, str) else list(keep)
+        options = Options(strength, kept, min_confidence, layout, alternatives)
         return self._shared_out(self.results, texts, to, options)[1]
 
     def results(self, texts: Sequence[str | Passage], targets: Sequence[str | None], options: Options) -> list[Result]:

@@ -68,6 +68,9 @@ def transfer(
     strict: Annotated[
         bool, Option("--strict", help="Exit with 3 if a sentence is not transferred, or 4 if one has no change found.")
     ] = False,
+    alternatives: Annotated[
+        int, Option(metavar="N", min=0, help="With --format jsonl, add up to N ranked rewrites of each text.")
+    ] = 0,
 ) -> None:
     """Rewrite text in another style.
 
@@ -80,6 +83,7 @@ def transfer(
       restyle transfer --to negative --diff --keep "happy hour" < reviews.txt
       restyle transfer --to formal --input guide.md --output formal.md --strict
       restyle transfer --to formal --min-confidence 0.8 --input mail.csv --column body --output formal.csv
+      restyle transfer --to neutral --alternatives 3 --format jsonl < comments.txt
       restyle transfer --input reviews.xlsx --column text --to-column wanted --output rewritten.xlsx
       restyle transfer --to "friendly, and shorter" --server http://localhost:8000/v1 --llm NAME < mail.txt
       restyle transfer --to formal --model my-model --fallback 0.7 --server http://localhost:8000/v1 < mail.txt
@@ -91,13 +95,15 @@ def transfer(
 
     if diff and form == "jsonl":
         raise RestyleError("--diff and --format jsonl are two ways to show the edits. Choose one.")
+    if alternatives and form != "jsonl":
+        raise RestyleError("--alternatives adds a field to the report. Add --format jsonl.")
     if (to is None) == (to_column is None):
         raise BadParameter("give just one of them.", param_hint="'--to' or '--to-column'")
     loaded = choose_model(model, llm, reply_tokens, teacher, fallback, declined=declined)
     if server and not loaded.is_remote:
         raise RestyleError("--server needs --llm: the name of the model that it is to run.")
     loaded.connect(server=server, max_requests=max_requests, max_tokens=max_tokens)
-    options = Options(strength, keep or [], min_confidence, layout)
+    options = Options(strength, keep or [], min_confidence, layout, alternatives)
     loaded.rewrite([], [] if to is None else to, *options)  # A wrong option is refused before any input is waited for.
     with open_input(texts, file, column, encoding, plain_quotes, sheet, to_column, layout) as given:
         tally = carry_out(Request(loaded, to, options, workers), given, output, "diff" if diff else form)

@@ -35,6 +35,13 @@ LOW_CONFIDENCE = "the rewrite's confidence, {:.2f}, is under {:.2g}"
 """The reason for a rewrite that is left, from its confidence and the threshold."""
 
 
+def at_strength(changes: list[Change], confidence: float, strength: float | None) -> Outcome:
+    """Make the rewrite if its confidence is at least 1 less the strength, or if there is no strength."""
+    if strength is not None and (not strength or confidence < 1 - strength):
+        return Outcome(changes, reason=LOW_CONFIDENCE.format(confidence, 1 - strength))
+    return Outcome(changes, False, round(confidence, 4))
+
+
 class Rewriter(NamedTuple):
     corpus: CorpusInfo
     rewrite: Callable[[list[str], str, float | None], list[Outcome]]
@@ -59,6 +66,8 @@ class Rewriter(NamedTuple):
     """Whether its styles are opinions whatever their names, so that a rewrite may add or remove a negation."""
     batch_size: int = 128
     """How many lines of a file are rewritten at a time, which should take a few seconds at most."""
+    offer: Callable[[list[str], str, float | None, int], list[list[Outcome]]] | None = None
+    """It takes what `rewrite` does and a count, and gives each sentence about that many rewrites, with confidences."""
 
 
 def aligned(texts: list[str], outputs: list[str], corpus: CorpusInfo) -> list[Outcome]:

@@ -44,7 +44,7 @@ def model_of(source, before, offers, clauses=(), lowercase=False, widest=0):
     decoding = DecodingSettings(beam=5, likelihood=1, strength=0.7, widest=widest)
     critic = Judged(dict(clauses) | {source: before} | {text: offer[1:] for text, offer in offers.items()})
     inner = Seq2SeqModel(Description(corpus=corpus, lowercase=lowercase, decoding=decoding), Offering(), critic)
-    return Model(Rewriter(corpus, inner.rewrite, has_strength=True, spaced=not lowercase))
+    return Model(Rewriter(corpus, inner.rewrite, has_strength=True, spaced=not lowercase, offer=inner.alternatives))
 
 
 @given(TEXTS, TEXTS)
@@ -124,6 +124,14 @@ def test_a_doubtful_rewrite_is_made_only_at_a_high_strength_and_a_text_in_style_
     model = model_of("Bad.", (0, 1), {"Meh.": (0, 0.2, 1)})
     assert [model.transfer("Bad.", "good", strength) for strength in (None, 0, 0.9)] == ["Bad.", "Bad.", "Meh."]
     assert model.rewrite("Bad.", "bad")[0].status == "already in style"
+
+
+def test_alternatives_are_the_rewrites_that_are_sure_enough_at_the_strength():
+    offers = {"Good.": (0, 0.9, 1), "Meh.": (0, 0.2, 1), "Awful.": (0, 0, 1), "Fine.": (-1, 0.95, 1)}
+    model = model_of("Bad.", (0, 1), offers)
+    for strength, wanted in ((None, ["Good.", "Fine."]), (0.9, ["Good.", "Fine.", "Meh."]), (0, [])):
+        [result] = model.rewrite("Bad.", "good", strength, alternatives=4)
+        assert [each.output for each in result.alternatives] == wanted
 
 
 def test_a_model_of_lower_case_text_gives_back_case_spacing_and_numbers():

@@ -30,7 +30,9 @@ def load(path: Path, device: str) -> Rewriter:
 
     model = CompactModel.load(path, device)
     corpus, least = model.description.corpus, model.description.decoding.min_confidence
-    return Rewriter(corpus, model.rewrite, has_strength=True, spaced=True, min_confidence=least)
+    return Rewriter(
+        corpus, model.rewrite, has_strength=True, spaced=True, min_confidence=least, offer=model.alternatives
+    )
 
 
 COMPACT = Method(

@@ -15,7 +15,7 @@ from restyle.core.params import Schema
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.compact.engine import MOST_TOKENS, Engine, tokenize
 from restyle.methods.compact.settings import Calibration, Decoding
-from restyle.methods.rewriter import LOW_CONFIDENCE, Outcome
+from restyle.methods.rewriter import Outcome, at_strength
 from restyle.text.alignment import changes_between
 from restyle.text.edits import Change
 from restyle.text.english import is_english
@@ -153,8 +153,8 @@ class CompactModel:
     def load(cls, path: Path, device: str = "cpu") -> "CompactModel":
         return cls(read_description(path, KIND, Description), Engine(path, device))
 
-    def offers(self, sentences: Sequence[str], to: str, enough: float = ENOUGH) -> list[Offers]:
-        """Generate and judge rewrites of each sentence, until one has `enough` confidence."""
+    def offers(self, sentences: Sequence[str], to: str, enough: float = ENOUGH, most: int = _OFFERS) -> list[Offers]:
+        """Generate and judge up to `most` rewrites of each sentence, until one has `enough` confidence."""
         style_index(self.description.corpus.styles, to)
         decoding, tokenizer = self.description.decoding, self.engine.tokenizer
         read = [_ModelInput.of(sentence, calm=to in decoding.ignores_capitals) for sentence in sentences]
@@ -165,7 +165,7 @@ class CompactModel:
             results[row] = Offers([], there, there + nowhere < 0.5)
             if results[row].needs_change:
                 needs[row] = 1 - there - nowhere
-        written = self.engine.rewrites([tokens[row] for row in needs], to, decoding.beam)
+        written = self.engine.rewrites([tokens[row] for row in needs], to, decoding.beam + most - _OFFERS)
         found = {}
         for row, own in zip(needs, written, strict=True):
             own.pop(source := read[row].text, None)
@@ -173,7 +173,7 @@ class CompactModel:
             found[row] = {text: own[text] for text in own if not changed_fact(source, text, to, opinion=True)}
             if own and not found[row]:
                 results[row] = results[row]._replace(unsound=read[row].changes(next(iter(own))))
-        for rank in range(_OFFERS):
+        for rank in range(most):
             wanting = (row for row in found if all(offer.confidence < enough for offer in results[row].rewrites))
             texts = {row: list(found[row])[rank] for row in wanting if rank < len(found[row])}
             checks = self._labels(tokenize(tokenizer, list(texts.values())), to)
@@ -188,13 +188,18 @@ class CompactModel:
         """Rewrite each sentence whose rewrite has a confidence of at least 1 less the strength."""
         return [self._outcome(*each, to, strength) for each in zip(sentences, self.offers(sentences, to), strict=True)]
 
+    def alternatives(self, sentences: list[str], to: str, strength: float | None, count: int) -> list[list[Outcome]]:
+        """Offer a few more rewrites than `count`, since some will be refused."""
+        return [
+            [at_strength(changes, confidence, strength) for changes, _, confidence in offers.rewrites]
+            for offers in self.offers(sentences, to, math.inf, count + _OFFERS)
+        ]
+
     def _outcome(self, sentence: str, offers: Offers, to: str, strength: float | None) -> Outcome:
         decoding = self.description.decoding
         if offers.rewrites:
             changes, _, confidence = offers.rewrites[chosen([offer.confidence for offer in offers.rewrites])]
-            if strength is not None and (not strength or confidence < 1 - strength):
-                return Outcome(changes, reason=LOW_CONFIDENCE.format(confidence, 1 - strength))
-            return Outcome(changes, False, round(confidence, 4))
+            return at_strength(changes, confidence, strength)
         if offers.unsound:
             return Outcome(list(offers.unsound), reason="the rewrite changes a fact")
         if offers.needs_change:

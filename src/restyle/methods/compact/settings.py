@@ -22,7 +22,7 @@ Weights = dict[Literal["bias", "doubt", "share", "turned", "needed", "shortened"
 
 
 class Calibration(Schema):
-    """A logistic regression from what is known of a rewrite to its confidence. `Evidence` explains the terms."""
+    """A logistic regression from what is known of a rewrite to its confidence. `RewriteFeatures` explains the terms."""
 
     weights: Weights = Field(default={"bias": 1.0, "doubt": -1.0, "turned": 0.5, "needed": 0.25})
     styles: dict[str, Weights] = Field(default_factory=dict)

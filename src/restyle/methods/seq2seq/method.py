@@ -83,7 +83,12 @@ def load(path: Path, device: str) -> Rewriter:
     model = Seq2SeqModel.load(path, device)
     description = model.description
     return Rewriter(
-        description.corpus, model.rewrite, has_strength=True, spaced=not description.lowercase, min_confidence=0
+        description.corpus,
+        model.rewrite,
+        has_strength=True,
+        spaced=not description.lowercase,
+        min_confidence=0,
+        offer=model.alternatives,
     )
 
 

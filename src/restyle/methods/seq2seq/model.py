@@ -1,7 +1,7 @@
 """A trained model: a generator proposes rewrites, and a critic chooses among them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from restyle.core.errors import style_index
 from restyle.core.model_folder import read_description
 from restyle.core.params import Schema
 from restyle.data.corpus import CorpusInfo
-from restyle.methods.rewriter import LOW_CONFIDENCE, Outcome
-from restyle.methods.seq2seq.engines import Critic, Generator
+from restyle.methods.rewriter import Outcome, at_strength
+from restyle.methods.seq2seq.engines import Critic, Generator, Verdicts
 from restyle.methods.seq2seq.settings import DecodingSettings
 from restyle.text.alignment import align, changes_between, clauses, keeps_facts, readable
 
@@ -73,19 +73,31 @@ class Seq2SeqModel:
                 if not in_style and (confidence < enough if text else not again)
             ]
             starts = [str(choices[row].text) if again else texts[row] for row in rows]
-            offers = [
-                (row, text, score + likelihoods[row] if again else score)
-                for row, found in zip(rows, self._candidates(starts, to, beam), strict=True)
-                for text, score in found.items()
-                if text not in (texts[row], choices[row].text) and keeps_facts(texts[row], text)
-            ]
-            judged = self._judge([text for _, text, _ in offers], style)
-            for (row, text, score), (after, throughout, natural) in zip(offers, judged, strict=True):
-                confidence = float(after * throughout * min(1, natural / sources.natural[row]))
+            found = dict(zip(rows, self._candidates(starts, to, beam), strict=True))
+            for row in rows:
+                found[row].pop(choices[row].text or "", None)
+            earlier = dict(likelihoods) if again else {}
+            for row, text, confidence in self._improvements(texts, found, sources, style):
+                score = found[row][text] + earlier.get(row, 0)
                 merit = math.log(confidence + 1e-9) + decoding.likelihood * score
-                if after > sources.styles[row, style] and merit > best.get(row, -math.inf):
+                if merit > best.get(row, -math.inf):
                     best[row], likelihoods[row], choices[row] = merit, score, Choice(text, confidence)
         return choices
+
+    def _improvements(
+        self, texts: Sequence[str], found: Mapping[int, Iterable[str]], sources: Verdicts, style: int
+    ) -> Iterator[tuple[int, str, float]]:
+        """Yield the row, text and confidence of each rewrite that keeps its source's facts and is nearer the style."""
+        offers = [
+            (row, text)
+            for row, own in found.items()
+            for text in own
+            if text != texts[row] and keeps_facts(texts[row], text)
+        ]
+        judged = self._judge([text for _, text in offers], style)
+        for (row, text), (after, throughout, natural) in zip(offers, judged, strict=True):
+            if after > sources.styles[row, style]:
+                yield row, text, float(after * throughout * min(1, natural / sources.natural[row]))
 
     def _candidates(self, texts: list[str], to: str, beam: int) -> list[dict[str, float]]:
         """Generate rewrites. A capital can sway the critic, but is no change of style for a lower-case model."""
@@ -105,22 +117,29 @@ class Seq2SeqModel:
         return zip(verdicts.styles[:, style], factors, verdicts.natural, strict=True)
 
     def rewrite(self, sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
-        tokenizer, lowercase = self.description.corpus.tokenizer, self.description.lowercase
-        strength = self.description.decoding.strength if strength is None else strength
-        outcomes = []
-        for text, choice in zip(
-            sentences, self.choose([readable(text, tokenizer, lowercase) for text in sentences], to), strict=True
-        ):
-            if choice.text is None:
-                outcomes.append(Outcome([], choice.in_style, round(choice.confidence, 4)))
-            else:
-                changes = (
-                    align(text, tokenizer.normalize(choice.text), tokenizer)
-                    if lowercase
-                    else changes_between(text, choice.text, dictionary=tokenizer.dictionary)
-                )
-                if not strength or choice.confidence < 1 - strength:
-                    outcomes.append(Outcome(changes, reason=LOW_CONFIDENCE.format(choice.confidence, 1 - strength)))
-                else:
-                    outcomes.append(Outcome(changes, False, round(choice.confidence, 4)))
-        return outcomes
+        choices = zip(sentences, self.choose(self._readable(sentences), to), strict=True)
+        return [
+            Outcome([], in_style, round(confidence, 4))
+            if text is None
+            else self._outcome(typed, text, confidence, strength)
+            for typed, (text, confidence, in_style) in choices
+        ]
+
+    def alternatives(self, sentences: list[str], to: str, strength: float | None, count: int) -> list[list[Outcome]]:
+        """Offer the rewrites of a beam twice as wide as `count`, since many are no nearer the style."""
+        texts, style = self._readable(sentences), style_index(self.description.corpus.styles, to)
+        found, offers = dict(enumerate(self._candidates(texts, to, 2 * count))), [list[Outcome]() for _ in texts]
+        for row, text, confidence in self._improvements(texts, found, self.critic.judge(texts), style):
+            offers[row].append(self._outcome(sentences[row], text, confidence, strength))
+        return offers
+
+    def _readable(self, sentences: list[str]) -> list[str]:
+        return [readable(text, self.description.corpus.tokenizer, self.description.lowercase) for text in sentences]
+
+    def _outcome(self, typed: str, rewrite: str, confidence: float, strength: float | None) -> Outcome:
+        tokenizer = self.description.corpus.tokenizer
+        if self.description.lowercase:
+            changes = align(typed, tokenizer.normalize(rewrite), tokenizer)
+        else:
+            changes = changes_between(typed, rewrite, dictionary=tokenizer.dictionary)
+        return at_strength(changes, confidence, self.description.decoding.strength if strength is None else strength)
