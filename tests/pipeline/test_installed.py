@@ -110,6 +110,8 @@ def use_wheel(repository, folder):
         assert "[pipeline]" in environment.run("restyle", *command, status=1).stderr
 
     environment.borrow_dependencies()
+    build = ["python", "-m", "restyle.methods.compact.bundling", "build", "default"]
+    assert "training text and grades are not installed" in environment.run(*build, status=1).stderr
     environment.check_score()
     environment.check_transfer_and_train("edit")
     return environment, environment.run_grid(["nar", "edit-search"])

@@ -8,7 +8,7 @@ from typing import Literal
 import typer
 
 from restyle.api.model import load
-from restyle.core.errors import exit_on_error
+from restyle.core.errors import RestyleError, exit_on_error
 from restyle.core.model_folder import create_model_folder
 from restyle.core.params import parse, read_yaml
 from restyle.data.corpora.download import download, sources
@@ -16,7 +16,7 @@ from restyle.data.corpora.paradetox import FILE, LLAMA_FILE, read_paradetox
 from restyle.data.corpora.settings import ParadetoxData
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.compact import training
-from restyle.methods.compact.bundling import samples
+from restyle.methods.compact.bundling import DATA, samples
 from restyle.methods.compact.bundling.examples import LABELS, STYLES, bundled_examples
 from restyle.methods.compact.bundling.grades import calibrate, read_grades, tables
 from restyle.methods.compact.model import KIND, CompactModel, Description, RewriteFeatures
@@ -31,6 +31,12 @@ from restyle.text.tokens import Tokenizer
 
 HERE, _SEED = Path(__file__).parent, 1
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def require_checkout() -> None:
+    if not DATA.is_dir():
+        raise RestyleError("The default model's training text and grades are not installed. Run this in a checkout.")
 
 
 def recipe() -> CompactSettings:

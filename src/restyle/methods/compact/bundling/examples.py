@@ -11,6 +11,7 @@ from pathlib import Path
 import regex
 
 from restyle.data.corpus import Pair
+from restyle.methods.compact.bundling import DATA
 from restyle.methods.compact.model import MIXED, NO_STYLE
 from restyle.methods.compact.training import TrainingExample
 from restyle.text.alignment import keeps_facts, overlap, readable
@@ -18,7 +19,7 @@ from restyle.text.tokens import Tokenizer
 
 STYLES = ["negative", "positive", "formal", "informal", "neutral"]
 LABELS = [*STYLES, "toxic", MIXED, NO_STYLE]
-WRITTEN = Path(__file__).with_name("written")
+WRITTEN = DATA / "written"
 _BRACKET = regex.compile(r"\[([^\[\]]*)\]")
 _SPARE_SPACE = regex.compile(r" (?=[,.!?;](?: |$))")
 _BEFORE_MARK = regex.compile(r"(?<=\w)(?=[,.!?]+(?: |$)|n't|'(?:s|m|re|ve|ll|d)\b)")

@@ -7,12 +7,12 @@ offers, with its `RewriteFeatures`. In test it is what a user gets at no thresho
 
 import csv
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from restyle.methods.compact.bundling import DATA
 from restyle.methods.compact.model import RewriteFeatures
 from restyle.methods.compact.settings import Calibration
 from restyle.text.escaping import markdown_table
@@ -23,7 +23,7 @@ _HEADINGS = ["keepable, of those that need a change", "keepable, of rewrites mad
 
 
 def read_grades(split: str) -> list[Grade]:
-    with (Path(__file__).parent / "graded" / f"{split}.csv").open(encoding="utf-8", newline="") as stream:
+    with (DATA / "graded" / f"{split}.csv").open(encoding="utf-8", newline="") as stream:
         return list(csv.DictReader(stream))
 
 
