@@ -77,7 +77,7 @@ def _scrambled(data: bytes, key: bytes) -> bytes:
 
 
 def _fields(result: Result) -> tuple[Any, ...]:
-    others = result.alternatives and list(map(_fields, result.alternatives))
+    others = None if result.alternatives is None else list(map(_fields, result.alternatives))
     return result.edits, result.sentences, result.answered_by, others
 
 
@@ -89,7 +89,7 @@ def _result(
         [Replacement(*edit) for edit in edits],
         [Sentence(start, end, Status(status), *rest) for start, end, status, *rest in sentences],
         authors,
-        alternatives=others and [_result(text, *fields) for fields in others],
+        alternatives=None if others is None else [_result(text, *fields) for fields in others],
     )
 
 

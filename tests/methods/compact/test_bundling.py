@@ -1,6 +1,7 @@
 """The default model's training text and grades."""
 
 import random
+from statistics import fmean
 
 import pytest
 
@@ -57,6 +58,13 @@ def test_a_rewrite_under_the_threshold_is_a_miss():
     rows = ["1,1,1,0.9", "1,1,1,0.2", "1,1,0,0.9", "0,1,0,0.9", "0,1,0,0.2"]
     grades = [dict(zip(fields, row.split(","), strict=True)) for row in rows]
     assert shares(grades, 0.5) == ["33% of 3", "33% of 3", "50% of 2"]
+
+
+@pytest.mark.parametrize("rank", "123")
+def test_the_card_shows_what_the_grades_of_the_alternatives_give(rank):
+    rows = [row for row in read_grades("alternatives") if row["rank"] == rank]
+    kept, sure = (fmean(float(row[name]) for row in rows) for name in ("keepable", "confidence"))
+    assert f"| {rank} | {kept:.0%} of {len(rows)} | {sure:.2f} |" in NAMED["default"].with_name("README.md").read_text()
 
 
 def test_the_card_shows_what_the_grades_of_test_give():

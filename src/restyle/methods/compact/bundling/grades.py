@@ -3,6 +3,7 @@
 A row of `graded/SPLIT.csv` is a rewrite of one sample: its `number` in that split, whether the source `needs` a change,
 whether the model `changed` it, and whether the result is `keepable`. In dev it is one of the rewrites that the network
 offers, with its `RewriteFeatures`. In test it is what a user gets at no threshold, with its `confidence`.
+`graded/alternatives.csv` has a row for each of the three alternatives to the test's samples with an even number.
 """
 
 import csv
