@@ -18,6 +18,12 @@ stages:
       yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
       yelp-long-ar-8k-s1: {corpus: yelp-long, model: ar-8k-s1}
+      yelp-long-nar-s1: {corpus: yelp-long, model: nar-s1}
+      yelp-long-nar-cl-s1: {corpus: yelp-long, model: nar-cl-s1}
+      yelp-long-nar-kd-id-s1: {corpus: yelp-long, model: nar-kd-id-s1}
+      yelp-long-nar-kd-cl-id-s1: {corpus: yelp-long, model: nar-kd-cl-id-s1}
+      yelp-long-nar-rescored-s1: {corpus: yelp-long, model: nar-rescored-s1}
+      yelp-long-ar-plain-s1: {corpus: yelp-long, model: ar-plain-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}

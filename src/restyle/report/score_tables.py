@@ -12,7 +12,8 @@ from restyle.report.layout import Cell, Cells, Number, Table, TableRow, arrow
 from restyle.report.results import FIGURES
 
 _SHOWN = ("ar", "nar", "nar-kd-cl", "latent-c-s", "edit", "pretrained", "llm")
-_SHOWN_BESIDE = ("copy", "append", "delete", "Ma and Li", "Fan et al.", "DIRR")
+PAPERS_OUTPUTS = ("Ma and Li", "Fan et al.")
+_SHOWN_BESIDE = ("copy", "append", "delete", *PAPERS_OUTPUTS, "DIRR")
 _SHOWN_WITH_OVERALL = ("human", *LARGE_MODELS)
 _WORSE = "▽"
 _KEY_COLUMNS = ("overall", "acc", "acc_outside", "bleu", "self_bleu", "ppl_gru", "joint")

@@ -9,7 +9,7 @@ from restyle.metrics.significance import Bootstrap
 from restyle.report.comparisons import HUMAN
 from restyle.report.findings import Findings
 from restyle.report.glossary import LARGE_MODELS
-from restyle.report.score_tables import main_variants
+from restyle.report.score_tables import PAPERS_OUTPUTS, main_variants
 from restyle.text.escaping import for_markdown, markdown_table
 
 _FIGURES = (*LEADING, "bleu")
@@ -41,9 +41,10 @@ def of_statistics(bootstrap: Bootstrap, origins: Mapping[str, str], yours: str) 
 
 
 def main_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Return our systems, the best released one, the large models, a person and a copy."""
+    """Return our systems, the two papers' own outputs, the best released one, the large models, a person and a copy."""
     best_released = table[table.origin == "released"].nlargest(1, "overall").system
-    return table[(table.origin == "trained") | table.system.isin([*best_released, *LARGE_MODELS, HUMAN, "copy"])]
+    others = [*PAPERS_OUTPUTS, *best_released, *LARGE_MODELS, HUMAN, "copy"]
+    return table[(table.origin == "trained") | table.system.isin(others)]
 
 
 def as_markdown(table: pd.DataFrame, *, tests: bool = True, yours: str = "") -> str:
