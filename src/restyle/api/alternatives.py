@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from restyle.api.joining import SplitPassage
-from restyle.api.results import Result, distinct_rewrites
+from restyle.api.results import Result, distinct_rewrites, rank_by_rank
 from restyle.methods.rewriter import Outcome, Status
 
 MOST_ALTERNATIVES = 10
@@ -33,8 +34,7 @@ def with_alternatives(
             is_whole = report.status == Status.CHANGED and report.confidence is not None
             if is_whole and all(trial[sentence].changes != other.changes for other in ranked[sentence]):
                 ranked[sentence].append(trial[sentence])
-    texts = (
-        join({sentence: [*own[rank:], *own, outcomes[sentence]][0] for sentence, own in ranked.items()})
-        for rank in range(max(map(len, ranked.values()), default=0))
-    )
-    return replace(result, alternatives=distinct_rewrites(texts)[:count])
+    varied = {sentence: own for sentence, own in ranked.items() if own}
+    as_made = {sentence: outcomes[sentence] for sentence in sentences}
+    texts = (join(as_made | dict(zip(varied, chosen, strict=True))) for chosen in rank_by_rank(varied.values()))
+    return replace(result, alternatives=list(islice(distinct_rewrites(texts), count)))

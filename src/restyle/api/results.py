@@ -1,10 +1,10 @@
 """What a rewrite reports. Offsets count characters of the source, as Python's slices do."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from restyle.methods.rewriter import Status
 from restyle.text.documents.passages import split_lines
@@ -16,6 +16,7 @@ PARTLY_CHANGED = "partly changed"
 NO_PROSE = "it has no prose to rewrite"
 STUDENT, TEACHER = "student", "teacher"
 _WORST_FIRST = (Status.NOT_TRANSFERRED, Status.CHANGED, Status.NO_CHANGE_FOUND, Status.IN_STYLE)
+_T = TypeVar("_T")
 
 
 class Replacement(NamedTuple):
@@ -106,7 +107,7 @@ class Result:
         if self.alternatives is None:
             return results
         rows = zip(results, *(other.by_line() for other in self.alternatives), strict=True)
-        return [replace(line, alternatives=distinct_rewrites(others)) for line, *others in rows]
+        return [replace(line, alternatives=list(distinct_rewrites(others))) for line, *others in rows]
 
     @classmethod
     def joined(cls, parts: Sequence["Result"]) -> "Result":
@@ -125,8 +126,7 @@ class Result:
         if not parts or parts[0].alternatives is None:
             return whole
         ranked = [part.alternatives or [replace(part, alternatives=None)] for part in parts]
-        texts = (cls.joined([[*own[rank:], *own][0] for own in ranked]) for rank in range(max(map(len, ranked))))
-        return replace(whole, alternatives=distinct_rewrites(texts))
+        return replace(whole, alternatives=list(distinct_rewrites(map(cls.joined, rank_by_rank(ranked)))))
 
     def parts(self) -> list[tuple[str, str, str]]:
         """Return the whole text in order, as (kept, removed, written)."""
@@ -151,9 +151,16 @@ class Result:
         return record
 
 
-def distinct_rewrites(results: Iterable[Result]) -> list[Result]:
-    """Keep the first result with each output, and none that leaves its source as it was."""
-    found = dict[str, Result]()
+def rank_by_rank(rankings: Collection[Sequence[_T]]) -> Iterator[list[_T]]:
+    """Yield the first of each ranking, then the second of each, and so on. One that has run out gives its first."""
+    for rank in range(max(map(len, rankings), default=0)):
+        yield [own[rank] if rank < len(own) else own[0] for own in rankings]
+
+
+def distinct_rewrites(results: Iterable[Result]) -> Iterator[Result]:
+    """Yield the first result with each output, and none that leaves its source as it was."""
+    seen = set[str]()
     for result in results:
-        found.setdefault(result.output, result)
-    return [result for output, result in found.items() if output != result.source]
+        if (output := result.output) != result.source and output not in seen:
+            seen.add(output)
+            yield result
