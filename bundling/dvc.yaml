@@ -22,3 +22,10 @@ stages:
     outs:
     - ../reports/published/bundled-fast.csv: {cache: false, persist: true}
     - ../reports/published/bundled-fast-typed.csv: {cache: false, persist: true}
+
+  draft:
+    cmd: >-
+      sh ../stages/run.sh default.training:draft --fingerprint bundling/fingerprints/draft.json
+      --out data/default/draft.safetensors --curve bundling/default/curves/draft.csv
+    deps: [pairs, default/written, fingerprints/draft.json]
+    outs: [../data/default/draft.safetensors: {cache: false}, default/curves/draft.csv: {cache: false}]

@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from restyle.core.params import Params, overlay
+from default import DATA
+from restyle.core.params import Params, overlay, read_yaml
 from restyle.core.storage import whole_folder, write_json
 from restyle.data.corpora.catalogue import load_corpus
 from restyle.data.corpora.settings import Data, DataSettings
@@ -41,6 +42,11 @@ def _jobs(params: Params) -> list[Job]:
     return [job for job in plan(params, VARIANT, SEED, CORPUS) if not job.step.analyses]
 
 
+def _default_round(code: Code, name: str, sections: list[str]) -> dict[str, Any]:
+    recipe = read_yaml(DATA / "recipe.yaml")
+    return {"settings": {key: recipe[key] for key in sections}, "code": code.reachable([f"default.training:{name}"])}
+
+
 def fingerprints() -> dict[str, Any]:
     code, params = Code(Path()), _params()
     jobs, data = _jobs(params), _data(params).model_dump()
@@ -54,6 +60,7 @@ def fingerprints() -> dict[str, Any]:
     del scoring["src/restyle/metrics/quality/heads.npz"]
     return {
         "heads": code.reachable(["bundling:heads"]),
+        "draft": _default_round(code, "draft", ["teaching", "draft"]),
         "fast": {"data": data, "seed": SEED, "settings": settings, "code": training},
         "score_fast": {"data": data, "judges": _pins(params).model_dump(), "code": scoring},
     }

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 import regex
 
+from default.written_pairs import fetch_texts, read_written_pairs
 from restyle.data.corpora.download import download, sources
 from restyle.methods.compact.bundling import samples
 from support import ROOT
-from written_pairs import fetch_texts, read_written_pairs
 
 FOLDER = ROOT / "bundling/pairs"
 needs_corpora = pytest.mark.skipif("RESTYLE_MIRROR" not in os.environ, reason="set RESTYLE_MIRROR")

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
 
 import regex
 
@@ -13,29 +12,13 @@ from restyle.core.errors import style_index
 from restyle.core.model_folder import read_description
 from restyle.core.params import Schema
 from restyle.data.corpus import CorpusInfo
+from restyle.methods.adapter.reading import PLAIN_QUOTES, ModelInput
 from restyle.methods.compact.engine import MOST_TOKENS, Engine, tokenize
 from restyle.methods.compact.settings import Calibration, Decoding
 from restyle.methods.rewriter import Outcome, at_strength
-from restyle.text.alignment import changes_between
 from restyle.text.edits import Change
 from restyle.text.english import is_english
 from restyle.text.guard.check import changed_fact
-from restyle.text.masking import Masked, pattern_marks
-
-_SHOUTED = regex.compile(r"(?<![\w'])[A-Z][A-Z']*[A-Z](?!\w)")
-
-
-def without_shouting(text: str) -> str:
-    """Put shouted words in lower case. The length and the first letter stay as they are."""
-    return text[:1] + _SHOUTED.sub(lambda word: word[0].lower(), text)[1:]
-
-
-def with_shouting(change: Change, typed: str, calm: str) -> Change:
-    """Put a change to `calm` in capitals, if what it replaces was typed in them."""
-    old = typed[change.start : change.end]
-    shouted = typed != calm and (typed.isupper() or (old.isupper() and old != calm[change.start : change.end]))
-    return change._replace(text=change.text.upper()) if shouted else change
-
 
 ENOUGH = 0.6
 """After a rewrite with this confidence, the next is not looked at."""
@@ -88,12 +71,6 @@ MIXED, NO_STYLE = "(mixed)", "(no style)"
 """Labels that are not styles."""
 _OFFERS = 2
 """How many of a sentence's likeliest rewrites can be chosen. More gained nothing on dev."""
-_SYMBOL = r"(?:(?!°)[\p{So}\p{Emoji_Modifier}\p{Cf}\p{Cs}\p{Co}\ufe0f]|(?!\s)\p{Cc})"
-_LEFT_OUT = regex.compile(
-    rf"^(?:{_SYMBOL}|\s)+|(?P<gap>(?=\s*+\p{{So}})(?:\s*+{_SYMBOL})++(?=\w))|(?:\s*+{_SYMBOL})+|\s+$|(?<=\s)\s+"
-)
-"""Emoji, unseen characters and runs of spaces, which the network would not write back."""
-_PLAIN = str.maketrans("‘’“”", "''\"\"")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
 
@@ -120,31 +97,6 @@ class Offers(NamedTuple):
     """The likeliest rewrite, where the guard of facts would refuse them all."""
 
 
-class _ModelInput(NamedTuple):
-    """A sentence on its way to the network."""
-
-    masked: Masked
-    plain: str
-    calm: str
-    text: str
-
-    @classmethod
-    def of(cls, sentence: str, *, calm: bool) -> "_ModelInput":
-        plain = regex.sub(r"\s", " ", (masked := Masked(sentence, pattern_marks(sentence, _LEFT_OUT))).text).translate(
-            _PLAIN
-        )
-        quiet = without_shouting(plain) if calm else plain
-        return cls(masked, plain, quiet, normalize("NFC", quiet))
-
-    def changes(self, rewrite: str) -> list[Change]:
-        """Find the changes to the sentence as it was typed. There are none if any would touch what was hidden."""
-        found = [with_shouting(change, self.plain, self.calm) for change in changes_between(self.calm, rewrite)]
-        if "’" in self.masked.text:
-            found = [change._replace(text=change.text.replace("'", "’")) for change in found]
-        placed = list(map(self.masked.placed, found))
-        return [] if None in placed else [change for own in placed for change in own or ()]
-
-
 class CompactModel:
     def __init__(self, description: Description, engine: Engine) -> None:
         self.description, self.engine = description, engine
@@ -157,7 +109,7 @@ class CompactModel:
         """Generate and judge up to `most` rewrites of each sentence, until one has `enough` confidence."""
         style_index(self.description.corpus.styles, to)
         decoding, tokenizer = self.description.decoding, self.engine.tokenizer
-        read = [_ModelInput.of(sentence, calm=to in decoding.ignores_capitals) for sentence in sentences]
+        read = [ModelInput.of(sentence, str, calm=to in decoding.ignores_capitals) for sentence in sentences]
         tokens, results = tokenize(tokenizer, [each.text for each in read]), [Offers([], 0) for _ in read]
         rows = [row for row, own in enumerate(tokens) if len(own) <= MOST_TOKENS and self._can_read(read[row].text)]
         needs = {}
@@ -204,7 +156,7 @@ class CompactModel:
             return Outcome(list(offers.unsound), reason="the rewrite changes a fact")
         if offers.needs_change:
             return Outcome([])
-        if decoding.english_only and not is_english(regex.findall(r"[\w']+", sentence.lower().translate(_PLAIN))):
+        if decoding.english_only and not is_english(regex.findall(r"[\w']+", sentence.lower().translate(PLAIN_QUOTES))):
             return Outcome([], reason="the model knows only English")
         if offers.in_style < 0.5:
             return Outcome([], reason="the model found no style in it to change", needs_change=False)

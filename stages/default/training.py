@@ -1,0 +1,43 @@
+"""The two rounds that train the default model's adapter."""
+
+from pathlib import Path
+
+import torch
+
+from default.lessons import pair_lessons
+from default.recipe import Teaching, round_settings, teaching
+from restyle.core.storage import whole_file
+from restyle.methods.adapter.network import AdaptedNetwork, has_fast_integers
+from restyle.methods.adapter.prompts import Tokens
+from restyle.methods.adapter.training import AdapterTask, Lesson
+from restyle.methods.adapter.weights import write_adapter
+from restyle.nn import loop
+from restyle.nn.devices import reseed
+from restyle.nn.hub import locate
+from restyle.nn.settings import TrainSettings
+from restyle.report.published import md5
+from stage import Stage
+
+
+def draft(stage: Stage) -> None:
+    """Teach labels and rewrites. The draft's own rewrites are then graded, for the second round."""
+    recipe, settings = teaching(), round_settings("draft")
+    lessons, dev = pair_lessons(Tokens(locate(recipe.base)), recipe)
+    _teach(stage, _network(recipe, stage.device), lessons[: settings.steps * settings.batch_size], dev, settings)
+
+
+def _network(recipe: Teaching, device: torch.device) -> AdaptedNetwork:
+    reseed(device, recipe.seed)
+    return AdaptedNetwork(locate(recipe.base), recipe.rank, device, eight_bits=has_fast_integers(device))
+
+
+def _teach(
+    stage: Stage, network: AdaptedNetwork, lessons: list[Lesson], dev: list[Lesson], settings: TrainSettings
+) -> None:
+    seed, checkpoint = teaching().seed, Path("data", "_checkpoints", f"{md5(Path(stage.values['fingerprint']))}.pt")
+    task = AdapterTask(network, lessons, dev, settings.batch_size, seed)
+    curve = loop.train(task, settings, seed, loop.Session(stage.device, checkpoint))
+    loop.write_curve(Path(stage.values["curve"]), curve)
+    with whole_file(Path(stage.values["out"])) as path:
+        write_adapter(path, network.matrices())
+    checkpoint.unlink(missing_ok=True)
