@@ -29,3 +29,58 @@ stages:
       --out data/default/draft.safetensors --curve bundling/default/curves/draft.csv
     deps: [pairs, default/written, fingerprints/draft.json]
     outs: [../data/default/draft.safetensors: {cache: false}, default/curves/draft.csv: {cache: false}]
+
+  rewrite_drafts:
+    cmd: >-
+      sh ../stages/run.sh default.drafting:rewrite_drafts
+      --adapter data/default/draft.safetensors --out data/default/to-grade/draft.jsonl
+    deps: [../data/default/draft.safetensors, fingerprints/rewrite_drafts.json]
+    outs: [../data/default/to-grade/draft.jsonl: {cache: false}]
+
+  finish:
+    cmd: >-
+      sh ../stages/run.sh default.training:finish --fingerprint bundling/fingerprints/finish.json
+      --draft data/default/draft.safetensors
+      --out src/restyle/bundled/default/adapter.safetensors --curve bundling/default/curves/finish.csv
+    deps: [pairs, default/written, default/graded/draft.jsonl, ../data/default/draft.safetensors, fingerprints/finish.json]
+    outs:
+    - ../src/restyle/bundled/default/adapter.safetensors: {cache: false, persist: true}
+    - default/curves/finish.csv: {cache: false}
+
+  offer_dev:
+    cmd: >-
+      sh ../stages/run.sh default.measuring:offer_dev
+      --model src/restyle/bundled/default --out bundling/default/outputs/dev.jsonl
+    deps: [../src/restyle/bundled/default/adapter.safetensors, default/sources.tsv, fingerprints/offer_dev.json]
+    outs: [default/outputs/dev.jsonl: {cache: false}]
+
+  describe:
+    cmd: >-
+      sh ../stages/run.sh default.calibration:describe
+      --offers bundling/default/outputs/dev.jsonl --out src/restyle/bundled/default/model.json
+    deps: [default/outputs/dev.jsonl, default/graded/dev.jsonl, fingerprints/describe.json]
+    outs: [../src/restyle/bundled/default/model.json: {cache: false, persist: true}]
+
+  rewrite_test:
+    cmd: >-
+      sh ../stages/run.sh default.measuring:rewrite_test
+      --model src/restyle/bundled/default --out bundling/default/outputs/test.jsonl
+    deps:
+    - ../src/restyle/bundled/default/adapter.safetensors
+    - ../src/restyle/bundled/default/model.json
+    - default/sources.tsv
+    - fingerprints/rewrite_test.json
+    outs: [default/outputs/test.jsonl: {cache: false}]
+
+  score_default:
+    cmd: >-
+      sh ../stages/run.sh default.card:score
+      --model src/restyle/bundled/default --outputs bundling/default/outputs/test.jsonl
+    deps:
+    - ../src/restyle/bundled/default/model.json
+    - default/outputs/test.jsonl
+    - default/graded/test.jsonl
+    - fingerprints/score_default.json
+    outs:
+    - ../reports/published/bundled-default.csv: {cache: false, persist: true}
+    - ../reports/published/bundled-thresholds.csv: {cache: false, persist: true}

@@ -42,9 +42,25 @@ def _jobs(params: Params) -> list[Job]:
     return [job for job in plan(params, VARIANT, SEED, CORPUS) if not job.step.analyses]
 
 
-def _default_round(code: Code, name: str, sections: list[str]) -> dict[str, Any]:
-    recipe = read_yaml(DATA / "recipe.yaml")
-    return {"settings": {key: recipe[key] for key in sections}, "code": code.reachable([f"default.training:{name}"])}
+_DEFAULT_STAGES = {
+    "draft": ("training:draft", ["teaching", "draft"]),
+    "rewrite_drafts": ("drafting:rewrite_drafts", ["teaching"]),
+    "finish": ("training:finish", ["teaching", "draft", "finish"]),
+    "offer_dev": ("measuring:offer_dev", ["teaching", "decoding"]),
+    "describe": ("calibration:describe", ["teaching", "decoding", "choice"]),
+    "rewrite_test": ("measuring:rewrite_test", []),
+    "score_default": ("card:score", []),
+}
+"""The function of each of the default model's stages, and the sections of its recipe that it reads."""
+
+
+def _default_fingerprints(code: Code) -> dict[str, Any]:
+    recipe, found = read_yaml(DATA / "recipe.yaml"), dict[str, Any]()
+    for name, (function, sections) in _DEFAULT_STAGES.items():
+        by_name = ["restyle.methods.adapter.method:load"] if name == "rewrite_test" else []
+        reached = code.reachable([f"default.{function}", *by_name])
+        found[name] = {"settings": {key: recipe[key] for key in sections}, "code": reached}
+    return found
 
 
 def fingerprints() -> dict[str, Any]:
@@ -60,7 +76,7 @@ def fingerprints() -> dict[str, Any]:
     del scoring["src/restyle/metrics/quality/heads.npz"]
     return {
         "heads": code.reachable(["bundling:heads"]),
-        "draft": _default_round(code, "draft", ["teaching", "draft"]),
+        **_default_fingerprints(code),
         "fast": {"data": data, "seed": SEED, "settings": settings, "code": training},
         "score_fast": {"data": data, "judges": _pins(params).model_dump(), "code": scoring},
     }

@@ -31,6 +31,11 @@ def test_the_tables_and_the_docs_are_what_the_stored_scores_give():
         assert block_names((ROOT / document).read_text(encoding="utf-8")), f"{document} has no published block"
 
 
+def is_about_a_kept_file(cause):
+    paths = [path for files in cause.values() for path in files] if isinstance(cause, dict) else [cause]
+    return not all(path.startswith("../data/") for path in paths)
+
+
 @pytest.mark.parametrize("folder", ["reports/published", "bundling"])
 def test_no_stage_is_out_of_date(project, folder):
     shutil.copytree(ROOT / "reports/published", project / "reports/published")
@@ -38,7 +43,10 @@ def test_no_stage_is_out_of_date(project, folder):
     for each in ("reports/published", "bundling"):
         shutil.rmtree(project / each / ".dvc/tmp", ignore_errors=True)
     run("dvc", "repro", "fingerprint", cwd=project / folder)
-    stale = json.loads(run("dvc", "status", "--json", cwd=project / folder).stdout).keys() - {"fingerprint", "tables"}
+    # The default model's draft is not kept in git.
+    status = run("dvc", "status", "--json", cwd=project / folder).stdout
+    stale = {stage for stage, causes in json.loads(status).items() if any(map(is_about_a_kept_file, causes))}
+    stale -= {"fingerprint", "tables"}
     assert not stale, f"run `dvc repro` in {folder} or, if no result can have changed, `dvc commit`"
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from default import DATA
 from default.recipe import Teaching
+from default.rows import Row, changed
 from default.written_lines import draw_lines
 from default.written_pairs import WrittenPair, fetch_texts, read_written_pairs
-from restyle.methods.adapter.prompts import Need, Tokens
-from restyle.methods.adapter.reading import ModelInput
+from restyle.methods.adapter.prompts import Grade, Need, Tokens
 from restyle.methods.adapter.training import Lesson
 from restyle.text.guard.check import changed_fact, names_an_opinion
+from restyle.text.model_input import ModelInput
 
 _OPPOSITE = {"negative": "positive", "positive": "negative", "formal": "informal", "informal": "formal"}
 
@@ -42,6 +43,25 @@ def pair_lessons(tokens: Tokens, recipe: Teaching) -> tuple[list[Lesson], list[L
     lessons = list(lessons_of(taught, tokens, recipe))
     dev = list(lessons_of([pair for pair in real if pair.source in held], tokens, recipe))
     return rng.sample(lessons, len(lessons)), rng.sample(dev, recipe.dev)
+
+
+def graded_lessons(rows: list[Row], tokens: Tokens, recipe: Teaching) -> list[Lesson]:
+    """Teach the grades of the draft's rewrites, and what the grader wrote or saw where the draft had failed."""
+    texts, lessons = fetch_texts(), list[Lesson]()
+    for row in rows:
+        typed, to = texts[row["origin"]][row["text"]][row["start"] : row["end"]], row["to"]
+        source = as_read(typed, to, tokens, recipe)
+        if row["need"] != Need.CHANGE:
+            lessons.append(Lesson.label(tokens, source, to, Need(row["need"])))
+            continue
+        for changes, grade in row["grades"]:
+            rewrite = as_read(changed(typed, changes), to, tokens, recipe)
+            lessons.append(Lesson.check(tokens, source, to, rewrite, Grade(grade)))
+        if "written" in row:
+            lessons += lessons_of(
+                [WrittenPair(row["origin"], typed, to, changed(typed, row["written"]))], tokens, recipe
+            )
+    return lessons
 
 
 def _sentences_for_dev(sentences: Iterable[str], count: int, rng: random.Random) -> set[str]:

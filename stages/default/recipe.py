@@ -2,6 +2,7 @@
 
 from default import DATA
 from restyle.core.params import Schema, parse, read_yaml
+from restyle.methods.decoding import Decoding
 from restyle.nn.settings import PretrainedModel, TrainSettings
 
 
@@ -14,6 +15,25 @@ class Teaching(Schema):
     """How many pairs to draw from the model-written lines, by the pattern of their files."""
     dev: int
     """How many lessons of each round are held out to watch the loss."""
+
+
+class Choice(Schema):
+    enough: float
+    """After a rewrite with this confidence, the next is not checked."""
+    precision: float
+    """The threshold is the lowest at which this share of each style's rewrites of dev is keepable."""
+    unchanged: float
+    """It must also leave this share of the sentences that need no change."""
+
+
+def choice() -> Choice:
+    return parse(Choice, read_yaml(DATA / "recipe.yaml")["choice"], "recipe.yaml")
+
+
+def decoding() -> Decoding:
+    """Return the settings of the search, with no threshold as yet."""
+    own = {"ignores_capitals": teaching().ignores_capitals, "min_confidence": 0}
+    return parse(Decoding, read_yaml(DATA / "recipe.yaml")["decoding"] | own, "recipe.yaml")
 
 
 def teaching() -> Teaching:

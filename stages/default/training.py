@@ -1,16 +1,19 @@
 """The two rounds that train the default model's adapter."""
 
+import random
 from pathlib import Path
 
 import torch
 
-from default.lessons import pair_lessons
+from default import DATA
+from default.lessons import graded_lessons, pair_lessons
 from default.recipe import Teaching, round_settings, teaching
+from default.rows import read_rows
 from restyle.core.storage import whole_file
 from restyle.methods.adapter.network import AdaptedNetwork, has_fast_integers
 from restyle.methods.adapter.prompts import Tokens
 from restyle.methods.adapter.training import AdapterTask, Lesson
-from restyle.methods.adapter.weights import write_adapter
+from restyle.methods.adapter.weights import read_adapter, write_adapter
 from restyle.nn import loop
 from restyle.nn.devices import reseed
 from restyle.nn.hub import locate
@@ -24,6 +27,20 @@ def draft(stage: Stage) -> None:
     recipe, settings = teaching(), round_settings("draft")
     lessons, dev = pair_lessons(Tokens(locate(recipe.base)), recipe)
     _teach(stage, _network(recipe, stage.device), lessons[: settings.steps * settings.batch_size], dev, settings)
+
+
+def finish(stage: Stage) -> None:
+    """Go on from the draft with its grades. The pairs that it has not seen fill the rest of the steps."""
+    recipe, settings, first = teaching(), round_settings("finish"), round_settings("draft")
+    tokens, rng = Tokens(locate(recipe.base)), random.Random(recipe.seed)
+    rows = read_rows(DATA / "graded" / "draft.jsonl")
+    rng.shuffle(rows)
+    graded, held = (graded_lessons(own, tokens, recipe) for own in (rows[recipe.dev // 2 :], rows[: recipe.dev // 2]))
+    pairs, dev = pair_lessons(tokens, recipe)
+    lessons = [*graded, *pairs[first.steps * first.batch_size :]][: settings.steps * settings.batch_size]
+    network = _network(recipe, stage.device)
+    network.start_from(read_adapter(Path(stage.values["draft"])))
+    _teach(stage, network, lessons, [*dev[: recipe.dev // 2], *held], settings)
 
 
 def _network(recipe: Teaching, device: torch.device) -> AdaptedNetwork:

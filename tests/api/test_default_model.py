@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,10 +11,10 @@ import pytest
 from ctranslate2 import StorageView
 
 import restyle
-from restyle.api.model import BUNDLED, NAMED
+from restyle.api.model import BUNDLED
 from restyle.core.errors import RestyleError
-from restyle.methods.compact.engine import Engine, tokenize
 from restyle.metrics.typed_reviews import pass_rates, typed_cases
+from restyle.nn.ctranslate import first_word_odds
 from support import ROOT, run
 
 WITHOUT_TORCH = (
@@ -24,11 +25,12 @@ COMPLAINTS = [case.text for case in typed_cases() if case.to == "positive" and c
 
 @pytest.fixture(scope="module")
 def model():
+    run("restyle", "download")
     return restyle.load()
 
 
-def test_all_bundled_files_fit_in_50_megabytes():
-    assert sum(file.stat().st_size for file in BUNDLED.parent.rglob("*") if file.is_file()) <= 50_000_000
+def test_all_bundled_files_fit_in_25_megabytes():
+    assert sum(file.stat().st_size for file in BUNDLED.parent.rglob("*") if file.is_file()) <= 25_000_000
 
 
 def test_one_command_lists_the_five_styles_each_with_a_rewrite_that_works_as_shown_and_needs_no_torch(model):
@@ -143,17 +145,21 @@ def test_a_gpu_without_cublas_12_gives_way_to_the_cpu(monkeypatch, capsys):
 
 
 def test_logits_that_cuda_has_padded_give_the_same_labels():
-    engine = Engine(NAMED["default"])
-    texts, real = tokenize(engine.tokenizer, ["The food was awful."]), engine._translator()
-    expected = engine.labels(texts, "positive", 8)
+    logits = StorageView.from_array(padded := np.array([9, 0, np.log(3), 99, 99], np.float32))
+    translator = SimpleNamespace(translate_batch=lambda *_, **__: [SimpleNamespace(logits=[[logits]])])
+    assert first_word_odds(translator, [["a"]], [1, 2], len(padded))[0] == pytest.approx([0.25, 0.75])
 
-    def padded(*arguments, **options):
-        for result in real.translate_batch(*arguments, **options):
-            logits = np.pad(np.asarray(result.logits[0][0]).ravel(), (0, 9), constant_values=99)
-            yield SimpleNamespace(logits=[[StorageView.from_array(logits)]])
 
-    engine._translator = lambda: SimpleNamespace(translate_batch=padded)
-    assert engine.labels(texts, "positive", 8) == pytest.approx(expected)
+def test_without_a_network_the_error_names_the_step_that_prepares_for_that_and_the_fast_model(tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), "RESTYLE_CACHE": str(tmp_path)}
+    command = ["restyle", "transfer", "The waiter was rude.", "--to", "positive"]
+    error = run(*command, status=1, **offline).stderr
+    assert "`restyle download`" in error and "`--model fast`" in error
+    network = Path(run("restyle", "download").stdout.strip())
+    assert str(wanted := tmp_path / "networks" / network.name) in error
+    wanted.parent.mkdir()
+    wanted.symlink_to(network)
+    assert "1 changed" in run(*command, **offline).stderr
 
 
 def test_a_missing_gpu_is_named_and_is_not_taken_for_damage(capsys):

@@ -61,7 +61,7 @@ def test_nar_is_also_timed_with_one_length_and_its_own_folder_stays(tmp_path):
 
 
 def test_the_default_model_is_found_by_its_name():
-    assert [system[:2] for system in make_plan(["default"], to="positive").systems] == [("default", "compact")]
+    assert [system[:2] for system in make_plan(["default"], to="positive").systems] == [("default", "adapter")]
 
 
 def test_the_peer_can_be_picked_without_its_ar_model():

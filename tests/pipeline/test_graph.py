@@ -65,8 +65,6 @@ def test_imports_point_one_way():
     rank = [*LAYERS, "__init__", "__main__"].index
     for file, imports in IMPORTS.items():
         for ours, theirs in ((layer_of(file), layer_of(imported)) for imported in imports):
-            if ours[-2:] == ("bundling", "__main__"):  # A command, which nothing imports.
-                continue
             assert rank(theirs[0]) <= rank(ours[0]), f"{ours} imports {theirs}"
             if ours[0] in ("methods", "training"):
                 assert theirs[:2] != ("metrics", "quality"), f"{ours} imports {theirs}"

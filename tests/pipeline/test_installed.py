@@ -41,6 +41,7 @@ class Environment:
         return run(self.bin / program, *arguments, cwd=self.folder / cwd, status=status, **variables | changes)
 
     def check_styles(self):
+        self.run("restyle", "download", HF_HUB_OFFLINE="0")
         lines = self.run("restyle", "styles").stdout.splitlines()
         assert lines[::3] == ["negative", "positive", "formal", "informal", "neutral"]
         assert all(source[4:] not in output for source, output in zip(lines[1::3], lines[2::3], strict=True))
@@ -103,15 +104,13 @@ def use_wheel(repository, folder):
     environment.install(*folder.glob("*.whl"))
     write_csv(folder / "texts.csv", german_rows())
     environment.run("python", "-c", "import torch", status=1)
-    assert "1 changed" in environment.run("restyle", "transfer", "The waiter was rude.", "--to", "positive").stderr
     environment.check_styles()
+    assert "1 changed" in environment.run("restyle", "transfer", "The waiter was rude.", "--to", "positive").stderr
     nar = ROOT / "tests/store/formats/v1/nar"
     for command in (["train", "texts.csv", "--out", "model"], ["transfer", "a", "--to", "loud", "--model", nar]):
         assert "[pipeline]" in environment.run("restyle", *command, status=1).stderr
 
     environment.borrow_dependencies()
-    build = ["python", "-m", "restyle.methods.compact.bundling", "build", "default"]
-    assert "training text and grades are not installed" in environment.run(*build, status=1).stderr
     environment.check_score()
     environment.check_transfer_and_train("edit")
     return environment, environment.run_grid(["nar", "edit-search"])

@@ -99,7 +99,7 @@ class Model(TextRewriter):
     ) -> None:
         self._rewriter, self._origin, self._workers = rewriter, origin, 1 if rewriter.connect else workers
         self.styles, self._guarded, self._opinion = list(rewriter.corpus.styles), guarded, rewriter.opinion
-        self.batch_size = rewriter.batch_size
+        self.batch_size, self.is_large = rewriter.batch_size, rewriter.is_large
 
     def __getstate__(self) -> dict[str, Any]:
         left_out = ("_workers", "_rewriter") if self._origin else ("_workers",)

@@ -89,6 +89,8 @@ class TextRewriter(ABC):
     styles: list[str]
     batch_size: int
     """How many lines of a file to give it at a time."""
+    is_large = False
+    """Whether a copy of it takes so much memory that a file is by default rewritten by one process."""
     _workers = 1
     """It is not pickled, so that a worker starts none of its own."""
 

@@ -11,7 +11,7 @@ from restyle.core.model_folder import model_kind, reporting_damage
 from restyle.core.params import Params, parse
 from restyle.core.storage import read_json
 from restyle.data.corpus import CorpusInfo
-from restyle.methods import METHODS, method_named
+from restyle.methods import KINDS, method_of_kind
 
 PEER_KIND, REMOTE_KIND = "ctranslate2", "llm"
 CONVERTED_KIND = "converted"
@@ -22,7 +22,7 @@ PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32", EQUAL_PE
 EXPORTS = {"nar-onnx": "int8", "nar-onnx-float32": "float32"}
 """The conversions of `ar` and of `nar`, each with its precision."""
 ONE_LENGTH = "nar-b0"
-CUDA_KINDS = tuple(name for name in METHODS if method_named(name).on_gpu)
+CUDA_KINDS = tuple(kind for kind in KINDS if (method := method_of_kind(kind)) and method.on_gpu)
 
 Transfer = Callable[[list[str]], list[str]]
 

@@ -12,7 +12,7 @@ from restyle.cli.project import check, experiments, init, preflight, profile, pu
 from restyle.cli.ratings import ratings
 from restyle.cli.score import rank, score
 from restyle.cli.train import distill, train
-from restyle.cli.transfer import styles, transfer
+from restyle.cli.transfer import download, styles, transfer
 from restyle.core.errors import RestyleError, exit_on_error, naming_network_failures, needing
 from restyle.core.processes import exit_on_termination
 from restyle.core.terminal import tell
@@ -30,6 +30,7 @@ app = typer.Typer(help=_HELP, add_completion=False, pretty_exceptions_enable=Fal
 for command in (
     transfer,
     styles,
+    download,
     train,
     score,
     rank,

@@ -59,7 +59,8 @@ def transfer(
         float | None, Option(metavar="X", help="Leave a sentence whose rewrite has less confidence, from 0 to 1.")
     ] = None,
     workers: Annotated[
-        int | None, Option(metavar="N", min=1, help="Processes for a large input. By default one a core, up to 8.")
+        int | None,
+        Option(metavar="N", min=1, help="Processes for a large input. Unless the model is large, one a core."),
     ] = None,
     layout: Annotated[
         Literal["auto", "lines", "document"],
@@ -135,3 +136,13 @@ def styles(model: ModelFolder = None) -> None:
         if bundled:
             [best] = loaded.rewrite(_SOURCES[style], style)
             print(f"    {best.source}\n  → {best.output}  (confidence {best.confidence or 0:.2f})")
+
+
+def download() -> None:
+    """Fetch and prepare the default model, so that it runs without a network, and print where it is kept."""
+    from restyle.api.model import NAMED
+    from restyle.core.model_folder import read_description
+    from restyle.methods.adapter.method import KIND, Description
+    from restyle.methods.adapter.preparing import prepared
+
+    print(prepared(NAMED["default"], read_description(NAMED["default"], KIND, Description).base))

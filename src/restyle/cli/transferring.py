@@ -135,7 +135,7 @@ def carry_out(request: Request, given: Input, output: Path | None, form: str) ->
         if journal and journal.has_batches:
             tell("Resuming the run that was interrupted.")
     items, rewrite = _Items(request, given), partial(model.results, options=request.options)
-    workers = 1 if model.is_remote else request.workers
+    workers = 1 if model.is_remote else request.workers or (1 if model.is_large else None)
     with open_output(output, given, form) as write, progress_bar(total, beside_output=output is None) as advance:
         for batch in rewrite_stream(items, rewrite, model.batch_size, given.is_waiting, workers, journal):
             write(by_line(batch) if given.is_document else batch)

@@ -140,7 +140,7 @@ def read_json(path: Path) -> Any:
 
 
 def cache_folder() -> Path:
-    """Return the folder of converted judges, their answers and interrupted runs' batches. It is safe to delete."""
+    """Return the folder of converted networks, judges' answers and interrupted runs' batches. All are made again."""
     return Path(os.environ.get("RESTYLE_CACHE") or user_cache_path("restyle"))
 
 

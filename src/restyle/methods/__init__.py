@@ -17,7 +17,8 @@ METHODS = {
     "redecode": "restyle.methods.nar.method:REDECODE",
 }
 """A method goes by the name of its section in params.yaml, which is also the `kind` of its model folders."""
-_OTHER_KINDS = {"edit-search": "search"}
+KINDS = METHODS | {"edit-search": METHODS["search"], "adapter": "restyle.methods.adapter.method:ADAPTER"}
+"""Every kind of model that rewrites. Only the bundling stages train an `adapter`, so it has no section."""
 
 
 def method_named(name: str) -> "Method":
@@ -26,5 +27,5 @@ def method_named(name: str) -> "Method":
 
 def method_of_kind(kind: str) -> "Method | None":
     """Find the method of a kind of model, or None for a model that does not rewrite text, such as a classifier."""
-    name = _OTHER_KINDS.get(kind, kind)
-    return method_named(name) if name in METHODS else None
+    place = KINDS.get(kind)
+    return resolve_name(place) if place else None

@@ -66,6 +66,8 @@ class Rewriter(NamedTuple):
     """Whether its styles are opinions whatever their names, so that a rewrite may add or remove a negation."""
     batch_size: int = 128
     """How many lines of a file are rewritten at a time, which should take a few seconds at most."""
+    is_large: bool = False
+    """Whether its network takes so much memory that one process should run it, on every core."""
     offer: Callable[[list[str], str, float | None, int], list[list[Outcome]]] | None = None
     """It takes what `rewrite` does and a count, and gives each sentence about that many rewrites, with confidences."""
 

@@ -1,12 +1,14 @@
-"""Opening a network on CTranslate2."""
+"""Opening and running a network on CTranslate2."""
 
 import ctypes
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import ctranslate2
+import numpy as np
+from numpy.typing import NDArray
 
 from restyle.core.errors import RestyleError
 from restyle.core.processes import asked_threads
@@ -43,3 +45,26 @@ def per_process(open_network: Callable[[], Any]) -> Callable[[], Any]:
     opened = cache(lambda _process: open_network())
     opened(os.getpid())
     return lambda: opened(os.getpid())
+
+
+def batches_by_length(inputs: Sequence[list[str]], tokens: int) -> Iterator[list[int]]:
+    """Yield the rows of each batch of about that many tokens, from the shortest to the longest."""
+    order = sorted(range(len(inputs)), key=lambda row: len(inputs[row]))
+    while order:
+        size = max(1, tokens // (len(inputs[order[0]]) + 4))
+        yield order[:size]
+        order = order[size:]
+
+
+def first_word_odds(translator: Any, inputs: Sequence[list[str]], words: list[int], tokens: int) -> NDArray[np.float32]:
+    """Return the probability of each of these words coming first, given that one does, as [inputs, words]."""
+    logits = np.zeros((len(inputs), len(words)), np.float32)
+    for rows in batches_by_length(inputs, tokens):
+        results = translator.translate_batch(
+            [inputs[row] for row in rows], beam_size=1, max_decoding_length=1, return_logits_vocab=True
+        )
+        for row, result in zip(rows, results, strict=True):
+            step = result.logits[0][0].to_device(ctranslate2.Device.cpu).to(ctranslate2.DataType.float32)
+            logits[row] = np.asarray(step).ravel()[words]
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return odds / odds.sum(1, keepdims=True)

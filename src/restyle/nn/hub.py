@@ -3,22 +3,32 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
-from huggingface_hub.utils import disable_progress_bars
+from huggingface_hub.utils import disable_progress_bars, enable_progress_bars
 
 from restyle.core.errors import DownloadError, is_network_failure
+from restyle.core.terminal import tell
 from restyle.nn.settings import PretrainedModel
 
 
-def locate(model: PretrainedModel, advice: str = "") -> Path:
-    """Return the folder that holds the model, and download it if need be. The library retries a failed request."""
+def locate(model: PretrainedModel, advice: str = "", *, announced: bool = False) -> Path:
+    """Return the folder that holds the model, and download it if need be. The library retries a failed request.
+
+    An `announced` download gives its size first, and shows its progress.
+    """
     if Path(model.model).is_dir():
         return Path(model.model)
     disable_progress_bars()
+    fetch = partial(snapshot_download, model.model, revision=model.revision, allow_patterns=model.files)
     try:
-        return Path(snapshot_download(model.model, revision=model.revision, allow_patterns=model.files))
+        if announced and not is_fetched(model):
+            size = sum(file.file_size for file in fetch(dry_run=True) if file.will_download)
+            tell(f"Downloading {model.model} from huggingface.co, which is {size / 1e9:.1f} GB.")
+            enable_progress_bars()
+        return Path(fetch())
     except Exception as error:
         if not (isinstance(error, OSError | ValueError) or is_network_failure(error)):
             raise

@@ -13,9 +13,9 @@ from restyle.data.corpora.paradetox import FILE, LLAMA_FILE
 from restyle.data.corpora.rated import RATED_SETS
 from restyle.data.corpora.reviews import Reviews
 from restyle.data.corpora.settings import ParadetoxData
-from restyle.methods.compact.bundling import samples
+from default import samples
 from restyle.metrics.quality.fitting.examples import SENTENCES
-from written_pairs import ORIGINS
+from default.written_pairs import ORIGINS
 
 # The blob id is what `git hash-object` prints for the same bytes.
 HELLO = PinnedFile(

@@ -1,1 +1,1 @@
-"""A small pretrained network that both tells a sentence's style and rewrites it. The default bundled model is one."""
+"""A small pretrained network that both tells a sentence's style and rewrites it."""

@@ -3,18 +3,17 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ctranslate2
-import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from restyle.core.model_folder import reporting_damage
-from restyle.nn.ctranslate import per_process, placement
+from restyle.methods.compact.model import NO_STYLE
+from restyle.nn.ctranslate import batches_by_length, first_word_odds, per_process, placement
 
 START, PAD, END, UNKNOWN = SPECIAL = ("<s>", "<pad>", "</s>", "<unk>")
 POSITIONS = 256
@@ -45,31 +44,35 @@ def _open(folder: Path, options: dict[str, Any]) -> Any:
             )
 
 
-class Engine:
+class CompactEngine:
     """The decoder's first step gives a logit for each label, and its later steps write the rewrite."""
 
-    def __init__(self, folder: Path, device: str = "cpu") -> None:
+    def __init__(self, folder: Path, labels: list[str], device: str = "cpu") -> None:
         with reporting_damage(folder, Exception, file="tokenizer.json"):  # The library has no error of its own.
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._translator = per_process(partial(_open, folder.absolute(), placement(device)))
+        self._labels, self._translator = labels, per_process(partial(_open, folder.absolute(), placement(device)))
 
-    def labels(self, texts: Sequence[list[str]], to: str, count: int) -> NDArray[np.float32]:
-        """Return the probability of each label, as [texts, count]."""
-        logits, first = np.zeros((len(texts), count), np.float32), self.tokenizer.get_vocab_size()
-        for rows, requests in self._batches(texts, to):
-            results = self._translator().translate_batch(
-                requests, beam_size=1, max_decoding_length=1, return_logits_vocab=True
-            )
-            for row, result in zip(rows, results, strict=True):
-                step = result.logits[0][0].to_device(ctranslate2.Device.cpu).to(ctranslate2.DataType.float32)
-                logits[row] = np.asarray(step).ravel()[first : first + count]  # CUDA pads to a multiple of 16.
-        odds = np.exp(logits - logits.max(1, keepdims=True))
-        return odds / odds.sum(1, keepdims=True)
+    def spelling(self, character: str) -> str:
+        return character
 
-    def rewrites(self, texts: Sequence[list[str]], to: str, beam: int) -> list[dict[str, float]]:
-        """Return each text's finished rewrites, with their log-probabilities."""
-        found = [dict[str, float]() for _ in texts]
-        for rows, requests in self._batches(texts, to):
+    def fits(self, text: str) -> bool:
+        return len(tokenize(self.tokenizer, [text])[0]) <= MOST_TOKENS
+
+    def labels(self, texts: Sequence[str], to: str) -> list[tuple[float, float]]:
+        first = self.tokenizer.get_vocab_size()
+        words = list(range(first, first + len(self._labels)))
+        odds = first_word_odds(self._translator(), self._requests(texts, to), words, _BATCH_TOKENS)
+        rows = (dict(zip(self._labels, row, strict=True)) for row in odds.tolist())
+        return [(row[to], row.get(NO_STYLE, 0)) for row in rows]
+
+    def checks(self, pairs: Sequence[tuple[str, str]], to: str) -> list[float]:
+        """Check only that each rewrite has the style."""
+        return [there for there, _ in self.labels([rewrite for _, rewrite in pairs], to)]
+
+    def rewrites(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
+        found, every = [dict[str, float]() for _ in texts], self._requests(texts, to)
+        for rows in batches_by_length(every, _BATCH_TOKENS):
+            requests = [every[row] for row in rows]
             limit = min(POSITIONS, 3 * len(requests[-1]) // 2 + 10)
             results = self._translator().translate_batch(
                 requests,
@@ -86,9 +89,6 @@ class Engine:
                         found[row].setdefault(" ".join(self.tokenizer.decoder.decode(tokens).split()), score)
         return found
 
-    def _batches(self, texts: Sequence[list[str]], to: str) -> Iterator[tuple[list[int], list[list[str]]]]:
-        [style], order = tokenize(self.tokenizer, [to]), sorted(range(len(texts)), key=lambda row: len(texts[row]))
-        while order:
-            size = max(1, _BATCH_TOKENS // (len(texts[order[0]]) + 8))
-            rows, order = order[:size], order[size:]
-            yield rows, [request(texts[row], style) for row in rows]
+    def _requests(self, texts: Sequence[str], to: str) -> list[list[str]]:
+        style, *rows = tokenize(self.tokenizer, [to, *texts])
+        return [request(row, style) for row in rows]

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from restyle.core.errors import RestyleError
+from restyle.core.model_folder import read_description
+from restyle.methods.compact.model import KIND, Description
 from restyle.methods.compact.settings import CompactSettings
 from restyle.methods.method import Job, Method, ModelRequest, Plot, Step
 from restyle.methods.rewriter import Rewriter
@@ -26,12 +28,12 @@ def plan(request: ModelRequest) -> Iterator[Job]:
 
 
 def load(path: Path, device: str) -> Rewriter:
-    from restyle.methods.compact.model import CompactModel
+    from restyle.methods.checked_generator import CheckedGenerator
+    from restyle.methods.compact.engine import CompactEngine
 
-    model = CompactModel.load(path, device)
-    corpus, least = model.description.corpus, model.description.decoding.min_confidence
-    return Rewriter(
-        corpus, model.rewrite, has_strength=True, spaced=True, min_confidence=least, offer=model.alternatives
+    description = read_description(path, KIND, Description)
+    return CheckedGenerator(CompactEngine(path, description.labels, device), description.decoding).rewriter(
+        description.corpus
     )
 
 

@@ -1,0 +1,81 @@
+"""An adapted T5 on CTranslate2, in 8 bits. Nothing here needs torch."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+from numpy.typing import NDArray
+
+from restyle.core.errors import RestyleError
+from restyle.methods.adapter.preparing import prepared
+from restyle.methods.adapter.prompts import Grade, Need, Tokens, check_prompt, rewrite_prompt
+from restyle.nn.ctranslate import batches_by_length, first_word_odds, per_process, placement
+from restyle.nn.settings import PretrainedModel
+
+MOST_TOKENS = 128
+"""A sentence with more tokens is left whole, and is never cut off."""
+_BATCH_TOKENS = 256
+"""Beam search keeps about 1 MB for each token of a batch."""
+
+
+class AdapterEngine:
+    """It opens the network at its first sentence, so that a mistaken command fails before anything is downloaded."""
+
+    def __init__(self, folder: Path, base: PretrainedModel, device: str = "cpu") -> None:
+        self._folder, self._base, self._placement = folder.absolute(), base, placement(device)
+
+    @cached_property
+    def _opened(self) -> tuple[Tokens, Callable[[], Any]]:
+        network = prepared(self._folder, self._base)
+        try:
+            translator = partial(ctranslate2.Translator, str(network), compute_type="int8", **self._placement)
+            return Tokens(network), per_process(translator)
+        except Exception as error:  # The tokeniser's library has no error of its own.
+            raise RestyleError(f"Cannot open {network} ({error}). Delete that folder, and it is made again.") from None
+
+    @property
+    def _tokens(self) -> Tokens:
+        return self._opened[0]
+
+    def spelling(self, character: str) -> str:
+        return self._tokens.spelling(character)
+
+    def fits(self, text: str) -> bool:
+        return len(self._tokens.ids(text)) <= MOST_TOKENS
+
+    def labels(self, texts: Sequence[str], to: str) -> list[tuple[float, float]]:
+        odds = self._first_words([rewrite_prompt(text, to) for text in texts], list(Need))
+        return [(there, nowhere) for _, there, nowhere in odds.tolist()]
+
+    def checks(self, pairs: Sequence[tuple[str, str]], to: str) -> list[float]:
+        odds = self._first_words([check_prompt(*pair, to) for pair in pairs], [Grade.KEEPABLE, Grade.STYLE])
+        return list(odds[:, 0].tolist())
+
+    def rewrites(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
+        prompts = [self._tokens.of(rewrite_prompt(text, to)) for text in texts]
+        found = [dict[str, float]() for _ in texts]
+        for rows in batches_by_length(prompts, _BATCH_TOKENS):
+            limit = 3 * len(prompts[rows[-1]]) // 2 + 10
+            results = self._opened[1]().translate_batch(
+                [prompts[row] for row in rows],
+                [self._tokens.of(Need.CHANGE, ended=False)] * len(rows),
+                beam_size=beam,
+                num_hypotheses=beam,
+                length_penalty=0,
+                max_decoding_length=limit,
+                return_scores=True,
+            )
+            for row, result in zip(rows, results, strict=True):
+                for (_, *tokens), score in zip(result.hypotheses, result.scores, strict=True):
+                    text = self._tokens.text(tokens)
+                    # Every special token is written with "<", which the network cannot spell.
+                    if text and len(tokens) < limit - 1 and "<" not in text:
+                        found[row].setdefault(text, score)
+        return found
+
+    def _first_words(self, prompts: list[str], answers: list[str]) -> NDArray[np.float32]:
+        words = [self._tokens.ids(answer)[0] for answer in answers]
+        return first_word_odds(self._opened[1](), list(map(self._tokens.of, prompts)), words, 2 * _BATCH_TOKENS)

@@ -1,0 +1,59 @@
+"""What is known of a rewrite, and the confidence that follows from it."""
+
+import math
+from collections import Counter
+from typing import Literal, NamedTuple
+
+import regex
+from pydantic import Field
+
+from restyle.core.params import Schema
+
+Weights = dict[Literal["bias", "doubt", "share", "turned", "needed", "shortened", "marks_only"], float]
+
+
+class Calibration(Schema):
+    """A logistic regression from what is known of a rewrite to its confidence. `RewriteFeatures` explains the terms."""
+
+    weights: Weights = Field(default={"bias": 1.0, "doubt": -1.0, "turned": 0.5, "needed": 0.25})
+    styles: dict[str, Weights] = Field(default_factory=dict)
+    """Each target style adds its own to the shared weights."""
+
+
+_SUREST = 1e-4
+
+
+class RewriteFeatures(NamedTuple):
+    """What is known of a rewrite."""
+
+    doubt: float
+    """The log of one plus the rewrite's negative log-likelihood, which is 0 where the network is certain."""
+    share: float
+    """The log of its share of the probability of all the rewrites that were offered."""
+    turned: float
+    """The log-odds that the network's check gives it."""
+    needed: float
+    """The log-odds that its source needed a change."""
+    shortened: float
+    """The log of 1 more than the number of words by which it is shorter than its source."""
+    marks_only: float
+    """1 if it changes only case and punctuation."""
+
+    @classmethod
+    def of(cls, source: str, rewrite: str, offers: dict[str, float], turned: float, needed: float) -> "RewriteFeatures":
+        """Measure a rewrite. `offers` has each rewrite's log-probability. `turned` and `needed` are probabilities."""
+        old, new = (Counter(regex.findall(r"[\w']+", text.lower())) for text in (source, rewrite))
+        own, best = offers[rewrite], max(offers.values())
+        share = own - best - math.log(sum(math.exp(score - best) for score in offers.values()))
+        shortened = math.log1p(max(0, old.total() - new.total()))
+        return cls(math.log1p(-own), share, _log_odds(turned), _log_odds(needed), shortened, float(old == new))
+
+    def confidence(self, calibration: Calibration, to: str) -> float:
+        terms, weights = {"bias": 1.0, **self._asdict()}, (calibration.weights, calibration.styles.get(to, {}))
+        total = sum(terms[name] * weight for some in weights for name, weight in some.items())
+        return 0.5 + math.tanh(total / 2) / 2
+
+
+def _log_odds(probability: float) -> float:
+    probability = min(max(probability, _SUREST), 1 - _SUREST)
+    return math.log(probability / (1 - probability))

@@ -1,0 +1,177 @@
+"""Training, merging and running an adapter, on a tiny T5."""
+
+import shutil
+import string
+import sys
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
+
+import restyle
+from restyle.core.errors import RestyleError
+from restyle.core.model_folder import create_model_folder
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.adapter.engine import MOST_TOKENS, AdapterEngine
+from restyle.methods.adapter.method import KIND, Description
+from restyle.methods.adapter.network import AdaptedLinear, AdaptedNetwork, Adapter
+from restyle.methods.adapter.preparing import prepared
+from restyle.methods.adapter.prompts import Grade, Need, Tokens, rewrite_prompt
+from restyle.methods.adapter.training import AdapterTask, Lesson
+from restyle.methods.adapter.weights import ADAPTER, read_adapter, write_adapter
+from restyle.methods.decoding import Decoding
+from restyle.nn import loop
+from restyle.nn.devices import CPU
+from restyle.nn.settings import PretrainedModel, TrainSettings
+from restyle.text.model_input import ModelInput
+from support import run
+
+THINGS = ["soup", "room", "film", "tea"]
+WORDS = "Edit Fine None yes no style Rewrite to be positive Old New Is it now and correct The was bad good here"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RESTYLE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    words = [(f"▁{word}", -1.0) for word in (*WORDS.split(), *THINGS)]
+    letters = [(letter, -5.0) for letter in f"▁{string.ascii_letters}.:?/>é"]
+    tokenizer = Tokenizer(models.Unigram([("<pad>", 0), ("</s>", 0), ("<unk>", 0), *words, *letters], 2))
+    tokenizer.add_special_tokens(["<pad>", "</s>", "<unk>"])
+    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()
+    tokenizer.decoder = decoders.Metaspace()
+    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 96, "d_model": 64, "d_kv": 16, "d_ff": 96, "num_layers": 2, "num_heads": 4}
+    config = transformers.T5Config(**sizes, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
+    t5 = transformers.T5ForConditionalGeneration(config)
+    t5.lm_head.weight = torch.nn.Parameter(torch.randn(96, 64) / 4)
+    t5.save_pretrained(folder := tmp_path_factory.mktemp("base"))
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return PretrainedModel(model=str(folder), revision=None), folder
+
+
+def lessons(tokens):
+    for thing in THINGS:
+        bad, good, plain = (f"The {thing} was {word}." for word in ("bad", "good", "here"))
+        yield Lesson.rewrite(tokens, bad, "positive", good)
+        yield Lesson.label(tokens, good, "positive", Need.IN_STYLE)
+        yield Lesson.label(tokens, plain, "positive", Need.NO_STYLE)
+        yield Lesson.check(tokens, bad, "positive", good, Grade.KEEPABLE)
+        yield Lesson.check(tokens, bad, "positive", plain, Grade.STYLE)
+
+
+@pytest.fixture(scope="module")
+def trained(base, tmp_path_factory):
+    network, taught = AdaptedNetwork(base[1], 8, CPU, eight_bits=False), list(lessons(Tokens(base[1])))
+    rates = {"learning_rate": 0.01, "warmup_steps": 10, "decay": "linear", "beta2": 0.98, "clip_norm": 1}
+    settings = TrainSettings(steps=200, batch_size=20, evaluate_every=200, **rates)
+    loop.train(AdapterTask(network, taught, taught, 20, 0), settings, 0, loop.Session(CPU))
+    corpus = CorpusInfo(styles=["positive"], tokenizer={}, training_text="invented")
+    description = Description(corpus=corpus, base=base[0], decoding=Decoding(beam=2, min_confidence=0.5))
+    with create_model_folder(folder := tmp_path_factory.mktemp("models") / "model", KIND, description) as draft:
+        write_adapter(draft / ADAPTER, network.matrices())
+    return network, folder
+
+
+def test_it_learns_to_label_to_rewrite_and_to_check(base, trained):
+    texts = [f"The tea was {word}." for word in ("bad", "good", "here")]
+    results = restyle.load(trained[1]).rewrite(texts, "positive")
+    assert [result.output for result in results] == [texts[1], *texts[1:]]
+    assert [result.status for result in results] == ["changed", "already in style", "no change found"]
+    right, wrong = AdapterEngine(trained[1], base[0]).checks([(texts[0], text) for text in texts[1:]], "positive")
+    assert right > 0.9 > 0.1 > wrong
+
+
+def test_the_merged_network_gives_the_probabilities_of_the_one_that_was_trained(base, trained):
+    tokens, texts = Tokens(base[1]), ["tea", "The bad here good.", "Quite another film was", "no no"]
+    words = [tokens.ids(need)[0] for need in Need]
+    for text, found in zip(texts, AdapterEngine(trained[1], base[0]).labels(texts, "positive"), strict=True):
+        prompt = torch.tensor([tokens.ids(rewrite_prompt(text, "positive"))])
+        logits = trained[0].t5(prompt, decoder_input_ids=torch.zeros(1, 1, dtype=torch.long)).logits
+        assert found == pytest.approx(logits[0, 0, words].softmax(0)[1:].tolist(), abs=0.05)
+
+
+def test_training_goes_on_from_a_stored_adapter(base, trained):
+    again, taught = AdaptedNetwork(base[1], 8, CPU, eight_bits=False), list(lessons(Tokens(base[1])))
+    task = AdapterTask(again, taught, taught, 20, 0)
+    assert task.evaluate()["score"] < -5
+    again.start_from(read_adapter(trained[1] / ADAPTER))
+    assert task.evaluate()["score"] > -0.2
+
+
+def test_a_batch_has_the_loss_of_its_lessons_one_by_one(base):
+    network, taught = AdaptedNetwork(base[1], 8, CPU, eight_bits=False), list(lessons(Tokens(base[1])))
+    together, alone = (AdapterTask(network, taught, taught, size, 0).evaluate() for size in (20, 1))
+    assert together == pytest.approx(alone, rel=1e-4)
+
+
+@given(st.integers(0, 1000), st.floats(-6, 3))
+def test_products_in_8_bits_give_nearly_the_outputs_and_gradients_of_floats(seed, size):
+    torch.manual_seed(seed)
+    weight, inputs, back = torch.randn(48, 32) * torch.rand(48, 1), torch.randn(2, 5, 32), torch.randn(2, 5, 48)
+    inputs[0, 0] = back[0, 1] = 0
+    found = []
+    for eight_bits in (False, True):
+        own = (inputs * 10**size).requires_grad_()
+        outputs = AdaptedLinear(weight, Adapter(32, 48, 2), eight_bits=eight_bits)(own)
+        outputs.backward(back * 10**size)
+        found.append((outputs, own.grad))
+    for exact, rounded in zip(*found, strict=True):
+        assert (exact - rounded).norm() < 0.02 * exact.norm()
+
+
+@given(st.text(st.sampled_from([*"ab é/s>", "ñ", "<", "…", "\u0303", "好", "\ud83d", "\0", "▁"]), max_size=12))
+def test_the_network_can_write_back_all_that_it_reads(base, text):
+    tokens = Tokens(base[1])
+    read = ModelInput.of(text, tokens.spelling, calm=False)
+    assert tokens.text(tokens.of(read.text, ended=False)) == " ".join(read.text.split())
+
+
+def test_a_letter_that_it_cannot_spell_is_read_as_the_nearest_and_is_never_rewritten(base):
+    read = ModelInput.of("The piña was bad", Tokens(base[1]).spelling, calm=False)
+    assert read.text == "The pina was bad"
+    assert read.changes("The pina was good") == [(13, 16, "good")]
+    assert read.changes("The Pina was good") == []
+
+
+def test_a_sentence_over_the_limit_is_left_whole(trained):
+    [result] = restyle.load(trained[1]).rewrite(text := f"The {'q' * MOST_TOKENS} was bad.", "positive")
+    assert (result.output, result.status) == (text, "not transferred")
+
+
+def test_it_is_prepared_once_without_torch_and_then_needs_no_base(base, trained, tmp_path):
+    folder, own = shutil.copytree(trained[1], tmp_path / "model"), shutil.copytree(base[1], tmp_path / "base")
+    (folder / "model.json").write_text((folder / "model.json").read_text().replace(str(base[1]), str(own)))
+    program = "import sys; sys.modules.update(torch=None); from restyle.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "transfer", "The tea was bad.", "--model", folder, "--to"]
+    assert "Preparing" not in run(*command, "pirate", status=1).stderr
+    assert "Preparing" in run(*command, "positive").stderr
+    shutil.rmtree(own)
+    again = run(*command, "positive")
+    assert (again.stdout, "Preparing" in again.stderr) == ("The tea was good.\n", False)
+
+
+def test_another_adapter_is_not_run_from_the_first_ones_network(base, trained, tmp_path):
+    matrices = read_adapter(trained[1] / ADAPTER)
+    write_adapter(tmp_path / ADAPTER, {name: np.zeros_like(matrix) for name, matrix in matrices.items()})
+    assert prepared(tmp_path, base[0]) != prepared(trained[1], base[0])
+
+
+def test_damage_to_the_adapter_or_to_the_prepared_network_is_reported(base, trained, tmp_path, monkeypatch):
+    monkeypatch.setenv("RESTYLE_CACHE", str(tmp_path / "cache"))
+    folder = shutil.copytree(trained[1], tmp_path / "model")
+    for file, message in ((prepared(folder, base[0]) / "model.bin", "Delete that"), (folder / ADAPTER, "is damaged")):
+        for damage in (lambda file: file.write_bytes(file.read_bytes()[:999]), type(file).unlink):
+            damage(file)
+            with pytest.raises(RestyleError, match=message):
+                restyle.load(folder).transfer("The tea was bad.", "positive")
