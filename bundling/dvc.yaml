@@ -33,7 +33,7 @@ stages:
   rewrite_drafts:
     cmd: >-
       sh ../stages/run.sh default.drafting:rewrite_drafts
-      --adapter data/default/draft.safetensors --out data/default/to-grade/draft.jsonl
+      --draft data/default/draft.safetensors --out data/default/to-grade/draft.jsonl
     deps: [../data/default/draft.safetensors, fingerprints/rewrite_drafts.json]
     outs: [../data/default/to-grade/draft.jsonl: {cache: false}]
 

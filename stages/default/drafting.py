@@ -1,7 +1,6 @@
 """The draft's rewrites of sentences that it has not seen. Once they are graded, they teach the check."""
 
 import random
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,12 +8,16 @@ from tempfile import TemporaryDirectory
 import regex
 
 from default import DATA
+from default.lessons import pair_lessons
 from default.recipe import teaching
 from default.rows import Row, write_rows
 from default.samples import draw
+from default.training import smoothed_draft
 from default.written_pairs import fetch_texts, read_written_pairs
 from restyle.methods.adapter.engine import AdapterEngine
-from restyle.methods.adapter.weights import ADAPTER
+from restyle.methods.adapter.prompts import Tokens
+from restyle.methods.adapter.weights import ADAPTER, write_adapter
+from restyle.nn.hub import locate
 from restyle.text.guard.check import changed_fact, names_an_opinion
 from restyle.text.model_input import ModelInput
 from restyle.text.sentences import sentence_spans
@@ -53,7 +56,8 @@ def rewrite_drafts(stage: Stage) -> None:
     rng, rows = random.Random(recipe.seed), list[Row]()
     pools = {origin: unseen_sentences(origin, own, used, rng) for origin, own in texts.items()}
     with TemporaryDirectory() as folder:
-        shutil.copyfile(stage.values["adapter"], Path(folder, ADAPTER))
+        lessons, _ = pair_lessons(Tokens(locate(recipe.base)), recipe)
+        write_adapter(Path(folder, ADAPTER), smoothed_draft(stage, lessons).matrices())
         engine = AdapterEngine(Path(folder), recipe.base, str(stage.device))
         for to, counts in _WANTED.items():
             for origin, count in counts.items():

@@ -21,6 +21,8 @@ from restyle.nn.settings import TrainSettings
 from restyle.report.published import md5
 from stage import Stage
 
+_TYPICAL = 24
+
 
 def draft(stage: Stage) -> None:
     """Teach labels and rewrites. The draft's own rewrites are then graded, for the second round."""
@@ -38,19 +40,27 @@ def finish(stage: Stage) -> None:
     graded, held = (graded_lessons(own, tokens, recipe) for own in (rows[recipe.dev // 2 :], rows[: recipe.dev // 2]))
     pairs, dev = pair_lessons(tokens, recipe)
     lessons = [*graded, *pairs[first.steps * first.batch_size :]][: settings.steps * settings.batch_size]
-    network = _network(recipe, stage.device)
+    _teach(stage, smoothed_draft(stage, pairs), lessons, [*dev[: recipe.dev // 2], *held], settings)
+
+
+def smoothed_draft(stage: Stage, lessons: list[Lesson]) -> AdaptedNetwork:
+    """Open the draft, and smooth its features as the first few of the lessons show them."""
+    network, typical = _network(recipe := teaching(), stage.device), lessons[:_TYPICAL]
     network.start_from(read_adapter(Path(stage.values["draft"])))
-    _teach(stage, network, lessons, [*dev[: recipe.dev // 2], *held], settings)
+    network.smooth(AdapterTask(network, typical, typical, _TYPICAL // 2, recipe.seed).evaluate)
+    return network
 
 
 def _network(recipe: Teaching, device: torch.device) -> AdaptedNetwork:
     reseed(device, recipe.seed)
-    return AdaptedNetwork(locate(recipe.base), recipe.rank, device, eight_bits=has_fast_integers(device))
+    return AdaptedNetwork(locate(recipe.base), recipe.rank, device)
 
 
 def _teach(
     stage: Stage, network: AdaptedNetwork, lessons: list[Lesson], dev: list[Lesson], settings: TrainSettings
 ) -> None:
+    if has_fast_integers(stage.device):
+        network.round_to_8_bits()
     seed, checkpoint = teaching().seed, Path("data", "_checkpoints", f"{md5(Path(stage.values['fingerprint']))}.pt")
     task = AdapterTask(network, lessons, dev, settings.batch_size, seed)
     curve = loop.train(task, settings, seed, loop.Session(stage.device, checkpoint))

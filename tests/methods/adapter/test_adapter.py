@@ -3,8 +3,8 @@
 import shutil
 import string
 import sys
+from itertools import product
 
-import numpy as np
 import pytest
 import torch
 import transformers
@@ -72,10 +72,11 @@ def lessons(tokens):
 
 @pytest.fixture(scope="module")
 def trained(base, tmp_path_factory):
-    network, taught = AdaptedNetwork(base[1], 8, CPU, eight_bits=False), list(lessons(Tokens(base[1])))
+    network, taught = AdaptedNetwork(base[1], 8, CPU), list(lessons(Tokens(base[1])))
     rates = {"learning_rate": 0.01, "warmup_steps": 10, "decay": "linear", "beta2": 0.98, "clip_norm": 1}
     settings = TrainSettings(steps=200, batch_size=20, evaluate_every=200, **rates)
-    loop.train(AdapterTask(network, taught, taught, 20, 0), settings, 0, loop.Session(CPU))
+    loop.train(task := AdapterTask(network, taught, taught, 20, 0), settings, 0, loop.Session(CPU))
+    network.smooth(task.evaluate)
     corpus = CorpusInfo(styles=["positive"], tokenizer={}, training_text="invented")
     description = Description(corpus=corpus, base=base[0], decoding=Decoding(beam=2, min_confidence=0.5))
     with create_model_folder(folder := tmp_path_factory.mktemp("models") / "model", KIND, description) as draft:
@@ -102,15 +103,30 @@ def test_the_merged_network_gives_the_probabilities_of_the_one_that_was_trained(
 
 
 def test_training_goes_on_from_a_stored_adapter(base, trained):
-    again, taught = AdaptedNetwork(base[1], 8, CPU, eight_bits=False), list(lessons(Tokens(base[1])))
+    again, taught = AdaptedNetwork(base[1], 8, CPU), list(lessons(Tokens(base[1])))
     task = AdapterTask(again, taught, taught, 20, 0)
     assert task.evaluate()["score"] < -5
     again.start_from(read_adapter(trained[1] / ADAPTER))
     assert task.evaluate()["score"] > -0.2
 
 
+def test_smoothing_changes_no_result_and_makes_8_bits_more_exact_where_a_feature_is_outsized(base):
+    taught, prompt, logits = list(lessons(Tokens(base[1]))), torch.tensor([[5, 9, 1]]), {}
+    for smooth, rounded in product((False, True), repeat=2):
+        network = AdaptedNetwork(base[1], 8, CPU)
+        network.t5.decoder.final_layer_norm.weight[0] *= 100
+        network.t5.lm_head.weight[:, 0] /= 100
+        if smooth:
+            network.smooth(AdapterTask(network, taught, taught, 20, 0).evaluate)
+        if rounded:
+            network.round_to_8_bits()
+        logits[smooth, rounded] = network.t5(prompt, decoder_input_ids=prompt).logits
+    errors = {key: (own - logits[False, False]).norm() for key, own in logits.items()}
+    assert errors[True, False] < 1e-3 < errors[True, True] < errors[False, True] / 2
+
+
 def test_a_batch_has_the_loss_of_its_lessons_one_by_one(base):
-    network, taught = AdaptedNetwork(base[1], 8, CPU, eight_bits=False), list(lessons(Tokens(base[1])))
+    network, taught = AdaptedNetwork(base[1], 8, CPU), list(lessons(Tokens(base[1])))
     together, alone = (AdapterTask(network, taught, taught, size, 0).evaluate() for size in (20, 1))
     assert together == pytest.approx(alone, rel=1e-4)
 
@@ -123,7 +139,10 @@ def test_products_in_8_bits_give_nearly_the_outputs_and_gradients_of_floats(seed
     found = []
     for eight_bits in (False, True):
         own = (inputs * 10**size).requires_grad_()
-        outputs = AdaptedLinear(weight, Adapter(32, 48, 2), eight_bits=eight_bits)(own)
+        linear = AdaptedLinear(weight, Adapter(32, 48, 2))
+        if eight_bits:
+            linear.round_to_8_bits()
+        outputs = linear(own)
         outputs.backward(back * 10**size)
         found.append((outputs, own.grad))
     for exact, rounded in zip(*found, strict=True):
@@ -163,7 +182,7 @@ def test_it_is_prepared_once_without_torch_and_then_needs_no_base(base, trained,
 
 def test_another_adapter_is_not_run_from_the_first_ones_network(base, trained, tmp_path):
     matrices = read_adapter(trained[1] / ADAPTER)
-    write_adapter(tmp_path / ADAPTER, {name: np.zeros_like(matrix) for name, matrix in matrices.items()})
+    write_adapter(tmp_path / ADAPTER, {name: 2 * matrix for name, matrix in matrices.items()})
     assert prepared(tmp_path, base[0]) != prepared(trained[1], base[0])
 
 

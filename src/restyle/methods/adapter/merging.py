@@ -11,7 +11,7 @@ from safetensors import safe_open
 
 from restyle.core.storage import read_json
 from restyle.methods.adapter.prompts import END, START, UNKNOWN, Tokens
-from restyle.methods.adapter.weights import Matrices, quantized
+from restyle.methods.adapter.weights import Matrices, norm_before, quantized
 
 
 class _Weights:
@@ -24,6 +24,10 @@ class _Weights:
             weight: NDArray[np.float32] = stored.get_tensor(f"{name}.weight")
         if f"{name}.up" in self._adapter:
             weight += self._adapter[f"{name}.up"].T @ self._adapter[f"{name}.down"]
+        if f"{name}.smoothing" in self._adapter:
+            weight /= self._adapter[f"{name}.smoothing"][0]
+        if (smoothing := self._adapter.get(f"{norm_before(name)}.smoothing")) is not None:
+            weight *= smoothing
         return weight
 
     def fill(self, layer: Any, *names: str) -> None:

@@ -1,5 +1,6 @@
 """A frozen T5 with a low-rank adapter on each matrix (Hu et al. 2022), for training."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +8,14 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from restyle.methods.adapter.weights import Matrices
+from restyle.methods.adapter.weights import Matrices, norm_before
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 _GAIN = 2.0
 """Multiplies the adapter's output. It is the paper's α / r."""
+_TINY, _MOST_SMOOTHING = 1e-9, 32
 
 
 def _to_8_bits(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -46,13 +48,15 @@ class Adapter(nn.Module):
 
 
 class AdaptedLinear(nn.Module):
-    def __init__(self, weight: Tensor, adapter: Adapter | None, *, eight_bits: bool) -> None:
+    def __init__(self, weight: Tensor, adapter: Adapter | None) -> None:
         super().__init__()
-        self.adapter, self.steps = adapter, None
-        if eight_bits:
-            weight, steps = _to_8_bits(weight)
-            self.steps = steps.flatten()
-        self.weight = nn.Buffer(weight)
+        self.weight: Tensor = nn.Buffer(weight)
+        self.adapter = adapter
+        self.steps: Tensor | None = None
+
+    def round_to_8_bits(self) -> None:
+        self.weight, steps = _to_8_bits(self.weight)
+        self.steps = steps.flatten()
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
@@ -68,30 +72,64 @@ def has_fast_integers(device: torch.device) -> bool:
 
 
 class AdaptedNetwork:
-    def __init__(self, base: Path, rank: int, device: torch.device, *, eight_bits: bool) -> None:
+    """Its methods are called in the order in which they stand here, and each may be left out."""
+
+    def __init__(self, base: Path, rank: int, device: torch.device) -> None:
         t5 = transformers.T5ForConditionalGeneration.from_pretrained(base, use_safetensors=True, dtype=torch.float32)
         t5.requires_grad_(False).eval()
-        self._named: dict[str, Adapter] = {}
-        for name in [name for name, module in t5.named_modules() if isinstance(module, nn.Linear)]:
-            weight = t5.get_submodule(name).weight.detach()
-            if name != "lm_head":
-                self._named[name] = Adapter(weight.shape[1], weight.shape[0], rank)
-            t5.set_submodule(name, AdaptedLinear(weight, self._named.get(name), eight_bits=eight_bits))
-        for name in [name for name, _ in t5.named_modules() if name.endswith(".act")]:
-            t5.set_submodule(name, nn.GELU(approximate="tanh"))  # The library spells this out in eight passes.
+        self._linears, self._smoothing = dict[str, AdaptedLinear](), dict[str, Tensor]()
+        for name, module in list(t5.named_modules()):
+            if isinstance(module, nn.Linear):
+                adapter = None if name == "lm_head" else Adapter(module.in_features, module.out_features, rank)
+                self._linears[name] = AdaptedLinear(module.weight.detach(), adapter)
+                t5.set_submodule(name, self._linears[name])
+            elif name.endswith(".act"):
+                t5.set_submodule(name, nn.GELU(approximate="tanh"))  # The library spells this out in eight passes.
         self.t5 = t5.to(device)
+        self._named = {name: linear.adapter for name, linear in self._linears.items() if linear.adapter}
         self.adapters = nn.ModuleList(self._named.values())
         """All that is trained, and so all that a checkpoint holds."""
-
-    def matrices(self) -> Matrices:
-        return {
-            f"{name}.{part}": matrix.detach().cpu().numpy()
-            for name, adapter in self._named.items()
-            for part, matrix in (("down", adapter.down), ("up", adapter.up * _GAIN))
-        }
 
     @torch.no_grad()
     def start_from(self, matrices: Matrices) -> None:
         for name, adapter in self._named.items():
             adapter.down.copy_(torch.from_numpy(matrices[f"{name}.down"]))
             adapter.up.copy_(torch.from_numpy(matrices[f"{name}.up"]) / _GAIN)
+
+    @torch.no_grad()
+    def smooth(self, run: Callable[[], object]) -> None:
+        """Scale down the features that are large while `run` uses the network, and their weights up (Xiao et al. 2023).
+
+        A few features of a T5 are some thirty times the size of the rest, which 8 bits would then round coarsely.
+        """
+        readers, peaks = dict[str, list[AdaptedLinear]](), dict[nn.Module, Tensor]()
+        for name, linear in self._linears.items():
+            if norm := norm_before(name):
+                readers.setdefault(norm, []).append(linear)
+
+        def record(module: nn.Module, _inputs: object, outputs: Tensor) -> None:
+            peaks[module] = outputs.abs().amax((0, 1)).clamp(min=peaks.get(module, _TINY))
+
+        hooks = [self.t5.get_submodule(norm).register_forward_hook(record) for norm in readers]
+        run()
+        for hook, (norm, linears) in zip(hooks, readers.items(), strict=True):
+            hook.remove()
+            module = self.t5.get_submodule(norm)
+            ratio = peaks[module] / torch.stack([linear.weight.abs().amax(0) for linear in linears]).amax(0)
+            scale = self._smoothing[norm] = (ratio / ratio.median()).sqrt().clamp(1, _MOST_SMOOTHING)
+            module.weight.div_(scale)
+            for linear in linears:
+                linear.weight = linear.weight * scale
+                if linear.adapter:
+                    linear.adapter.down.mul_(scale)
+
+    def round_to_8_bits(self) -> None:
+        for linear in self._linears.values():
+            linear.round_to_8_bits()
+
+    def matrices(self) -> Matrices:
+        found = {f"{norm}.smoothing": scale[None] for norm, scale in self._smoothing.items()}
+        for name, adapter in self._named.items():
+            found[f"{name}.down"] = adapter.down / self._smoothing.get(norm_before(name) or "", 1)
+            found[f"{name}.up"] = adapter.up * _GAIN
+        return {name: matrix.detach().cpu().numpy() for name, matrix in found.items()}
