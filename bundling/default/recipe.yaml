@@ -9,7 +9,7 @@ teaching:
 
 # The draft learns from as many of the pairs as fit in its steps, each once.
 draft: {steps: 600, batch_size: 16, learning_rate: 0.0015, warmup_steps: 20, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 100}
-finish: {steps: 620, batch_size: 16, learning_rate: 0.001, warmup_steps: 20, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 155}
+finish: {steps: 660, batch_size: 16, learning_rate: 0.001, warmup_steps: 20, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 220}
 
 decoding:
   beam: 4

@@ -52,8 +52,8 @@ def threshold(rows: list[Row], wanted: Choice) -> float:
     """Find the lowest threshold at which each style has the wanted precision, and enough is left unchanged."""
     styles = [[row for row in rows if row["to"] == to] for to in {row["to"] for row in rows}]
     for least in (percent / 100 for percent in range(50, 100)):
-        precise = all(made.count >= wanted.precision * made.of for made, *_ in (shares(own, least) for own in styles))
-        if precise and (left := shares(rows, least)[-1]).count >= wanted.unchanged * left.of:
+        precise = all(made.part >= wanted.precision * made.of for made, *_ in (shares(own, least) for own in styles))
+        if precise and (left := shares(rows, least)[-1]).part >= wanted.unchanged * left.of:
             return least
     raise RestyleError("No threshold gives the wanted precision on dev.")
 

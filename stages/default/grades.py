@@ -28,11 +28,11 @@ def with_grades(rows: list[Row], split: str) -> list[Row]:
 
 
 class Share(NamedTuple):
-    count: int
+    part: int
     of: int
 
     def __str__(self) -> str:
-        return f"{self.count / self.of:.0%} of {self.of}" if self.of else ""
+        return f"{self.part / self.of:.0%} of {self.of}" if self.of else ""
 
 
 def shares(rows: Sequence[Row], least: float) -> list[Share]:

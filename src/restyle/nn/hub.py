@@ -1,10 +1,11 @@
 """Fetching pretrained models from huggingface.co. Every judge, encoder and base network comes through here."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import snapshot_download
 from huggingface_hub.utils import disable_progress_bars, enable_progress_bars
@@ -22,7 +23,7 @@ def locate(model: PretrainedModel, advice: str = "", *, announced: bool = False)
     if Path(model.model).is_dir():
         return Path(model.model)
     disable_progress_bars()
-    fetch = partial(snapshot_download, model.model, revision=model.revision, allow_patterns=model.files)
+    fetch: Callable[..., Any] = partial(snapshot_download, model.model, revision=model.revision, allow_patterns=model.files)
     try:
         if announced and not is_fetched(model):
             size = sum(file.file_size for file in fetch(dry_run=True) if file.will_download)

@@ -44,7 +44,7 @@ class Tokens:
         self.spelling = cache(self._spelling)
 
     def of(self, text: str, *, ended: bool = True) -> list[str]:
-        return [*map(self.tokenizer.id_to_token, self.ids(text, ended=ended))]
+        return [str(self.tokenizer.id_to_token(number)) for number in self.ids(text, ended=ended)]
 
     def ids(self, text: str, *, ended: bool = True) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=ended).ids)

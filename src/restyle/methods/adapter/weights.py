@@ -4,6 +4,7 @@ It may also hold a `smoothing` for each normalisation, which changes no result b
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +31,7 @@ def quantized(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np
 
 def write_adapter(path: Path, matrices: Matrices) -> None:
     """Store `NAME.down`, [rank, inputs], `NAME.up`, [rank, outputs], and `NAME.smoothing`, [1, width], in 8 bits."""
-    stored = {}
+    stored = dict[str, NDArray[Any]]()
     for name, matrix in matrices.items():
         stored[name], stored[f"{name}_scale"] = quantized(matrix)
     path.write_bytes(save(stored))
