@@ -94,6 +94,7 @@ def test_a_resumed_run_has_the_alternatives_of_its_finished_batches(tmp_path, mo
     [
         (MODEL, 11, "from 0 to 10"),
         (MODEL, 1.5, "a whole number"),
+        (MODEL, 2.0, "a whole number"),
         (Model(Rewriter(CORPUS, rewrite)), 2, "This model gives no alternatives"),
         (Fallback(MODEL, MODEL, None), 2, "falls back"),
     ],

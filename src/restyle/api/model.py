@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, partial
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -206,7 +207,7 @@ class Model(TextRewriter):
         return given
 
     def _check_alternatives(self, count: int) -> None:
-        if count not in range(MOST_ALTERNATIVES + 1):
+        if not isinstance(count, Integral) or not 0 <= int(count) <= MOST_ALTERNATIVES:
             raise RestyleError(f"alternatives is {count!r}, and must be a whole number from 0 to {MOST_ALTERNATIVES}.")
         if count and not self._rewriter.offer:
             raise RestyleError(

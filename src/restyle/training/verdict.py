@@ -25,7 +25,7 @@ _LEAST_GAIN = 1
 """A smaller gain in BLEU over copying is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5
 _LEAST_SOUND = 50
-"""The % of the rewrites that it makes which must show no sign of a fault. The bundled model has about 60."""
+"""The % of the rewrites that it makes which must show no sign of a fault. A fair compact model has 60."""
 
 
 class DevScores(NamedTuple):
