@@ -16,12 +16,10 @@ def with_grades(rows: list[Row], split: str) -> list[Row]:
     graded = {row["key"]: row for row in read_rows(DATA / "graded" / f"{split}.jsonl")}
     for row in rows:
         own = graded.get(row["key"], {"need": None, "grades": []})
-        grades = {str(changes): grade for changes, grade in own["grades"]}
-        if not own["need"] or any(each["changes"] and str(each["changes"]) not in grades for each in row["rewrites"]):
-            raise RestyleError(
-                f"graded/{split}.jsonl lacks a grade for the sample {row['key']}. Grade the new rewrites."
-            )
-        row["needs"] = own["need"] == Need.CHANGE
+        row["needs"], grades = own["need"] == Need.CHANGE, {str(changes): grade for changes, grade in own["grades"]}
+        made = {str(each["changes"]) for each in row["rewrites"] if each["changes"]}
+        if not own["need"] or (row["needs"] and not made <= grades.keys()):
+            raise RestyleError(f"graded/{split}.jsonl lacks a grade for the sample {row['key']}. Grade its rewrites.")
         for rewrite in row["rewrites"]:
             rewrite["keepable"] = row["needs"] and grades.get(str(rewrite["changes"])) == Grade.KEEPABLE
     return rows

@@ -51,7 +51,7 @@ def test_dev_is_scored_on_the_rewrite_that_the_model_would_choose(enough, turned
 
 def test_a_rewrite_is_keepable_only_by_its_own_grade_and_where_it_was_needed(tmp_path, monkeypatch):
     monkeypatch.setattr("default.grades.DATA", tmp_path)
-    graded = [{"key": need, "need": need, "grades": [[EDIT, "yes"]]} for need in ("Edit", "Fine")]
+    graded = [{"key": "Edit", "need": "Edit", "grades": [[EDIT, "yes"]]}, {"key": "Fine", "need": "Fine", "grades": []}]
     write_rows(tmp_path / "graded/dev.jsonl", graded)
     rows = with_grades([{"key": key, "rewrites": [{"changes": EDIT}]} for key in ("Edit", "Fine")], "dev")
     assert [each["rewrites"][0]["keepable"] for each in rows] == [True, False]
