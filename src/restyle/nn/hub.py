@@ -23,7 +23,9 @@ def locate(model: PretrainedModel, advice: str = "", *, announced: bool = False)
     if Path(model.model).is_dir():
         return Path(model.model)
     disable_progress_bars()
-    fetch: Callable[..., Any] = partial(snapshot_download, model.model, revision=model.revision, allow_patterns=model.files)
+    fetch: Callable[..., Any] = partial(
+        snapshot_download, model.model, revision=model.revision, allow_patterns=model.files
+    )
     try:
         if announced and not is_fetched(model):
             size = sum(file.file_size for file in fetch(dry_run=True) if file.will_download)
