@@ -1,5 +1,6 @@
 """An adapted T5 on CTranslate2, in 8 bits. Nothing here needs torch."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -30,6 +31,7 @@ class AdapterEngine:
     @cached_property
     def _opened(self) -> tuple[Tokens, Callable[[], Any]]:
         network = prepared(self._folder, self._base)
+        os.environ.setdefault("CT2_PACKED_GEMM", "0")  # Packed weights take 700 MB more, to save a tenth of the time.
         try:
             translator = partial(ctranslate2.Translator, str(network), compute_type="int8", **self._placement)
             return Tokens(network), per_process(translator)
