@@ -30,7 +30,7 @@ class Share(NamedTuple):
     of: int
 
     def __str__(self) -> str:
-        return f"{self.part / self.of:.0%} of {self.of}" if self.of else ""
+        return f"{self.part / self.of:.0%} of {self.of}" if self.of else "none"
 
 
 def shares(rows: Sequence[Row], least: float) -> list[Share]:

@@ -46,6 +46,12 @@ def hub(tmp_path, monkeypatch):
         yield faults, where
 
 
+def test_an_announced_download_gives_its_size_only_the_first_time(hub, capsys):
+    for is_first in (True, False):
+        assert (fetching.locate(MODEL, announced=True) / "model.safetensors").exists()
+        assert ("some/model from huggingface.co, which is 0.0 GB" in capsys.readouterr().err) == is_first
+
+
 def test_the_hubs_library_retries(hub):
     assert not fetching.is_fetched(MODEL)
     hub[0].extend([503, "hang up", None, "hang up"])

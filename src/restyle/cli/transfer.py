@@ -135,7 +135,8 @@ def styles(model: ModelFolder = None) -> None:
         print(printable(style))
         if bundled:
             [best] = loaded.rewrite(_SOURCES[style], style)
-            print(f"    {best.source}\n  → {best.output}  (confidence {best.confidence or 0:.2f})")
+            remark = f"not made by default: {best.reason}" if best.refused else f"confidence {best.confidence or 0:.2f}"
+            print(f"    {best.source}\n  → {best.refused or best.output}  ({remark})")
 
 
 def download() -> None:

@@ -14,6 +14,8 @@ from restyle.core.errors import RestyleError
 from restyle.core.processes import asked_threads
 from restyle.core.terminal import tell
 
+_LONGEST_OUTPUT = 256
+"""A compact model has no more positions."""
 _CUBLAS = "cublas64_12.dll" if os.name == "nt" else "libcublas.so.12"
 
 
@@ -47,7 +49,7 @@ def per_process(open_network: Callable[[], Any]) -> Callable[[], Any]:
     return lambda: opened(os.getpid())
 
 
-def batches_by_length(inputs: Sequence[list[str]], tokens: int) -> Iterator[list[int]]:
+def _batches(inputs: Sequence[list[str]], tokens: int) -> Iterator[list[int]]:
     """Yield the rows of each batch of about that many tokens, from the shortest to the longest."""
     order = sorted(range(len(inputs)), key=lambda row: len(inputs[row]))
     while order:
@@ -59,7 +61,7 @@ def batches_by_length(inputs: Sequence[list[str]], tokens: int) -> Iterator[list
 def first_word_odds(translator: Any, inputs: Sequence[list[str]], words: list[int], tokens: int) -> NDArray[np.float32]:
     """Return the probability of each of these words coming first, given that one does, as [inputs, words]."""
     logits = np.zeros((len(inputs), len(words)), np.float32)
-    for rows in batches_by_length(inputs, tokens):
+    for rows in _batches(inputs, tokens):
         results = translator.translate_batch(
             [inputs[row] for row in rows], beam_size=1, max_decoding_length=1, return_logits_vocab=True
         )
@@ -68,3 +70,25 @@ def first_word_odds(translator: Any, inputs: Sequence[list[str]], words: list[in
             logits[row] = np.asarray(step).ravel()[words]
     odds = np.exp(logits - logits.max(1, keepdims=True))
     return odds / odds.sum(1, keepdims=True)
+
+
+def beam_search(
+    translator: Any, inputs: Sequence[list[str]], first: str, beam: int, tokens: int
+) -> list[list[tuple[list[str], float]]]:
+    """Find each input's likeliest finished outputs after the token `first`, with their log-probabilities."""
+    found: list[list[tuple[list[str], float]]] = [[] for _ in inputs]
+    for rows in _batches(inputs, tokens):
+        limit = min(_LONGEST_OUTPUT, 3 * len(inputs[rows[-1]]) // 2 + 10)
+        results = translator.translate_batch(
+            [inputs[row] for row in rows],
+            [[first]] * len(rows),
+            beam_size=beam,
+            num_hypotheses=beam,
+            length_penalty=0,
+            max_decoding_length=limit,
+            return_scores=True,
+        )
+        for row, result in zip(rows, results, strict=True):
+            outputs = zip(result.hypotheses, result.scores, strict=True)
+            found[row] = [(output[1:], score) for output, score in outputs if 1 < len(output) < limit]
+    return found

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from default import samples
+from default.written_pairs import ORIGINS
 from flaky_server import serving
 from restyle.core.errors import RestyleError
 from restyle.core.storage import write_lines
@@ -13,9 +15,7 @@ from restyle.data.corpora.paradetox import FILE, LLAMA_FILE
 from restyle.data.corpora.rated import RATED_SETS
 from restyle.data.corpora.reviews import Reviews
 from restyle.data.corpora.settings import ParadetoxData
-from default import samples
 from restyle.metrics.quality.fitting.examples import SENTENCES
-from default.written_pairs import ORIGINS
 
 # The blob id is what `git hash-object` prints for the same bytes.
 HELLO = PinnedFile(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from restyle.core.errors import RestyleError
 from restyle.methods.adapter.preparing import prepared
 from restyle.methods.adapter.prompts import Grade, Need, Tokens, check_prompt, rewrite_prompt
-from restyle.nn.ctranslate import batches_by_length, first_word_odds, per_process, placement
+from restyle.nn.ctranslate import beam_search, first_word_odds, per_process, placement
 from restyle.nn.settings import PretrainedModel
 
 MOST_TOKENS = 128
@@ -59,23 +59,14 @@ class AdapterEngine:
     def rewrites(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
         prompts = [self._tokens.of(rewrite_prompt(text, to)) for text in texts]
         found = [dict[str, float]() for _ in texts]
-        for rows in batches_by_length(prompts, _BATCH_TOKENS):
-            limit = 3 * len(prompts[rows[-1]]) // 2 + 10
-            results = self._opened[1]().translate_batch(
-                [prompts[row] for row in rows],
-                [self._tokens.of(Need.CHANGE, ended=False)] * len(rows),
-                beam_size=beam,
-                num_hypotheses=beam,
-                length_penalty=0,
-                max_decoding_length=limit,
-                return_scores=True,
-            )
-            for row, result in zip(rows, results, strict=True):
-                for (_, *tokens), score in zip(result.hypotheses, result.scores, strict=True):
-                    text = self._tokens.text(tokens)
-                    # Every special token is written with "<", which the network cannot spell.
-                    if text and len(tokens) < limit - 1 and "<" not in text:
-                        found[row].setdefault(text, score)
+        [first] = self._tokens.of(Need.CHANGE, ended=False)
+        for own, outputs in zip(
+            found, beam_search(self._opened[1](), prompts, first, beam, _BATCH_TOKENS), strict=True
+        ):
+            for tokens, score in outputs:
+                # Every special token is written with "<", which the network cannot spell.
+                if (text := self._tokens.text(tokens)) and "<" not in text:
+                    own.setdefault(text, score)
         return found
 
     def _first_words(self, prompts: list[str], answers: list[str]) -> NDArray[np.float32]:

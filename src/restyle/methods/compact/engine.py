@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from restyle.core.model_folder import reporting_damage
 from restyle.methods.compact.model import NO_STYLE
-from restyle.nn.ctranslate import batches_by_length, first_word_odds, per_process, placement
+from restyle.nn.ctranslate import beam_search, first_word_odds, per_process, placement
 
 START, PAD, END, UNKNOWN = SPECIAL = ("<s>", "<pad>", "</s>", "<unk>")
 POSITIONS = 256
@@ -70,23 +70,12 @@ class CompactEngine:
         return [there for there, _ in self.labels([rewrite for _, rewrite in pairs], to)]
 
     def rewrites(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
-        found, every = [dict[str, float]() for _ in texts], self._requests(texts, to)
-        for rows in batches_by_length(every, _BATCH_TOKENS):
-            requests = [every[row] for row in rows]
-            limit = min(POSITIONS, 3 * len(requests[-1]) // 2 + 10)
-            results = self._translator().translate_batch(
-                requests,
-                [[START]] * len(rows),
-                beam_size=beam,
-                num_hypotheses=beam,
-                length_penalty=0,
-                max_decoding_length=limit,
-                return_scores=True,
-            )
-            for row, result in zip(rows, results, strict=True):
-                for (_, *tokens), score in zip(result.hypotheses, result.scores, strict=True):
-                    if 0 < len(tokens) < limit - 1 and set(tokens).isdisjoint(SPECIAL):
-                        found[row].setdefault(" ".join(self.tokenizer.decoder.decode(tokens).split()), score)
+        found = [dict[str, float]() for _ in texts]
+        searched = beam_search(self._translator(), self._requests(texts, to), START, beam, _BATCH_TOKENS)
+        for own, outputs in zip(found, searched, strict=True):
+            for tokens, score in outputs:
+                if set(tokens).isdisjoint(SPECIAL):
+                    own.setdefault(" ".join(self.tokenizer.decoder.decode(tokens).split()), score)
         return found
 
     def _requests(self, texts: Sequence[str], to: str) -> list[list[str]]:
