@@ -115,7 +115,7 @@ def write_gyafc(folder):
 def copy_project(folder):
     """The pipeline's files as they are in the working tree, on the demo profile, in a git repository of their own."""
     for name in ("src", "stages", "profiles"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "model.bin.gz"))
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in (".dvc", "reports/bench", "reports/ratings"):
         (folder / name).mkdir(parents=True)
         shutil.copy(ROOT / name / ".gitignore", folder / name)

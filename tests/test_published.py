@@ -33,7 +33,7 @@ def test_the_tables_and_the_docs_are_what_the_stored_scores_give():
 
 def is_about_a_kept_file(cause):
     paths = [path for files in cause.values() for path in files] if isinstance(cause, dict) else [cause]
-    return not all(path.startswith("../data/") for path in paths)
+    return not all("/data/default/" in path for path in paths)
 
 
 @pytest.mark.parametrize("folder", ["reports/published", "bundling"])
