@@ -4,16 +4,15 @@ bundling/pairs/README.md gives the format, and says how they were made.
 """
 
 import csv
-import json
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from default.rows import changed, read_rows
 from restyle.data.corpora.counterfactuals import CEBAB, KAUSHIK, cebab_rows, kaushik_rows
 from restyle.data.corpora.download import download, sources
-from restyle.text.edits import Change, apply_changes
 
 
 class Origin(NamedTuple):
@@ -55,7 +54,7 @@ def fetch_texts() -> dict[str, list[str]]:
 
 def read_written_pairs(folder: Path, texts: dict[str, list[str]]) -> Iterator[WrittenPair]:
     for file in sorted(folder.glob("*.jsonl")):
-        for row in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+        for row in read_rows(file):
             source = texts[row["origin"]][row["text"]][row["start"] : row["end"]]
             for to, changes in row["to"].items():
-                yield WrittenPair(row["origin"], source, to, apply_changes(source, list(map(Change._make, changes))))
+                yield WrittenPair(row["origin"], source, to, changed(source, changes))
