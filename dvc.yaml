@@ -3,10 +3,10 @@
 # The rest is yours to edit. `meta` is what Snakemake reserves for a stage: docs/experiments.md gives its keys.
 # A params.yaml may lack a group of jobs.
 vars:
-- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, llm: {}, train_compact: {}, redecode: {}, rescore: {}, transfer: {}, agreement: {}, tabulate: {}}}
+- {jobs: {corpora: {}, teach: {}, read_pairs: {}, nar: {}, distill: {}, nar_kd: {}, search: {}, edit: {}, retrieval: {}, autoencoder: {}, autoencoder_cl: {}, latent: {}, sweep_latent: {}, seq2seq: {}, take_default: {}, llm: {}, redecode: {}, rescore: {}, transfer: {}, agreement: {}, tabulate: {}}}
 stages:
   fingerprint:  # It validates params.yaml, and writes down what each other stage uses of the code and the settings.
-    cmd: sh stages/run.sh restyle.pipeline.fingerprints:write_fingerprints --stages 4611e100
+    cmd: sh stages/run.sh restyle.pipeline.fingerprints:write_fingerprints --stages 3382c32e
     deps: [params.yaml, src, stages]
     outs: [data/_fingerprints]
 
@@ -233,8 +233,8 @@ stages:
   train_critic:
     foreach: ${jobs.seq2seq}
     do:
-      cmd: sh stages/run.sh restyle.methods.seq2seq.training:train_critic ${item}
-      meta: {gpu: whole, mem_mb: 8000}
+      cmd: sh stages/run.sh restyle.methods.seq2seq.critic_training:train_critic ${item}
+      meta: {gpu: whole, mem_mb: 4000}
       deps: ['${item.dir}/text', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl', 'data/_fingerprints/settings/train_critic/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_critic.json]
       params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
       outs: ['${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/curves/critic-${item.variant}-s${item.seed}.csv']
@@ -245,25 +245,16 @@ stages:
       cmd: sh stages/run.sh restyle.methods.seq2seq.pairs:choose_pairs ${item}
       meta: {gpu: shared}
       deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl', '${item.pairs}', 'data/_fingerprints/settings/choose_pairs/${item.corpus}/${item.variant}.json', data/_fingerprints/code/choose_pairs.json]
-      outs: ['${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl': {push: false}]
-
-  fine_tune:
-    foreach: ${jobs.seq2seq}
-    do:
-      cmd: sh stages/run.sh restyle.methods.seq2seq.training:first_round ${item}
-      meta: {gpu: whole, mem_mb: 8000}
-      deps: ['${item.dir}/text', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', 'data/_fingerprints/settings/fine_tune/${item.corpus}/${item.variant}.json', data/_fingerprints/code/fine_tune.json]
-      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/fine-tuned/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
+      outs: ['${item.dir}/taught/chosen/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
   train_seq2seq:
     foreach: ${jobs.seq2seq}
     do:
-      cmd: sh stages/run.sh restyle.methods.seq2seq.training:finish ${item}
+      cmd: sh stages/run.sh restyle.methods.seq2seq.training:train_adapter ${item}
       meta: {gpu: whole, mem_mb: 8000}
-      deps: ['${item.dir}/text', '${item.dir}/critics/${item.variant}-s${item.seed}', '${item.dir}/learnt/first/${item.variant}-s${item.seed}.jsonl', '${item.dir}/fine-tuned/${item.variant}-s${item.seed}', 'data/_fingerprints/settings/train_seq2seq/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_seq2seq.json]
+      deps: ['${item.dir}/text', '${item.dir}/taught/chosen/${item.variant}-s${item.seed}.jsonl', src/restyle/bundled/default, 'data/_fingerprints/settings/train_seq2seq/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_seq2seq.json]
       params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl': {push: false}]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/learnt/${item.variant}-s${item.seed}.jsonl': {push: false}, '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
 
   transfer:
     foreach: ${jobs.transfer}
@@ -348,15 +339,6 @@ stages:
       deps: ['${item.dir}/text', '${item.dir}/held-out.txt', 'data/_fingerprints/settings/gather_people/${item.corpus}/${item.variant}.json', data/_fingerprints/code/gather_people.json]
       outs: ['${item.dir}/taught/people/${item.variant}-s${item.seed}.jsonl': {push: false}]
 
-  train_compact:
-    foreach: ${jobs.train_compact}
-    do:
-      cmd: sh stages/run.sh restyle.methods.compact.steps:train_compact ${item}
-      meta: {gpu: whole, mem_mb: 4000}
-      deps: ['${item.dir}/text', '${item.pairs}', 'data/_fingerprints/settings/train_compact/${item.corpus}/${item.variant}.json', data/_fingerprints/code/train_compact.json]
-      params: [runtime.device, runtime.deterministic, runtime.cuda_graphs]
-      outs: ['${item.dir}/models/${item.variant}-s${item.seed}', '${item.dir}/curves/${item.variant}-s${item.seed}.csv']
-
   redecode:
     foreach: ${jobs.redecode}
     do:
@@ -369,4 +351,11 @@ stages:
     do:
       cmd: sh stages/run.sh restyle.methods.nar.method:redecode ${item}
       deps: ['${item.dir}/models/${item.weights}-s${item.seed}', '${item.dir}/models/${item.rescorer}-s${item.seed}', 'data/_fingerprints/settings/rescore/${item.corpus}/${item.variant}.json', data/_fingerprints/code/rescore.json]
+      outs: ['${item.dir}/models/${item.variant}-s${item.seed}']
+
+  take_default:
+    foreach: ${jobs.take_default}
+    do:
+      cmd: sh stages/run.sh restyle.methods.seq2seq.training:take_default ${item}
+      deps: ['${item.dir}/text', src/restyle/bundled/default, data/_fingerprints/code/take_default.json]
       outs: ['${item.dir}/models/${item.variant}-s${item.seed}']

@@ -43,30 +43,17 @@ variants:
   ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   edit-search: {method: search}
   edit: {method: edit}
-  pretrained:
-    method: seq2seq
-    teacher: edit
-    corpora:
-      yelp-small:
-        base: {frozen: 0.0}
-        critic: {base: {frozen: 0.0}, train: {steps: 500, batch_size: 32, learning_rate: 0.00006, warmup_steps: 30}}
-        pairs: {sentences: 6000, refilled: 0}
-        train: {steps: 200, batch_size: 32, learning_rate: 0.0001, warmup_steps: 30}
-        back_translation: 1500
-        decoding: {likelihood: 1.0, enough: 0.9, widest: 16}
+  pretrained: {method: seq2seq, teacher: edit}
   pretrained-supervised:
     method: seq2seq
+    from_default: true
     pairs: {people: [cebab, kaushik], refilled: 0}
     corpora:
-      yelp-small:
-        critic: {base: {frozen: 0.0}, train: {steps: 500, batch_size: 32, learning_rate: 0.00006, warmup_steps: 30}}
-        pairs: {people_pairs: 7000}
-        train: {steps: 300, warmup_steps: 30}
-        decoding: {likelihood: 1.0, enough: 0.9, widest: 16}
-      amazon-small: {critic: {from_people: true, train: {steps: 300}}, train: {steps: 120, warmup_steps: 15}}
-      paradetox: {pairs: {people: [corpus]}, critic: {train: {steps: 80, warmup_steps: 15}}, train: {steps: 120, warmup_steps: 15}}
+      amazon-small: {critic: {from_people: true, train: {steps: 300}}}
+      paradetox: {pairs: {people: [corpus]}, critic: {train: {steps: 1}}}  # Its own pairs are not filtered.
+  default-supervised: {method: seq2seq, from_default: true, pairs: {refilled: 0}}
+  compact: {method: seq2seq, teacher: edit, base: {model: google/flan-t5-base, revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2}}
   llm: {method: llm}
-  compact: {method: compact, teacher: edit}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}
   latent-s: {method: latent, classifier: {kind: siamese}}
@@ -145,18 +132,18 @@ edit:
   train: {steps: 500, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 250}
   selection: {accuracy: 92, sentences: 2000}
 
-# The variant `pretrained`. docs/pretrained.md explains it. A `model` of null is a tiny untrained network.
+# The variant `pretrained`. docs/pretrained.md explains it. A critic's `model` of null is a tiny untrained network.
 seq2seq:
-  base: {model: null, revision: null, frozen: 0.0}
+  base: {model: google/flan-t5-small, revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab}
+  from_default: false
   lowercase: auto
   critic:
     base: {model: null, revision: null, frozen: 0.0}
     train: {steps: 300, batch_size: 32, learning_rate: 0.003, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 150}
   pairs: {sentences: 2000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 0}
-  epochs: 20.0
-  train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
-  back_translation: 0
-  decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
+  epochs: 3.0
+  train: {steps: 60, batch_size: 16, learning_rate: 0.003, warmup_steps: 10, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 60}
+  decoding: {beam: 4, offers: 4, enough: 0.8, min_confidence: 0.5}
 
 # The variant `llm`: a large language model. docs/llm.md explains it. Its server and key come from the environment.
 llm:
@@ -165,15 +152,6 @@ llm:
   examples: []  # each as {source: ..., target: ..., to: STYLE}
   temperature: 0.0
   reply_tokens: 256
-
-# A pretrained network cut down to under 50 MB, as the default bundled model is. docs/compact.md explains it.
-compact:
-  base: {model: null, revision: null}
-  size: {decoder_layers: [0], vocabulary: 800, levels: 16.0}
-  frozen_layers: 0
-  epochs: 20.0
-  train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
-  decoding: {beam: 3, min_confidence: 0.1}
 
 # Fan et al.'s models. docs/latent.md explains them. Variants with the same `autoencoder` switches share one.
 latent:
@@ -278,7 +256,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp:
     data: {source: yelp}
@@ -292,7 +269,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp-small:
     data: {source: yelp-small}
@@ -306,7 +282,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp-quick:
     data: {source: yelp-small, test_step: 2, released: [Ma and Li, Fan et al., Lai et al.]}
@@ -320,7 +295,6 @@ corpora:
     latent: {autoencoder: {train: {steps: 2500}}, selection: {sentences: 400}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp-long:  # yelp-small's text, under a name of its own for the published results of the profile `long`
     data: {source: yelp-small}
@@ -334,7 +308,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   amazon:
     data: {source: amazon}
@@ -350,7 +323,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   amazon-small:
     data: {source: amazon-small}
@@ -369,7 +341,6 @@ corpora:
       selection: {accuracy: 80}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   amazon-long:  # amazon-small's text, likewise
     data: {source: amazon-small}
@@ -385,7 +356,6 @@ corpora:
     latent: {autoencoder: {}, selection: {accuracy: 80}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
@@ -399,7 +369,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {lowercase: true}  # Only its neutral side has capitals.
     llm: {}
-    compact: {}
     redecode: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
@@ -410,7 +379,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
 
 # Written by `restyle sync` from the grid. Do not edit.
@@ -452,8 +420,8 @@ jobs:
     demo-demo: {corpus: demo, dir: data/demo/demo, variants: latent latent-c latent-s latent-c-s}
   seq2seq:
     demo-demo-pretrained-s1: {corpus: demo, dir: data/demo/demo, variant: pretrained, seed: 1, pairs: data/demo/demo/taught/edit-s1.jsonl}
+  take_default: {}
   llm: {}
-  train_compact: {}
   redecode: {}
   rescore: {}
   transfer:

@@ -12,7 +12,7 @@ variants:
   nar-id: {style_weight: 0.7}
   nar-cl-id: {style_weight: 0.7}
   pretrained: {method: seq2seq, teacher: edit}
-  pretrained-supervised: {method: seq2seq, pairs: {people: [cebab, kaushik]}, corpora: {paradetox: {pairs: {people: [corpus]}}}}
+  pretrained-supervised: {method: seq2seq, from_default: true, pairs: {people: [cebab, kaushik]}, corpora: {paradetox: {pairs: {people: [corpus]}}}}
   # As in params.yaml, for a file from a release that lacks them.
   nar-nocost: {method: redecode, weights: nar, length_cost: 0.0}
   nar-kd-nocost: {method: redecode, weights: nar-kd, length_cost: 0.0}
@@ -45,23 +45,15 @@ edit:
   network: {embedding_size: 64, width: 128, hidden: 128}
   train: {steps: 6000, evaluate_every: 6000}
 seq2seq:
-  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177, frozen: 0.5}
+  base: {model: google/flan-t5-large, revision: 0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a}
   lowercase: auto
   critic:
     base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b, frozen: 0.5}
     train: {steps: 600, learning_rate: 0.00015, batch_size: 16, warmup_steps: 45, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 600}
   pairs: {sentences: 5000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 6000}
-  epochs: 3.0
-  train: {steps: 1200, learning_rate: 0.0002, batch_size: 16, warmup_steps: 75, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 600}
-  back_translation: 0
-  decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
-compact:
-  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
-  size: {decoder_layers: [0, 1, 5], vocabulary: 18000, levels: 4.2}
-  frozen_layers: 2
-  epochs: 3.0
-  train: {steps: 1500, batch_size: 32, learning_rate: 0.00012, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 250}
-  decoding: {beam: 3, min_confidence: 0.1}
+  epochs: 2.0
+  train: {steps: 600, batch_size: 16, learning_rate: 0.001, warmup_steps: 20, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 200}
+  decoding: {beam: 4, offers: 4, enough: 0.8, min_confidence: 0.5}
 latent:
   retrieval: {embedding: {sentences: 12000}, pairs: {threshold: 0.6}}
   autoencoder:

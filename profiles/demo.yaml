@@ -23,23 +23,15 @@ edit:
   network: {embedding_size: 32, width: 64, hidden: 64}
   train: {steps: 500, evaluate_every: 250}
 seq2seq:
-  base: {model: null, revision: null, frozen: 0.0}
+  base: {model: google/flan-t5-small, revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab}
   lowercase: auto
   critic:
     base: {model: null, revision: null, frozen: 0.0}
     train: {steps: 300, learning_rate: 0.003, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 150}
   pairs: {sentences: 2000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 0}
-  epochs: 20.0
-  train: {steps: 800, learning_rate: 0.005, batch_size: 32, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
-  back_translation: 0
-  decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
-compact:
-  base: {model: null, revision: null}
-  size: {decoder_layers: [0], vocabulary: 800, levels: 16.0}
-  frozen_layers: 0
-  epochs: 20.0
-  train: {steps: 800, batch_size: 32, learning_rate: 0.005, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 400}
-  decoding: {beam: 3, min_confidence: 0.1}
+  epochs: 3.0
+  train: {steps: 60, batch_size: 16, learning_rate: 0.003, warmup_steps: 10, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 60}
+  decoding: {beam: 4, offers: 4, enough: 0.8, min_confidence: 0.5}
 latent:
   retrieval: {embedding: {sentences: 200}, pairs: {threshold: 0.6}}
   autoencoder:

@@ -2,7 +2,7 @@
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
   agreement: false
@@ -13,6 +13,7 @@ variants:
   # As in params.yaml, for a file from a release that lacks them.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
+  default-supervised: {method: seq2seq, from_default: true, pairs: {refilled: 0}}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
   ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   latent-c-s-stop:
@@ -26,6 +27,8 @@ nar:
   reconstruction_steps: 3000
   train: {steps: 12000, evaluate_every: 500}
   selection: {accuracy: 92, sentences: 2000}
+seq2seq:
+  train: {steps: 360, evaluate_every: 180}
 latent:
   retrieval: {embedding: {sentences: 30000}}
   autoencoder:

@@ -25,23 +25,15 @@ edit:
   network: {embedding_size: 64, width: 128, hidden: 128}
   train: {steps: 40000, evaluate_every: 5000}
 seq2seq:
-  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177, frozen: 0.0}
+  base: {model: google/flan-t5-large, revision: 0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a}
   lowercase: auto
   critic:
     base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b, frozen: 0.0}
     train: {steps: 10000, learning_rate: 0.00003, batch_size: 32, warmup_steps: 500, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
   pairs: {sentences: 200000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 100000}
   epochs: 2.0
-  train: {steps: 15000, learning_rate: 0.00005, batch_size: 32, warmup_steps: 500, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
-  back_translation: 100000
-  decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
-compact:
-  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
-  size: {decoder_layers: [0, 1, 5], vocabulary: 18000, levels: 4.2}
-  frozen_layers: 0
-  epochs: 3.0
-  train: {steps: 15000, batch_size: 32, learning_rate: 0.00012, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
-  decoding: {beam: 3, min_confidence: 0.1}
+  train: {steps: 10000, batch_size: 32, learning_rate: 0.0005, warmup_steps: 200, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
+  decoding: {beam: 4, offers: 4, enough: 0.8, min_confidence: 0.5}
 latent:
   retrieval: {embedding: {sentences: null}, pairs: {threshold: 0.7}}
   autoencoder:

@@ -57,7 +57,7 @@ _DEFAULT_STAGES = {
 def _default_fingerprints(code: Code) -> dict[str, Any]:
     recipe, found = read_yaml(DATA / "recipe.yaml"), dict[str, Any]()
     for name, (function, sections) in _DEFAULT_STAGES.items():
-        by_name = ["restyle.methods.adapter.method:load"] if name == "rewrite_test" else []
+        by_name = ["restyle.methods.adapter.model:load"] if name == "rewrite_test" else []
         reached = code.reachable([f"default.{function}", *by_name])
         # A stage depends on the model's own files itself, and the card beside them is filled from its results.
         reached = {key: digest for key, digest in reached.items() if not key.startswith("src/restyle/bundled/")}

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from restyle.core.errors import RestyleError, exit_on_error, naming_network_failures
 from restyle.core.params import Params, read_yaml
 from restyle.core.terminal import tell
+from restyle.core.upgrading import read_params
 from restyle.methods.method import FINGERPRINTS
 from restyle.methods.run import ResumableWork, Run
 from restyle.nn.settings import RuntimeSettings
@@ -117,4 +118,4 @@ if __name__ == "__main__":
         gc.freeze()
         gc.enable()
         own = {key.removeprefix("--"): value for key, value in zip(sys.argv[2::2], sys.argv[3::2], strict=True)}
-        Stage(Params.load(), own).execute(step)
+        Stage(Params(read_params()), own).execute(step)

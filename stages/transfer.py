@@ -1,4 +1,4 @@
-"""Rewriting the test sources, without the guard of facts, which would hide faults that the scores should count."""
+"""Rewriting the test sources, with no guard of facts and no threshold, which would hide faults from the scores."""
 
 from statistics import fmean
 
@@ -10,7 +10,11 @@ from stage import Stage
 
 
 def rewrite_test(rewriter: Rewriter, test: Benchmark) -> list[str]:
-    return rewrite_examples(test.typed or test.examples, Model(rewriter, guarded=False).transfer)
+    model, examples = Model(rewriter, guarded=False), test.typed or test.examples
+    if rewriter.spaced and not test.typed:  # Such a model has learnt from text that is spaced as people write it.
+        examples = [example.tokenized(rewriter.corpus.tokenizer.detokenize) for example in examples]
+    least = 0 if model.has_confidence else None
+    return rewrite_examples(examples, lambda texts, to: model.transfer(texts, to, min_confidence=least))
 
 
 def transfer(stage: Stage) -> None:

@@ -14,7 +14,7 @@ from default.rows import Row, read_rows
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import FORMAT_VERSION
 from restyle.core.storage import write_json
-from restyle.methods.adapter.method import KIND, Description
+from restyle.methods.adapter.model import KIND, Description
 from restyle.methods.checked_generator import chosen
 from restyle.methods.confidence import Calibration, RewriteFeatures
 from stage import Stage

@@ -7,7 +7,7 @@ import pandas as pd
 from default.grades import HEADINGS, shares, with_grades
 from default.rows import read_rows
 from restyle.core.model_folder import read_description
-from restyle.methods.adapter.method import KIND, Description
+from restyle.methods.adapter.model import KIND, Description
 from restyle.report.published import PUBLISHED
 from restyle.report.results import csv_text, write_text
 from stage import Stage

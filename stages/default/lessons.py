@@ -10,7 +10,7 @@ from default.written_lines import draw_lines
 from default.written_pairs import WrittenPair, fetch_texts, read_written_pairs
 from restyle.methods.adapter.prompts import Grade, Need, Tokens
 from restyle.methods.adapter.training import Lesson
-from restyle.text.guard.check import changed_fact, names_an_opinion
+from restyle.text.guard.check import names_an_opinion
 from restyle.text.model_input import ModelInput
 
 _OPPOSITE = {"negative": "positive", "positive": "negative", "formal": "informal", "informal": "formal"}
@@ -21,17 +21,14 @@ def as_read(text: str, to: str, tokens: Tokens, recipe: Teaching) -> str:
 
 
 def lessons_of(pairs: list[WrittenPair], tokens: Tokens, recipe: Teaching) -> Iterator[Lesson]:
-    """Make a lesson of each pair. A rewrite that the guard would refuse teaches only that a change was needed."""
     unchanged = {(pair.source, pair.to) for pair in pairs if pair.source == pair.target}
     for _, typed, to, wanted in pairs:
         source, target = (as_read(text, to, tokens, recipe) for text in (typed, wanted))
         if typed == wanted:
             has_none = (typed, _OPPOSITE.get(to)) in unchanged
             yield Lesson.label(tokens, source, to, Need.NO_STYLE if has_none else Need.IN_STYLE)
-        elif source == target or changed_fact(source, target, to, opinion=names_an_opinion(to)):
-            yield Lesson.label(tokens, source, to, Need.CHANGE)
         else:
-            yield Lesson.rewrite(tokens, source, to, target)
+            yield Lesson.pair(tokens, source, to, target, opinion=names_an_opinion(to))
 
 
 def pair_lessons(tokens: Tokens, recipe: Teaching) -> tuple[list[Lesson], list[Lesson]]:

@@ -1,5 +1,6 @@
 """The two rounds that train the default model's adapter."""
 
+import hashlib
 import random
 from pathlib import Path
 
@@ -10,9 +11,9 @@ from default.lessons import graded_lessons, pair_lessons
 from default.recipe import Teaching, round_settings, teaching
 from default.rows import read_rows
 from restyle.core.storage import whole_file
-from restyle.methods.adapter.network import AdaptedNetwork, has_fast_integers
+from restyle.methods.adapter.network import AdaptedNetwork
 from restyle.methods.adapter.prompts import Tokens
-from restyle.methods.adapter.training import AdapterTask, Lesson
+from restyle.methods.adapter.training import Lesson, smooth, teach
 from restyle.methods.adapter.weights import read_adapter, write_adapter
 from restyle.nn import loop
 from restyle.nn.devices import reseed
@@ -20,8 +21,6 @@ from restyle.nn.hub import locate
 from restyle.nn.settings import TrainSettings
 from restyle.report.published import md5
 from stage import Stage
-
-_TYPICAL = 24
 
 
 def draft(stage: Stage) -> None:
@@ -44,10 +43,9 @@ def finish(stage: Stage) -> None:
 
 
 def smoothed_draft(stage: Stage, lessons: list[Lesson]) -> AdaptedNetwork:
-    """Open the draft, and smooth its features as the first few of the lessons show them."""
-    network, typical = _network(recipe := teaching(), stage.device), lessons[:_TYPICAL]
+    network = _network(teaching(), stage.device)
     network.start_from(read_adapter(Path(stage.values["draft"])))
-    network.smooth(AdapterTask(network, typical, typical, _TYPICAL // 2, recipe.seed).evaluate)
+    smooth(network, lessons)
     return network
 
 
@@ -59,11 +57,9 @@ def _network(recipe: Teaching, device: torch.device) -> AdaptedNetwork:
 def _teach(
     stage: Stage, network: AdaptedNetwork, lessons: list[Lesson], dev: list[Lesson], settings: TrainSettings
 ) -> None:
-    if has_fast_integers(stage.device):
-        network.round_to_8_bits()
-    seed, checkpoint = teaching().seed, Path("data", "_checkpoints", f"{md5(Path(stage.values['fingerprint']))}.pt")
-    task = AdapterTask(network, lessons, dev, settings.batch_size, seed)
-    curve = loop.train(task, settings, seed, loop.Session(stage.device, checkpoint))
+    inputs = [md5(Path(stage.values[key])) for key in ("fingerprint", "draft") if key in stage.values]
+    checkpoint = Path("data", "_checkpoints", f"{hashlib.sha256(repr([inputs, lessons, dev]).encode()).hexdigest()}.pt")
+    curve = teach(network, lessons, dev, settings, teaching().seed, loop.Session(stage.device, checkpoint))
     loop.write_curve(Path(stage.values["curve"]), curve)
     with whole_file(Path(stage.values["out"])) as path:
         write_adapter(path, network.matrices())

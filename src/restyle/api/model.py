@@ -14,7 +14,7 @@ from restyle.api.keeping import Keep
 from restyle.api.results import Result
 from restyle.api.texts import Options, TextRewriter
 from restyle.core.errors import RestyleError, needing
-from restyle.core.model_folder import TrainingFindings, model_kind
+from restyle.core.model_folder import DEFAULT_MODEL, TrainingFindings, model_kind
 from restyle.core.terminal import tell
 from restyle.methods import method_of_kind
 from restyle.methods.method import Method
@@ -60,9 +60,9 @@ def _checksums(folder: Path, names: Iterable[str]) -> tuple[tuple[str, int], ...
     return tuple((name, zlib.crc32((folder / name).read_bytes())) for name in names if (folder / name).is_file())
 
 
-BUNDLED = Path(__file__).parent.parent / "bundled" / "yelp"
+BUNDLED = DEFAULT_MODEL.with_name("yelp")
 """This is the folder of the bundled model `fast`."""
-NAMED = {"default": BUNDLED.with_name("default"), "fast": BUNDLED}
+NAMED = {"default": DEFAULT_MODEL, "fast": BUNDLED}
 _AT_ONCE = 5000
 """A model is given at most this many sentences in one call, which bounds its memory."""
 

@@ -15,9 +15,10 @@ from torch.profiler import profile
 
 from restyle.bench.tables import escaped_table
 from restyle.core.errors import RestyleError
-from restyle.core.params import Params, overlay, read_yaml
+from restyle.core.params import Params, overlay
 from restyle.core.storage import write_lines
 from restyle.core.terminal import tell
+from restyle.core.upgrading import read_params
 from restyle.data.corpus import Corpus, Pair, save_pairs
 from restyle.methods.method import GUIDE, SELECTOR, TEACH, Job, Step
 from restyle.methods.run import Run
@@ -74,7 +75,7 @@ class Loops:
             raise RestyleError(
                 f"{text} is not a prepared corpus. Build the pipeline, and name data/PROFILE/CORPUS/text."
             )
-        return cls(params_of_profile(Path(), profile) if profile else read_yaml(Path("params.yaml")), Corpus.load(text))
+        return cls(params_of_profile(Path(), profile) if profile else read_params(), Corpus.load(text))
 
     def of_corpus(self) -> Builders:
         """Return the loops that run once for each corpus."""

@@ -141,9 +141,10 @@ def styles(model: ModelFolder = None) -> None:
 
 def download() -> None:
     """Fetch and prepare the default model, so that it runs without a network, and print where it is kept."""
-    from restyle.api.model import NAMED
-    from restyle.core.model_folder import read_description
-    from restyle.methods.adapter.method import KIND, Description
+    from restyle.core.model_folder import DEFAULT_MODEL, read_description
+    from restyle.methods.adapter.model import KIND, Description
     from restyle.methods.adapter.preparing import prepared
 
-    print(prepared(NAMED["default"], read_description(NAMED["default"], KIND, Description).base))
+    base = read_description(DEFAULT_MODEL, KIND, Description).base
+    assert base
+    print(prepared(DEFAULT_MODEL, base))

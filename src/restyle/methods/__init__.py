@@ -13,12 +13,16 @@ METHODS = {
     "latent": "restyle.methods.latent.method:LATENT",
     "seq2seq": "restyle.methods.seq2seq.method:SEQ2SEQ",
     "llm": "restyle.methods.llm.method:LLM",
-    "compact": "restyle.methods.compact.method:COMPACT",
     "redecode": "restyle.methods.nar.method:REDECODE",
 }
-"""A method goes by the name of its section in params.yaml, which is also the `kind` of its model folders."""
-KINDS = METHODS | {"edit-search": METHODS["search"], "adapter": "restyle.methods.adapter.method:ADAPTER"}
-"""Every kind of model that rewrites. Only the bundling stages train an `adapter`, so it has no section."""
+"""A method goes by the name of its section in params.yaml."""
+KINDS = METHODS | {
+    "edit-search": METHODS["search"],
+    "adapter": METHODS["seq2seq"],
+    "seq2seq": "restyle.methods.earlier.seq2seq:SEQ2SEQ",
+    "compact": "restyle.methods.earlier.compact:COMPACT",
+}
+"""What opens each `kind` of model folder that rewrites. Unless it is listed here, a kind has its method's name."""
 
 
 def method_named(name: str) -> "Method":

@@ -14,8 +14,8 @@ from restyle.text.edits import Change
 from restyle.text.english import is_english
 from restyle.text.guard.check import changed_fact
 from restyle.text.model_input import PLAIN_QUOTES, ModelInput
+from restyle.text.tokens import is_latin
 
-_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 _SPARE = 2
 """This many more alternatives are sought than were asked for, since some will be refused."""
 
@@ -73,7 +73,7 @@ class CheckedGenerator:
         decoding, engine = self.decoding, self.engine
         read = [ModelInput.of(each, engine.spelling, calm=to in decoding.ignores_capitals) for each in sentences]
         results, needs = [Offers([], 0) for _ in read], {}
-        rows = [row for row, each in enumerate(read) if _is_latin(sentences[row]) and engine.fits(each.text)]
+        rows = [row for row, each in enumerate(read) if self._reads(sentences[row]) and engine.fits(each.text)]
         for row, (there, nowhere) in zip(rows, engine.labels([read[row].text for row in rows], to), strict=True):
             results[row] = Offers([], there, there + nowhere < 0.5)
             if results[row].needs_change:
@@ -107,6 +107,9 @@ class CheckedGenerator:
             for offers in self.offers(sentences, to, math.inf, max(count + _SPARE, self.decoding.offers))
         ]
 
+    def _reads(self, sentence: str) -> bool:
+        return any(map(str.isalpha, sentence)) if self.decoding.other_scripts else is_latin(sentence)
+
     def _outcome(self, sentence: str, offers: Offers, to: str, strength: float | None) -> Outcome:
         decoding = self.decoding
         if offers.rewrites:
@@ -124,7 +127,3 @@ class CheckedGenerator:
         if to in decoding.cannot_judge:
             return Outcome([], reason=f"the model cannot judge {decoding.cannot_judge[to]}", needs_change=False)
         return Outcome([], True, round(offers.in_style, 4))
-
-
-def _is_latin(text: str) -> bool:
-    return 2 * len(_OTHER_SCRIPT.findall(text)) < sum(map(str.isalpha, text))

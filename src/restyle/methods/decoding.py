@@ -23,3 +23,5 @@ class Decoding(Schema):
     """What the network never learnt to see, for each style that this breaks. It calls no sentence in that style."""
     english_only: bool = False
     """Whether it judges no sentence in another language."""
+    other_scripts: bool = False
+    """Whether it reads a sentence that is not mostly in the Latin script."""

@@ -15,7 +15,6 @@ from restyle.core.processes import asked_threads
 from restyle.core.terminal import tell
 
 _LONGEST_OUTPUT = 256
-"""A compact model has no more positions."""
 _CUBLAS = "cublas64_12.dll" if os.name == "nt" else "libcublas.so.12"
 
 

@@ -1,4 +1,4 @@
-"""Opening the networks that training starts from, and exporting them to CTranslate2."""
+"""Opening the encoder that a critic starts from, and exporting it to CTranslate2."""
 
 import shutil
 from collections.abc import Iterable
@@ -22,27 +22,9 @@ transformers.logging.disable_progress_bar()
 _TINY_WIDTH, _TINY_WORDS = 64, 800
 
 
-def open_generator(base: Base, texts: Iterable[str], key: str = "seq2seq.base") -> tuple[Any, Any]:
-    """Load the network and its tokeniser. Only the tiny one learns its tokens from `texts`."""
-    if base.model:
-        return _open(transformers.AutoModelForSeq2SeqLM, base, key)
-    tokenizer, sizes = _learn_tokenizer(texts), {"layers": 1, "attention_heads": 4, "ffn_dim": 2 * _TINY_WIDTH}
-    both = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()}
-    config = transformers.BartConfig(
-        vocab_size=len(tokenizer),
-        d_model=_TINY_WIDTH,
-        dropout=0.0,
-        init_std=0.1,
-        normalize_before=False,
-        max_position_embeddings=512,
-        **both,
-    )
-    return transformers.BartForConditionalGeneration(config), tokenizer
-
-
 def open_encoder(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
     if base.model:
-        return _open(transformers.AutoModel, base, "seq2seq.critic.base")
+        return _open(transformers.AutoModel, base)
     tokenizer, sizes = _learn_tokenizer(texts), {"num_hidden_layers": 1, "num_attention_heads": 4}
     config = transformers.RobertaConfig(
         vocab_size=len(tokenizer),
@@ -57,11 +39,11 @@ def open_encoder(base: Base, texts: Iterable[str]) -> tuple[Any, Any]:
 def open_masked_model(base: Base) -> tuple[Any, Any]:
     if not base.model:
         raise RestyleError("Masking and refilling needs a pretrained seq2seq.critic.base. Set pairs.refilled to 0.")
-    return _open(transformers.AutoModelForMaskedLM, base, "seq2seq.critic.base")
+    return _open(transformers.AutoModelForMaskedLM, base)
 
 
-def _open(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
-    with opening(PretrainedModel(model=str(base.model), revision=base.revision), key) as folder:
+def _open(kind: Any, base: Base) -> tuple[Any, Any]:
+    with opening(PretrainedModel(model=str(base.model), revision=base.revision), "seq2seq.critic.base") as folder:
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
         network = kind.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
     # The embeddings are a third of the weights, and a few thousand sentences would move few of them.
@@ -72,21 +54,14 @@ def _open(kind: Any, base: Base, key: str) -> tuple[Any, Any]:
 
 
 def freeze(network: nn.Module, share: float) -> None:
-    """Train only the upper layers of each stack, without dropout: a run that short sees few sentences twice."""
+    """Train only the upper layers, without dropout: a run that short sees few sentences twice."""
     network.requires_grad_(False)
     for name, module in network.named_modules():
         if isinstance(module, nn.ModuleList) and not any(map(str.isdigit, name.split("."))):
             module[int(share * len(module)) :].requires_grad_(True)
-    remove_dropout(network)
-
-
-def remove_dropout(network: nn.Module) -> None:
     for module in network.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0.0
-        for key in ("dropout", "activation_dropout"):
-            if isinstance(getattr(module, key, None), float):
-                setattr(module, key, 0.0)
 
 
 def _learn_tokenizer(texts: Iterable[str]) -> Any:
@@ -103,15 +78,12 @@ def encode(tokenizer: Any, texts: list[str], longest: int) -> list[list[int]]:
     return tokenizer(texts, truncation=True, max_length=longest, split_special_tokens=True)["input_ids"]
 
 
-def save(network: Any, tokenizer: Any, folder: Path) -> None:
-    network.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-
-
-def export(saved: Path, folder: Path) -> None:
-    """Convert what `save` wrote to CTranslate2."""
-    try:
-        TransformersConverter(str(saved)).convert(str(folder), quantization="int8", force=True)
-    except ValueError as error:
-        raise RestyleError(f"CTranslate2 cannot run this network: {error}") from None
-    shutil.copyfile(saved / "tokenizer.json", folder / "tokenizer.json")
+def export(network: Any, tokenizer: Any, folder: Path) -> None:
+    with TemporaryDirectory() as saved:
+        network.save_pretrained(saved)
+        tokenizer.save_pretrained(saved)
+        try:
+            TransformersConverter(saved).convert(str(folder), quantization="int8", force=True)
+        except ValueError as error:
+            raise RestyleError(f"CTranslate2 cannot run this network: {error}") from None
+        shutil.copyfile(Path(saved, "tokenizer.json"), folder / "tokenizer.json")

@@ -13,6 +13,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import read_yaml
+from restyle.core.upgrading import read_params
 from restyle.data.corpora.rated import RATED_SETS
 from restyle.data.corpora.settings import Data, own_files
 from restyle.methods import METHODS, method_named
@@ -112,7 +113,7 @@ _NO_TEXT = re.compile(r"\}/(?:guide|selector|models|autoencoders|critics|fine-tu
 
 def check_project() -> PipelineSettings:
     """Validate params.yaml, and refuse a dvc.yaml that would let a stale result pass for a fresh one."""
-    settings = check(read_yaml(Path("params.yaml")))
+    settings = check(read_params())
     if stale_graph(Path(), expand(settings)):
         raise RestyleError("dvc.yaml no longer matches the methods' steps. Run `restyle sync`.")
     return settings

@@ -1,5 +1,6 @@
 """From a variant to the jobs that make its model. DVC, `restyle train` and the training benchmark all follow it."""
 
+from collections.abc import Container, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.params import Params
 from restyle.methods import method_named
 from restyle.methods.method import GUIDE, READ_PAIRS, TEACH, Job, ModelRequest, expand_template
+from restyle.nn.settings import PretrainedModel
 
 
 def plan(
@@ -46,3 +48,25 @@ def values_of(job: Job, place: dict[str, Any]) -> dict[str, Any]:
     values = {**place, **job.values}
     paths = {**job.step.defaults, **{key: values[key] for key in ["pairs"] if key in values}}
     return values | {key: expand_template(path).format(**values) for key, path in paths.items()}
+
+
+def starting_models(params: Params, variant: str, corpus: str | None = None) -> Iterator[PretrainedModel]:
+    """Yield the models that a variant and its teachers start from, less those of a step that is not run."""
+    jobs = plan(params, variant, 0, corpus)
+    for name in dict.fromkeys(job.values["variant"] for job in jobs if "{model}" in job.step.writes):
+        method = method_named(section := params.value(f"variants.{name}.method"))
+        every, planned = (
+            {key for step in steps for key in (*step.params, *(f"{section}.{own}" for own in step.settings or ()))}
+            for steps in (method.steps, [job.step for job in jobs])
+        )
+        yield from named_models(params.variant(method.settings, name, corpus).model_dump(), section, every - planned)
+
+
+def named_models(values: Any, key: str = "", unread: Container[str] = ()) -> Iterator[PretrainedModel]:
+    """Yield each pretrained model that a section names with the keys `model` and `revision`."""
+    if not isinstance(values, dict) or key in unread:
+        return
+    if values.get("model") and "revision" in values and not Path(values["model"]).is_dir():
+        yield PretrainedModel(model=values["model"], revision=values["revision"])
+    for name, inner in values.items():
+        yield from named_models(inner, f"{key}.{name}", unread)

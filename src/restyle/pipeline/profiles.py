@@ -8,6 +8,8 @@ from typing import Any
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params, overlay, read_yaml
 from restyle.core.storage import whole_file, write_lines
+from restyle.core.terminal import tell
+from restyle.core.upgrading import read_params, upgrade
 from restyle.data.corpora.gyafc import locate_gyafc
 from restyle.data.corpora.settings import FilesData, GyafcData
 from restyle.methods import METHODS
@@ -29,6 +31,7 @@ def sync(
     """
     path = root / "params.yaml"
     document = read_yaml(path, keep_comments=True)
+    replaced = upgrade(document)
     if profile is not None:
         _merge(document, {**read_profile(root, profile), "profile": profile})
     if corpora or variants or seeds:
@@ -49,6 +52,8 @@ def sync(
         write_yaml(document, draft)
         if graph := stale_graph(root, jobs):
             write_lines(root / "dvc.yaml", graph.splitlines())
+    for change in replaced:
+        tell(f"{path}: {change}.")
     return settings
 
 
@@ -57,7 +62,7 @@ def read_profile(root: Path, profile: str) -> dict[str, Any]:
     known = sorted(file.stem for file in (root / "profiles").glob("*.yaml"))
     if profile not in known:
         raise RestyleError(f"Unknown profile '{profile}'. Choose from: {', '.join(known)}.")
-    own = read_yaml(root / "profiles" / f"{profile}.yaml") or {}
+    own = read_params(root / "profiles" / f"{profile}.yaml") or {}
     if (base := own.pop("extends", None)) is None:
         return own
     if base not in known or "extends" in (values := read_yaml(root / "profiles" / f"{base}.yaml")):
@@ -67,7 +72,7 @@ def read_profile(root: Path, profile: str) -> dict[str, Any]:
 
 def params_of_profile(root: Path, profile: str) -> dict[str, Any]:
     """Return the values that `restyle profile` would give params.yaml, but for its jobs. Nothing is written."""
-    return _laid_over(read_yaml(root / "params.yaml"), {**read_profile(root, profile), "profile": profile})
+    return _laid_over(read_params(root / "params.yaml"), {**read_profile(root, profile), "profile": profile})
 
 
 def _laid_over(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -81,7 +81,6 @@ _METHODS = {
     "search": "the search for edits",
     "edit": "the edit model",
     "seq2seq": "the fine-tuned pretrained model",
-    "compact": "the compact model",
     "llm": "the prompted large language model",
 }
 _SWITCHES = {"kd": "distillation from a teacher", "cl": "a contrastive loss", "id": "iterative decoding"}
@@ -98,7 +97,8 @@ _VARIANTS = {
     "latent-c-s": "Fan et al.'s full model, which moves a sentence's vector towards the style and then decodes it.",
     "edit-search": "A search for the few words to change. It is the edit model's teacher.",
     "edit": "A small network that predicts only the words to change, in one pass.",
-    "compact": "A pretrained language model, cut down and then fine-tuned to write the whole sentence again.",
+    "compact": "A smaller pretrained language model, fine-tuned to write the whole sentence again.",
+    "default": "The default model, which never learnt from this corpus.",
     "pretrained": "A pretrained language model, fine-tuned to write the whole sentence again.",
     "llm": "A large language model, prompted through a server.",
 }

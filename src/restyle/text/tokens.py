@@ -161,6 +161,11 @@ def unspaced_words(run: str) -> list[str]:
     return list(WordBreaker(run, "und"))
 
 
+def is_latin(text: str) -> bool:
+    """Return whether most of the text's letters are of the Latin script."""
+    return 2 * len(regex.findall(r"[\p{L}--\p{Latin}]", text, regex.VERSION1)) < sum(map(str.isalpha, text))
+
+
 def is_unspaced(text: str) -> bool:
     """Return whether a tenth of the text is in runs of such a script that are too long to be words."""
     return 10 * sum(map(len, regex.findall(UNSPACED + "{5,}", text))) > len(text)

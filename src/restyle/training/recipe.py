@@ -8,12 +8,17 @@ import regex
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params, overlay, read_yaml
+from restyle.core.terminal import tell
+from restyle.core.upgrading import upgrade
 from restyle.data.corpus import Corpus
 from restyle.pipeline.planning import plan
 from restyle.pipeline.profiles import read_profile
 from restyle.pipeline.schema import validate
 from restyle.pipeline.template import TEMPLATE
 from restyle.text.language import FOREIGN, foreign_share
+
+_OWN_STYLE = {"seq2seq": {"from_default": True}}
+"""In the grid, that would make a row supervised. A user only wants the best model."""
 
 
 def _unpinned(changes: dict[str, Any]) -> dict[str, Any]:
@@ -26,13 +31,16 @@ def _unpinned(changes: dict[str, Any]) -> dict[str, Any]:
 
 class Recipe:
     def __init__(self, variant: str, profile: str, overrides: Path | None) -> None:
-        self.values = overlay(read_yaml(TEMPLATE / "params.yaml"), read_profile(TEMPLATE, profile))
+        self.values = overlay(read_yaml(TEMPLATE / "params.yaml"), read_profile(TEMPLATE, profile), _OWN_STYLE)
         where = str(overrides or "params.yaml")
         self.changes: dict[str, Any] = {}
         if overrides:
             if not overrides.is_file() or not isinstance(changes := read_yaml(overrides) or {}, dict):
                 raise RestyleError(f"--params needs a YAML file with sections of params.yaml, and {where} is not one.")
+            for change in upgrade(changes):
+                tell(f"warning: {where}: {change}.")
             self.values, self.changes = overlay(self.values, _unpinned(changes)), changes
+        self.values["grid"] = {"seeds": [0], "corpora": {"demo": []}}  # The rules for the rows of a table do not apply.
         self.sections, self.params = validate(self.values, where), Params(self.values, where)
         self.require(variant)
 
@@ -59,19 +67,21 @@ class Recipe:
 UNPAIRED_MINUTES = 30
 """From unpaired text, `pretrained` must first train its teacher and its critic."""
 _PAIRED_MINUTES = 5
+_UNSPELT, _MOST_UNSPELT = regex.compile(r"(?![a-zßàáâäçèéêîóôöùûüăşţșț])\p{Ll}"), 0.1
+"""The letters that Flan-T5 cannot write, and the share of lines that may have one."""
 
 
-def choose_variant(corpus: Corpus, minutes: float, *, paired: bool, has_base: bool, own_base: bool) -> tuple[str, str]:
+def choose_variant(corpus: Corpus, minutes: float, *, paired: bool, own_base: bool) -> tuple[str, str]:
     """Return the variant, and why. `own_base` is whether the user named the pretrained network."""
     sample = list(chain(*(lines[:300] for lines in corpus.train.values())))
-    letters = regex.findall(r"\p{L}", " ".join(sample))
-    latin = 2 * len(regex.findall(r"\p{Latin}", "".join(letters))) > len(letters)
+    is_spelt = sum(bool(_UNSPELT.search(line)) for line in sample) <= _MOST_UNSPELT * len(sample)
     if own_base:
         return "pretrained", "you named a network to start from"
-    if not has_base:
-        return "edit", "this profile names no pretrained network"
-    if not (latin if paired else foreign_share(sample) <= FOREIGN):
-        return "edit", "the default pretrained network knows only English. Name another as seq2seq.base in --params"
+    if not (is_spelt if paired else foreign_share(sample) <= FOREIGN):
+        return (
+            "edit",
+            "the default pretrained network does not know this language. Name another as seq2seq.base in --params",
+        )
     if minutes < (needed := _PAIRED_MINUTES if paired else UNPAIRED_MINUTES):
         return "edit", f"it is the quickest. With --minutes {needed} or more, `pretrained` would write better"
     return "pretrained", f"there {'are pairs' if paired else 'is English text'}, and time to fine-tune a network"

@@ -17,7 +17,8 @@ from restyle.data.corpora.settings import FilesData
 from restyle.data.corpus import Corpus, Example, save_pairs
 from restyle.methods.run import seconds_each
 from restyle.methods.time_limit import Budget
-from restyle.pipeline.planning import plan
+from restyle.nn.hub import locate
+from restyle.pipeline.planning import plan, starting_models
 from restyle.training.data import differ_in_opinion, load_corpus, size_warnings
 from restyle.training.destination import discard, publish, require_free, workspace
 from restyle.training.recipe import Recipe, choose_variant
@@ -74,7 +75,6 @@ def train_model(
     from restyle.training.verdict import confusion_warnings, length_warnings, summarise
 
     closing_seconds = _closing_seconds(minutes, time.monotonic() - importing)
-    budget = Budget(started + 60 * minutes - closing_seconds)
     key = [version("restyle"), corpus, recipe.values, variant, data.seed, [path.read_bytes() for path in files]]
     with workspace(out, key) as folder:
         if corpus.pairs and not recipe.teach(variant, folder / "text" / "pairs.jsonl"):
@@ -82,10 +82,13 @@ def train_model(
         if given:  # As read with the user's options, which the step that takes them up does not know.
             save_pairs(given, folder / "given.jsonl")
             recipe.teach(variant, folder / "given.jsonl")
+        budget = Budget(started + 60 * minutes - closing_seconds + _download(recipe, variant))
         job = TrainingJob(corpus, recipe, data.seed, folder)
         selector = job.selector(budget)
-        confusions, warnings = confusion_warnings(corpus, selector), size_warnings(corpus) + length_warnings(corpus)
-        warnings += [] if corpus.pairs else job.heuristics.topic_warnings()
+        # Pairs show the difference themselves, even where no sentence alone shows its style, as with "shorter".
+        confusions = [] if corpus.pairs else confusion_warnings(corpus, selector)
+        warnings = [] if corpus.pairs else length_warnings(corpus) + job.heuristics.topic_warnings()
+        warnings += [] if corpus.pairs and recipe.method(variant) == "seq2seq" else size_warnings(corpus)
         for warning in warnings + confusions:
             tell(f"warning: {warning}")
         try:
@@ -114,11 +117,18 @@ def train_model(
     return [printable(line) for line in (*lines, *(f"Warning: {warning}" for warning in warnings), closing)]
 
 
+def _download(recipe: Recipe, variant: str) -> float:
+    """Fetch the networks that training starts from, and return the seconds, which are not taken from its time."""
+    started = time.monotonic()
+    for model in starting_models(recipe.params, variant):
+        locate(model, announced=True)
+    return time.monotonic() - started
+
+
 def _choose(recipe: Recipe, corpus: Corpus, minutes: float, *, paired: bool) -> str:
-    has_base = "pretrained" in recipe.sections.variants and bool(recipe.values["seq2seq"]["base"]["model"])
     named = (recipe.changes.get("seq2seq", {}), recipe.changes.get("variants", {}).get("pretrained", {}))
-    own_base = has_base and any("model" in section.get("base", {}) for section in named)
-    variant, reason = choose_variant(corpus, minutes, paired=paired, has_base=has_base, own_base=own_base)
+    own_base = any("model" in section.get("base", {}) for section in named)
+    variant, reason = choose_variant(corpus, minutes, paired=paired, own_base=own_base)
     tell(f"Training the variant {variant}, because {reason}.")
     return variant
 

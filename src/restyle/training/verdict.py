@@ -95,7 +95,11 @@ def judge(
     insertions, faults = dominant_insertions(results, dev), []
     if ours.bleu is not None and copy.bleu is not None:
         if ours.bleu < copy.bleu + _LEAST_GAIN:
-            faults.append("Its rewrites are hardly nearer to your pairs than the input is. Give more pairs or minutes.")
+            standing = "further from" if ours.bleu < copy.bleu else "hardly nearer to"
+            faults.append(
+                f"Its rewrites are {standing} your pairs than the input is: their BLEU is {ours.bleu:.1f}, against "
+                f"{copy.bleu:.1f}. Give more pairs or minutes."
+            )
         return [f"{insertion}." for insertion in insertions], faults  # People's rewrites outweigh the checks below.
     if ours.accuracy < _LEAST_ACCURACY:
         faults.append(f"Only {ours.accuracy:.0f}% of its outputs have the target style. Give it more text, or pairs.")

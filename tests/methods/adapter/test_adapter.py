@@ -17,7 +17,7 @@ from restyle.core.errors import RestyleError
 from restyle.core.model_folder import create_model_folder
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.adapter.engine import MOST_TOKENS, AdapterEngine
-from restyle.methods.adapter.method import KIND, Description
+from restyle.methods.adapter.model import KIND, Description
 from restyle.methods.adapter.network import AdaptedLinear, AdaptedNetwork, Adapter
 from restyle.methods.adapter.preparing import prepared
 from restyle.methods.adapter.prompts import Grade, Need, Tokens, rewrite_prompt

@@ -11,13 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from restyle.core.errors import RestyleError
-from restyle.methods.adapter.preparing import prepared
-from restyle.methods.adapter.prompts import Grade, Need, Tokens, check_prompt, rewrite_prompt
+from restyle.core.model_folder import reporting_damage
+from restyle.methods.adapter.preparing import NETWORK, prepared
+from restyle.methods.adapter.prompts import MOST_TOKENS, Grade, Need, Tokens, check_prompt, rewrite_prompt
 from restyle.nn.ctranslate import beam_search, first_word_odds, per_process, placement
 from restyle.nn.settings import PretrainedModel
 
-MOST_TOKENS = 128
-"""A sentence with more tokens is left whole, and is never cut off."""
 _BATCH_TOKENS = 256
 """Beam search keeps about 1 MB for each token of a batch."""
 
@@ -25,18 +24,24 @@ _BATCH_TOKENS = 256
 class AdapterEngine:
     """It opens the network at its first sentence, so that a mistaken command fails before anything is downloaded."""
 
-    def __init__(self, folder: Path, base: PretrainedModel, device: str = "cpu") -> None:
+    def __init__(self, folder: Path, base: PretrainedModel | None, device: str = "cpu") -> None:
         self._folder, self._base, self._placement = folder.absolute(), base, placement(device)
 
     @cached_property
     def _opened(self) -> tuple[Tokens, Callable[[], Any]]:
+        if not self._base:
+            with reporting_damage(self._folder, Exception, file=f"{NETWORK}/"):
+                return self._open(self._folder / NETWORK)
         network = prepared(self._folder, self._base)
-        os.environ.setdefault("CT2_PACKED_GEMM", "0")  # Packed weights take 700 MB more, to save a tenth of the time.
         try:
-            translator = partial(ctranslate2.Translator, str(network), compute_type="int8", **self._placement)
-            return Tokens(network), per_process(translator)
+            return self._open(network)
         except Exception as error:  # The tokeniser's library has no error of its own.
             raise RestyleError(f"Cannot open {network} ({error}). Delete that folder, and it is made again.") from None
+
+    def _open(self, network: Path) -> tuple[Tokens, Callable[[], Any]]:
+        os.environ.setdefault("CT2_PACKED_GEMM", "0")  # Packed weights take 700 MB more, to save a tenth of the time.
+        translator = partial(ctranslate2.Translator, str(network), compute_type="int8", **self._placement)
+        return Tokens(network), per_process(translator)
 
     @property
     def _tokens(self) -> Tokens:

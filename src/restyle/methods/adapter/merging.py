@@ -35,8 +35,16 @@ class _Weights:
         layer.weight, layer.weight_scale = quantized(np.concatenate([self[name] for name in names]))
 
 
+def require_mergeable(base: Path) -> None:
+    """Raise a ValueError, before any training, for a network that `merge` could not save."""
+    if read_json(base / "config.json").get("feed_forward_proj") != "gated-gelu":
+        raise ValueError("it is no T5 of version 1.1, as Flan-T5 and mT5 are")
+    if lacking := [name for name in ("model.safetensors", "tokenizer.json") if not (base / name).is_file()]:
+        raise ValueError(f"it has no {lacking[0]}")
+
+
 def merge(base: Path, adapter: Matrices, folder: Path) -> None:
-    """Write the network and its tokeniser into `folder`. The base is a T5 of version 1.1, as Flan-T5 is."""
+    """Write the network and its tokeniser into `folder`."""
     config, weights = read_json(base / "config.json"), _Weights(base, adapter)
     spec = TransformerSpec.from_config(
         (config["num_layers"], config["num_decoder_layers"]),

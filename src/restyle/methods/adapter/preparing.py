@@ -11,6 +11,9 @@ from restyle.core.terminal import tell
 from restyle.methods.adapter.weights import ADAPTER, read_adapter
 from restyle.nn.settings import PretrainedModel
 
+NETWORK = "network"
+"""A trained model has its network in this folder of its own, so it needs neither a download nor the cache."""
+
 
 def prepared(folder: Path, base: PretrainedModel) -> Path:
     """Return where the network of the model in `folder` is kept. The first call downloads its base, and merges them."""

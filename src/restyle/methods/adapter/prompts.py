@@ -8,6 +8,8 @@ from unicodedata import normalize
 from tokenizers import Tokenizer
 
 START, END, UNKNOWN = "<pad>", "</s>", "<unk>"
+MOST_TOKENS = 128
+"""A sentence with more tokens is left whole, and is never cut off."""
 
 
 class Need(StrEnum):

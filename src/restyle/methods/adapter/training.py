@@ -6,15 +6,19 @@ from typing import NamedTuple
 from torch import Tensor
 from torch.nn import functional
 
-from restyle.methods.adapter.network import AdaptedNetwork
+from restyle.methods.adapter.network import AdaptedNetwork, has_fast_integers
 from restyle.methods.adapter.prompts import Grade, Need, Tokens, check_prompt, rewrite_prompt
+from restyle.nn import loop
 from restyle.nn.batching import LengthBatches, pad
 from restyle.nn.devices import device_of
+from restyle.nn.settings import TrainSettings
+from restyle.text.guard.check import changed_fact
 
 _PAD = 0
 """T5's decoder also starts from this token."""
 _VERDICT_WEIGHT = 3.0
 """An answer's first word counts for this many, or the many words of the rewrites would drown it."""
+_TYPICAL = 24
 
 
 class Lesson(NamedTuple):
@@ -29,6 +33,13 @@ class Lesson(NamedTuple):
     @classmethod
     def rewrite(cls, tokens: Tokens, text: str, to: str, rewrite: str) -> "Lesson":
         return cls(tokens.ids(rewrite_prompt(text, to)), tokens.ids(f"{Need.CHANGE} {rewrite}"), "rewrite")
+
+    @classmethod
+    def pair(cls, tokens: Tokens, text: str, to: str, rewrite: str, *, opinion: bool) -> "Lesson":
+        """Teach a rewrite. One that the guard of facts would refuse teaches only that a change was needed."""
+        if text == rewrite or changed_fact(text, rewrite, to, opinion=opinion):
+            return cls.label(tokens, text, to, Need.CHANGE)
+        return cls.rewrite(tokens, text, to, rewrite)
 
     @classmethod
     def check(cls, tokens: Tokens, text: str, to: str, rewrite: str, grade: Grade) -> "Lesson":
@@ -76,3 +87,22 @@ class AdapterTask:
             for row, loss in zip(rows, _VERDICT_WEIGHT * each[:, 0] + each[:, 1:].sum(1), strict=True):
                 sums[lessons[row].kind] = sums.get(lessons[row].kind, 0) + loss
         return sums
+
+
+def smooth(network: AdaptedNetwork, lessons: Sequence[Lesson]) -> None:
+    """Smooth the network's features as the first few of the lessons show them."""
+    typical = lessons[:_TYPICAL]
+    network.smooth(AdapterTask(network, typical, typical, _TYPICAL // 2, 0).evaluate)
+
+
+def teach(
+    network: AdaptedNetwork,
+    lessons: Sequence[Lesson],
+    dev: Sequence[Lesson],
+    settings: TrainSettings,
+    seed: int,
+    session: loop.Session,
+) -> loop.Curve:
+    if has_fast_integers(session.device):
+        network.round_to_8_bits()
+    return loop.train(AdapterTask(network, lessons, dev, settings.batch_size, seed), settings, seed, session)

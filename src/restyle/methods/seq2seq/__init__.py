@@ -1,1 +1,1 @@
-"""A pretrained sequence-to-sequence model, fine-tuned on pairs and checked by a critic."""
+"""The method `seq2seq`: getting pairs, and teaching them to an adapter of a pretrained generator."""

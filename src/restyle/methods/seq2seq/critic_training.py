@@ -2,9 +2,9 @@
 
 import random
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
+from itertools import chain
 from statistics import fmean
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,22 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from restyle.methods.seq2seq.engines import CRITIC_TOKENS
+from restyle.core.storage import whole_folder
+from restyle.data.corpus import load_pairs
+from restyle.methods.run import Run
+from restyle.methods.seq2seq.critic import CRITIC_TOKENS
+from restyle.methods.seq2seq.damage import damaged
+from restyle.methods.seq2seq.method import CRITIC, PEOPLE
+from restyle.methods.seq2seq.pairs import distinct
+from restyle.methods.seq2seq.settings import Seq2SeqSettings
+from restyle.nn import loop
 from restyle.nn.batching import LengthBatches, pad, to_device
-from restyle.nn.devices import device_of, half_precision
-from restyle.nn.pretrained import encode, export, save
+from restyle.nn.devices import device_of, half_precision, reseed
+from restyle.nn.pretrained import encode, export, open_encoder
 
 _DEV_SENTENCES = 128
+_CHECKPOINT_GAP = 5
+"""This multiplies `runtime.checkpoint_seconds`, since a checkpoint of the critic is about a gigabyte."""
 
 
 class Sample(NamedTuple):
@@ -41,19 +51,9 @@ def draw_samples(styles: Sequence[Sequence[str]], count: int, rng: random.Random
             samples.append(Sample(text, (first,), True))
         elif kind < 0.7:
             samples.append(Sample(f"{text.rstrip('.!?。！？ ')}, {other}", (first, second), None))
-        elif (broken := _damage(text, other, rng)) != text:
+        elif (broken := damaged(text, other, rng)) != text:
             samples.append(Sample(broken, (), False))
     return samples
-
-
-def _damage(text: str, other: str, rng: random.Random) -> str:
-    """Replace a word with one of the other text, or insert one, or drop one. Without spaces, a character is a word."""
-    space = " " if " " in text or text.isascii() else ""
-    words, spare = (line.split() if space else list(line) for line in (text, other))
-    place, word = rng.randrange(len(words)), rng.choice(spare).strip(".,!?") or rng.choice(words)
-    ending = words[place][len(words[place].rstrip(".,!?")) :]
-    words[place : place + 1] = rng.choice([[word + ending], [word + ending], [word, words[place]], []])
-    return space.join(words) or text
 
 
 class CriticNetwork(nn.Module):
@@ -100,9 +100,28 @@ class CriticTask:
         }
 
 
-def export_critic(network: CriticNetwork, tokenizer: Any, folder: Path) -> None:
-    with TemporaryDirectory() as saved:
-        save(network.encoder, tokenizer, Path(saved))
-        export(Path(saved), folder)
-    head = torch.cat([network.head.weight, network.head.bias[:, None]], 1)
-    np.save(folder / "head.npy", head.detach().cpu().numpy())
+def train_critic(run: Run) -> None:
+    settings, rng, text = run.settings(Seq2SeqSettings).critic, random.Random(run.seed), run.text
+    count = settings.train.steps * settings.train.batch_size
+    train, dev = (
+        [distinct(run, split[style], count, rng) for style in text.info.styles] for split in (text.train, text.dev)
+    )
+    people = dict[int, list[str]]()
+    for pair in load_pairs(run.path(PEOPLE)) if settings.from_people else ():
+        for style, line in ((pair.style, pair.source), (pair.to, pair.target)):
+            people.setdefault(text.info.styles.index(style), []).append(line)
+    for place, lines in people.items():
+        train[place] = train[place][: len(lines)] + lines
+    reseed(run.device, run.seed)
+    encoder, tokenizer = open_encoder(settings.base, chain(*train))
+    network = CriticNetwork(encoder, len(train)).to(run.device)
+    samples = draw_samples(train, count, rng), draw_samples(dev, 1000, rng)
+    task = CriticTask(network, tokenizer, *samples, settings.train.batch_size, run.seed)
+    session = run.session("critic", settings.train, 6, 0.8)
+    seldom = replace(session, checkpoint_seconds=_CHECKPOINT_GAP * session.checkpoint_seconds)
+    curve = loop.train(task, settings.train, run.seed, seldom)
+    with whole_folder(run.path(CRITIC)) as draft:
+        export(network.encoder, tokenizer, draft)
+        head = torch.cat([network.head.weight, network.head.bias[:, None]], 1)
+        np.save(draft / "head.npy", head.detach().cpu().numpy())
+    run.save_curve(f"critic-{run.name}", curve)

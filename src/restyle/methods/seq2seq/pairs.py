@@ -14,10 +14,10 @@ from restyle.core.storage import read_stored_lines
 from restyle.core.terminal import tell
 from restyle.data.corpora.counterfactuals import STYLES, fetch_counterfactuals
 from restyle.data.corpora.prepare import is_held_out
-from restyle.data.corpus import Pair, load_pairs, save_pairs, with_opposites
+from restyle.data.corpus import Pair, load_pairs, save_pairs
 from restyle.methods.run import Run, seconds_each
-from restyle.methods.seq2seq.engines import Critic
-from restyle.methods.seq2seq.method import CRITIC, FIRST_PAIRS, PEOPLE
+from restyle.methods.seq2seq.critic import Critic
+from restyle.methods.seq2seq.method import CHOSEN, CRITIC, PEOPLE
 from restyle.methods.seq2seq.settings import PairSettings, Seq2SeqSettings
 from restyle.text.alignment import clauses, keeps_facts, overlap, readable
 from restyle.text.tokens import Tokenizer
@@ -66,7 +66,7 @@ def _shared_words(pair: Pair) -> float:
     return SequenceMatcher(None, words(pair.source), words(pair.target), autojunk=False).ratio()
 
 
-FEWEST = 200
+_FEWEST = 200
 """Rewrites to consider, however little time there is."""
 _PULL_SENTENCES = 50_000
 
@@ -85,7 +85,7 @@ def _readable(run: Run, texts: Iterable[str]) -> list[str]:
     return [readable(text, run.text.info.tokenizer, lowercase) for text in texts]
 
 
-def _readable_pairs(run: Run, pairs: Sequence[Pair]) -> list[Pair]:
+def readable_pairs(run: Run, pairs: Sequence[Pair]) -> list[Pair]:
     sides = (_readable(run, (pair[side] for pair in pairs)) for side in (0, 1))
     return [pair._replace(source=source, target=target) for pair, source, target in zip(pairs, *sides, strict=True)]
 
@@ -106,7 +106,7 @@ def gather_people(run: Run) -> None:
         )
     held_out = set(read_stored_lines(run.folder / "held-out.txt"))
     found = [pair for name in names for pair in fetch_counterfactuals(name) if not is_held_out(pair, held_out, info)]
-    save_pairs(_readable_pairs(run, found), run.path(PEOPLE))
+    save_pairs(readable_pairs(run, found), run.path(PEOPLE))
 
 
 def _teacher(run: Run) -> str | None:
@@ -130,29 +130,27 @@ def choose_pairs(run: Run) -> None:
     taught = list(dict.fromkeys(load_pairs(run.path("{pairs}")))) if _teacher(run) else []
     if "corpus" in settings.people and not run.text.pairs:
         raise RestyleError("seq2seq.pairs.people names corpus, and this corpus has no pairs of its own.")
-    found = _readable_pairs(run, run.text.pairs if "corpus" in settings.people else [])
+    found = readable_pairs(run, run.text.pairs if "corpus" in settings.people else [])
 
     def some(pairs: list[Pair], wanted: int) -> list[Pair]:
         trial = partial(seconds_each, critic.judge, [pair.source for pair in pairs])
-        return random.Random(run.seed).sample(pairs, run.affordable(min(wanted, len(pairs)), FEWEST, 0.2, trial))
+        return random.Random(run.seed).sample(pairs, run.affordable(min(wanted, len(pairs)), _FEWEST, 0.2, trial))
 
     if run.params.has_variant(_teacher(run) or ""):
         changed = [pair for pair in taught if pair.source != pair.target]
-        found += filtered(run, _readable_pairs(run, some(changed, settings.sentences)), critic, "the teacher")
+        found += _filtered(run, readable_pairs(run, some(changed, settings.sentences)), critic, "the teacher")
     else:
-        found += _readable_pairs(run, taught)
+        found += readable_pairs(run, taught)
     if published := load_pairs(run.path(PEOPLE)):
-        found += filtered(run, some(published, settings.people_pairs), critic, "people", by_people=True)
+        found += _filtered(run, some(published, settings.people_pairs), critic, "people", by_people=True)
     if _refills(run):
-        found += filtered(run, _refill(run), critic, "masking and refilling")
+        found += _filtered(run, _refill(run), critic, "masking and refilling")
     if not found:
         raise RestyleError(
             "None of the rewrites passed the critic, so there is nothing to learn. Give it pairs, or more "
             "text, or lower seq2seq.pairs.style."
         )
-    # Where dev is only ever rewritten one way, as from toxic to neutral, the way back is not learnt.
-    wanted = {(each.style, each.to) for each in run.text.dev_examples} | {(pair.style, pair.to) for pair in found}
-    save_pairs((pair for pair in with_opposites(found) if (pair.style, pair.to) in wanted), run.path(FIRST_PAIRS))
+    save_pairs(found, run.path(CHOSEN))
 
 
 def _refill(run: Run) -> list[Pair]:
@@ -170,14 +168,14 @@ def _refill(run: Run) -> list[Pair]:
         if lines := list(islice(filter(refiller.gaps, distinct(run, run.text.train[style], 10 * wanted, rng)), wanted)):
             trial = partial(seconds_each, refiller.rewrite, lines)
             lines = lines[
-                : run.affordable(len(lines), FEWEST // len(directions), 0.5 / (len(directions) - done), trial)
+                : run.affordable(len(lines), _FEWEST // len(directions), 0.5 / (len(directions) - done), trial)
             ]
             rewrites = zip(lines, refiller.rewrite(lines), strict=True)
             pairs += [Pair(line, rewrite, style, to) for line, rewrite in rewrites if rewrite != line]
     return pairs
 
 
-def filtered(run: Run, pairs: list[Pair], critic: Critic, origin: str, *, by_people: bool = False) -> list[Pair]:
+def _filtered(run: Run, pairs: list[Pair], critic: Critic, origin: str, *, by_people: bool = False) -> list[Pair]:
     if not pairs:
         return pairs
     settings = run.settings(Seq2SeqSettings).pairs

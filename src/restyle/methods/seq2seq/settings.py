@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from restyle.core.params import Probability, Schema
-from restyle.nn.settings import Base, TrainSettings
+from restyle.methods.decoding import Decoding
+from restyle.nn.settings import Base, PretrainedModel, TrainSettings
 
 
 class CriticSettings(Schema):
@@ -34,29 +35,20 @@ class PairSettings(Schema):
     """How many pairs of the published sets to consider."""
 
 
-class DecodingSettings(Schema):
-    beam: PositiveInt
-    likelihood: NonNegativeFloat
-    """The weight of a candidate's mean log-probability, beside the log of the critic's confidence in it."""
-    strength: Probability
-    """By default, a rewrite is made if its confidence is at least 1 less this strength."""
-    enough: Probability = 1
-    """Below 1, the likeliest rewrite is tried alone first, and the search ends at a rewrite with this confidence."""
-    widest: NonNegativeInt = 0
-    """A wider beam, for a sentence whose best rewrite is more likely wrong than right."""
-    rounds: PositiveInt = 1
-    """Above 1, the best rewrite is rewritten again, which can turn a clause that the first round left."""
-
-
 class Seq2SeqSettings(Schema):
-    base: Base
+    base: PretrainedModel
+    from_default: bool = False
+    """Go on from the default model's adapter, where `base` is that model's. Alone, it takes that model as it is."""
     lowercase: bool | Literal["auto"]
-    """Learn from lower-case text, and give each rewrite its source's case. `auto` does so if the text has none."""
+    """Take no lesson from the case of the text. `auto` does so if the text has none."""
     critic: CriticSettings
     pairs: PairSettings
     epochs: PositiveFloat
     """The most passes over the pairs, whatever `train.steps` allows."""
     train: TrainSettings
-    back_translation: NonNegativeInt
-    """How many training sentences it rewrites after its first round, to learn from the best of them."""
-    decoding: DecodingSettings
+    decoding: Decoding
+
+    @property
+    def room(self) -> int:
+        """How many pairs one pass can teach. A pair makes about two lessons."""
+        return max(1, self.train.steps * self.train.batch_size // 2)

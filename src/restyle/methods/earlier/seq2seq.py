@@ -1,30 +1,81 @@
-"""A trained model: a generator proposes rewrites, and a critic chooses among them."""
+"""The kind `seq2seq`: a fine-tuned BART proposes rewrites, and a critic chooses among them."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import ctranslate2
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+
 from restyle.core.errors import style_index
 from restyle.core.model_folder import read_description
-from restyle.core.params import Schema
+from restyle.core.params import Probability, Schema
 from restyle.data.corpus import CorpusInfo
-from restyle.methods.rewriter import Outcome, at_strength
-from restyle.methods.seq2seq.engines import Critic, Generator, Verdicts
-from restyle.methods.seq2seq.settings import DecodingSettings
+from restyle.methods.method import Method
+from restyle.methods.rewriter import Outcome, Rewriter, at_strength
+from restyle.methods.seq2seq.critic import Critic, Verdicts, open_network
 from restyle.text.alignment import align, changes_between, clauses, keeps_facts, readable
 
-KIND = "seq2seq"
+_MOST_TOKENS = 480
+"""A sentence with more tokens is left whole, and is never cut off."""
+_BATCH_TOKENS = 512
 _IN_STYLE = 0.9
 """A sentence that the critic is this sure of is left as it is."""
 _LEFT_STANDING, _LEAST_FACTOR = 0.1, 0.3
 """A clause with a lower probability of the style lowers the confidence, by a factor no smaller than this."""
 
 
+class DecodingSettings(Schema):
+    beam: PositiveInt
+    likelihood: NonNegativeFloat
+    """The weight of a candidate's mean log-probability, beside the log of the critic's confidence in it."""
+    strength: Probability
+    """By default, a rewrite is made if its confidence is at least 1 less this strength."""
+    enough: Probability = 1
+    """Below 1, the likeliest rewrite is tried alone first, and the search ends at a rewrite with this confidence."""
+    widest: NonNegativeInt = 0
+    """A wider beam, for a sentence whose best rewrite is more likely wrong than right."""
+    rounds: PositiveInt = 1
+    """Above 1, the best rewrite is rewritten again, which can turn a clause that the first round left."""
+
+
 class Description(Schema):
     corpus: CorpusInfo
     lowercase: bool
     decoding: DecodingSettings
+
+
+class Generator:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self._translator, self._tokenizer = open_network(ctranslate2.Translator, folder, device)
+
+    def candidates(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
+        """Return each text's finished rewrites, with their mean log-probabilities.
+
+        A text has none if it is too long, or has a character that the network cannot write back.
+        """
+        tokenizer, found = self._tokenizer, [dict[str, float]() for _ in texts]
+        encoded = enumerate(tokenizer.encode_batch([f"{to}: {text}" for text in texts]))
+        rows = sorted(
+            (len(row), number, [tokenizer.id_to_token(index) for index in row.ids])
+            for number, row in encoded
+            if len(row) <= _MOST_TOKENS and tokenizer.decode(row.ids).split() == f"{to}: {texts[number]}".split()
+        )
+        while rows:
+            size = max(1, min(_BATCH_TOKENS * 2, _BATCH_TOKENS * 3 // beam) // rows[0][0])
+            batch, rows = rows[:size], rows[size:]
+            limit = min(2 * batch[-1][0] + 10, _MOST_TOKENS + 30)
+            options = {"beam_size": beam, "num_hypotheses": beam, "return_scores": True, "disable_unk": True}
+            results = self._translator().translate_batch(
+                [row for *_, row in batch], max_decoding_length=limit, **options
+            )
+            for (_, number, _), result in zip(batch, results, strict=True):
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True):
+                    text = " ".join(tokenizer.decode([tokenizer.token_to_id(token) or 0 for token in tokens]).split())
+                    if text and len(tokens) < limit:
+                        found[number].setdefault(text, score)
+        return found
 
 
 class Choice(NamedTuple):
@@ -47,14 +98,6 @@ def _searches(decoding: DecodingSettings) -> Iterator[tuple[int, float, bool]]:
 class Seq2SeqModel:
     def __init__(self, description: Description, generator: Generator, critic: Critic) -> None:
         self.description, self.generator, self.critic = description, generator, critic
-
-    @classmethod
-    def load(cls, path: Path, device: str = "cpu") -> "Seq2SeqModel":
-        return cls(
-            read_description(path, KIND, Description),
-            Generator(path / "generator", device),
-            Critic(path / "critic", device),
-        )
 
     def choose(self, texts: Sequence[str], to: str) -> list[Choice]:
         """Choose a rewrite for each text, which must be in the form that the networks read.
@@ -143,3 +186,19 @@ class Seq2SeqModel:
         else:
             changes = changes_between(typed, rewrite, dictionary=tokenizer.dictionary)
         return at_strength(changes, confidence, self.description.decoding.strength if strength is None else strength)
+
+
+def load(path: Path, device: str) -> Rewriter:
+    description = read_description(path, "seq2seq", Description)
+    model = Seq2SeqModel(description, Generator(path / "generator", device), Critic(path / "critic", device))
+    return Rewriter(
+        description.corpus,
+        model.rewrite,
+        has_strength=True,
+        spaced=not description.lowercase,
+        min_confidence=0,
+        offer=model.alternatives,
+    )
+
+
+SEQ2SEQ = Method(Description, [], load, on_gpu=True)

@@ -1,4 +1,4 @@
-"""The network on CTranslate2, in int8. Nothing here needs torch."""
+"""The kind `compact`: one cut-down BART, which both labels a sentence and rewrites it."""
 
 import gzip
 import io
@@ -11,26 +11,29 @@ from typing import Any
 import ctranslate2
 from tokenizers import Tokenizer
 
-from restyle.core.model_folder import reporting_damage
-from restyle.methods.compact.model import NO_STYLE
+from restyle.core.model_folder import read_description, reporting_damage
+from restyle.core.params import Schema
+from restyle.data.corpus import CorpusInfo
+from restyle.methods.checked_generator import CheckedGenerator
+from restyle.methods.decoding import Decoding
+from restyle.methods.method import Method
+from restyle.methods.rewriter import Rewriter
 from restyle.nn.ctranslate import beam_search, first_word_odds, per_process, placement
 
 START, PAD, END, UNKNOWN = SPECIAL = ("<s>", "<pad>", "</s>", "<unk>")
-POSITIONS = 256
+NO_STYLE = "(no style)"
+"""A label that is not a style."""
 MOST_TOKENS = 160
 """A sentence with more tokens is left whole, and is never cut off."""
 WEIGHTS, FILES = "model.bin.gz", ("config.json", "shared_vocabulary.json")
 _BATCH_TOKENS = 768
 
 
-def tokenize(tokenizer: Tokenizer, texts: Sequence[str]) -> list[list[str]]:
-    """Tokenise each text after a space, so that its first word has the tokens that it has anywhere else."""
-    return [tokenizer.encode(f" {text}").tokens for text in texts]
-
-
-def request(text: list[str], to: list[str]) -> list[str]:
-    """Build the encoder's input. The style comes last, so that a word has the same position in the decoder."""
-    return [START, *text, END, *to, END]
+class Description(Schema):
+    corpus: CorpusInfo
+    labels: list[str]
+    """What the network tells apart: the styles that it writes, and any others."""
+    decoding: Decoding
 
 
 def _open(folder: Path, options: dict[str, Any]) -> Any:
@@ -56,7 +59,7 @@ class CompactEngine:
         return character
 
     def fits(self, text: str) -> bool:
-        return len(tokenize(self.tokenizer, [text])[0]) <= MOST_TOKENS
+        return len(self._tokens(text)) <= MOST_TOKENS
 
     def labels(self, texts: Sequence[str], to: str) -> list[tuple[float, float]]:
         first = self.tokenizer.get_vocab_size()
@@ -79,5 +82,17 @@ class CompactEngine:
         return found
 
     def _requests(self, texts: Sequence[str], to: str) -> list[list[str]]:
-        style, *rows = tokenize(self.tokenizer, [to, *texts])
-        return [request(row, style) for row in rows]
+        return [[START, *self._tokens(text), END, *self._tokens(to), END] for text in texts]
+
+    def _tokens(self, text: str) -> list[str]:
+        """Tokenise the text after a space, so that its first word has the tokens that it has anywhere else."""
+        return list(self.tokenizer.encode(f" {text}").tokens)
+
+
+def load(path: Path, device: str) -> Rewriter:
+    description = read_description(path, "compact", Description)
+    engine = CompactEngine(path, description.labels, device)
+    return CheckedGenerator(engine, description.decoding).rewriter(description.corpus)
+
+
+COMPACT = Method(Description, [], load, on_gpu=True)

@@ -1,4 +1,4 @@
-"""The two networks on CTranslate2, in int8. Nothing here needs torch."""
+"""The critic, which filters pairs. It runs on CTranslate2 in 8 bits, without torch."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,16 +15,10 @@ from restyle.core.model_folder import reporting_damage
 from restyle.nn.ctranslate import per_process, placement
 
 CRITIC_TOKENS = 256
-MOST_TOKENS = 480
-"""A sentence with more tokens is left whole, and is never cut off."""
 _BATCH_TOKENS = 512
 
 
-def prompt(text: str, to: str) -> str:
-    return f"{to}: {text}"
-
-
-def _open(engine: Any, folder: Path, device: str) -> tuple[Callable[[], Any], Tokenizer]:
+def open_network(engine: Any, folder: Path, device: str) -> tuple[Callable[[], Any], Tokenizer]:
     options = placement(device)
     with reporting_damage(folder.parent, Exception, file=f"{folder.name}/"):  # Neither library has an error of its own.
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -43,7 +37,7 @@ class Verdicts(NamedTuple):
 
 class Critic:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
-        self._encoder, self._tokenizer = _open(ctranslate2.Encoder, folder, device)
+        self._encoder, self._tokenizer = open_network(ctranslate2.Encoder, folder, device)
         self._tokenizer.enable_truncation(CRITIC_TOKENS)
         with reporting_damage(folder.parent, ValueError, EOFError, file=f"{folder.name}/head.npy"):
             self._head = np.load(folder / "head.npy", allow_pickle=False)
@@ -60,35 +54,3 @@ class Critic:
                 logits[batch] = np.asarray(states).mean(1) @ self._head[:, :-1].T + self._head[:, -1]
         styles = np.exp(logits[:, :-1] - logits[:, :-1].max(1, keepdims=True))
         return Verdicts(styles / styles.sum(1, keepdims=True), 1 / (1 + np.exp(-logits[:, -1].clip(-30, 30))))
-
-
-class Generator:
-    def __init__(self, folder: Path, device: str = "cpu") -> None:
-        self._translator, self._tokenizer = _open(ctranslate2.Translator, folder, device)
-
-    def candidates(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
-        """Return each text's finished rewrites, with their mean log-probabilities.
-
-        A text has none if it is too long, or has a character that the network cannot write back.
-        """
-        tokenizer, found = self._tokenizer, [dict[str, float]() for _ in texts]
-        encoded = enumerate(tokenizer.encode_batch([prompt(text, to) for text in texts]))
-        rows = sorted(
-            (len(row), number, [tokenizer.id_to_token(index) for index in row.ids])
-            for number, row in encoded
-            if len(row) <= MOST_TOKENS and tokenizer.decode(row.ids).split() == prompt(texts[number], to).split()
-        )
-        while rows:
-            size = max(1, min(_BATCH_TOKENS * 2, _BATCH_TOKENS * 3 // beam) // rows[0][0])
-            batch, rows = rows[:size], rows[size:]
-            limit = min(2 * batch[-1][0] + 10, MOST_TOKENS + 30)
-            options = {"beam_size": beam, "num_hypotheses": beam, "return_scores": True, "disable_unk": True}
-            results = self._translator().translate_batch(
-                [row for *_, row in batch], max_decoding_length=limit, **options
-            )
-            for (_, number, _), result in zip(batch, results, strict=True):
-                for tokens, score in zip(result.hypotheses, result.scores, strict=True):
-                    text = " ".join(tokenizer.decode([tokenizer.token_to_id(token) or 0 for token in tokens]).split())
-                    if text and len(tokens) < limit:
-                        found[number].setdefault(text, score)
-        return found

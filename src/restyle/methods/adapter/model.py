@@ -1,4 +1,4 @@
-"""Opening a model of this kind. The default model is one, and bundling/dvc.yaml trains it."""
+"""Opening a model of this kind. The default model is one, and the method `seq2seq` makes others."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ from restyle.core.model_folder import read_description
 from restyle.core.params import Schema
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.decoding import Decoding
-from restyle.methods.method import Method
 from restyle.methods.rewriter import Rewriter
 from restyle.nn.settings import PretrainedModel
 
@@ -15,7 +14,8 @@ KIND = "adapter"
 
 class Description(Schema):
     corpus: CorpusInfo
-    base: PretrainedModel
+    base: PretrainedModel | None
+    """What its adapter is added to. None where the folder holds the whole network."""
     decoding: Decoding
 
 
@@ -26,6 +26,3 @@ def load(path: Path, device: str) -> Rewriter:
     description = read_description(path, KIND, Description)
     generator = CheckedGenerator(AdapterEngine(path, description.base, device), description.decoding)
     return generator.rewriter(description.corpus)._replace(batch_size=16, is_large=True)
-
-
-ADAPTER = Method(Description, [], load, on_gpu=True)
