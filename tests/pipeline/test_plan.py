@@ -22,9 +22,7 @@ def plan(tmp_path_factory):
         (
             "train_edit@demo-demo-edit-s1",
             {f"{name}@demo-demo-edit-s1" for name in ("transfer", "sweep", "probe", "teach")}
-            | {
-                f"{name}@demo-demo-pretrained-s1" for name in ("choose_pairs", "fine_tune", "train_seq2seq", "transfer")
-            },
+            | {f"{name}@demo-demo-pretrained-s1" for name in ("choose_pairs", "train_seq2seq", "transfer")},
         ),
     ],
 )

@@ -4,36 +4,40 @@ import json
 import re
 import shutil
 import sys
+from itertools import chain, pairwise
 
 import pytest
 
 import restyle
 from restyle.api.results import Replacement, Result
 from restyle.core.errors import RestyleError
+from restyle.core.model_folder import DEFAULT_MODEL
 from restyle.core.params import Params, overlay
 from restyle.core.storage import private_path
 from restyle.data.corpora.own import is_paired, read_paired
 from restyle.data.corpora.settings import FilesData
 from restyle.data.corpus import Corpus, Example, load_pairs
-from restyle.methods.seq2seq.training import GeneratorTask
+from restyle.methods.adapter.training import AdapterTask
+from restyle.methods.seq2seq.settings import Seq2SeqSettings
 from restyle.nn import loop
-from restyle.pipeline.planning import plan
+from restyle.pipeline.planning import plan, starting_models
+from restyle.text.tokens import Tokenizer
 from restyle.training.recipe import Recipe, choose_variant
 from restyle.training.run import TrainOptions, train_model
-from restyle.training.verdict import DevScores, judge, length_warnings
-from support import PARAMS, run
-from toy import TINY, german_rows, write_csv
+from restyle.training.verdict import DevScores, judge, judge_by_check, length_warnings
+from support import DEMO, PARAMS, run
+from toy import TINY, german_rows, tiny_t5, write_csv
 
 PAIRS = [(text, re.sub("leise|sanft", "SCHRILL", text)) for text, style in german_rows() if style == "calm"]
-QUICK = {"critic": {"train": {"steps": 60}}, "epochs": 100.0, "train": {"steps": 200, "batch_size": 16}}
 
 
 def files(path):
     return FilesData(source="files", path=str(path))
 
 
-def train(folder, variant, rows=PAIRS, **changes):
-    (folder / "tiny.yaml").write_text(json.dumps(overlay(TINY, {"seq2seq": QUICK}, changes)))
+def train(folder, variant, rows=PAIRS, base=None, **changes):
+    base = base or tiny_t5(folder / "base", {"source:", "target:", *" ".join(chain(*PAIRS)).split()})
+    (folder / "tiny.yaml").write_text(json.dumps(overlay(TINY, {"seq2seq": {"base": base}}, changes)))
     data = files(write_csv(folder / "pairs.csv", rows, ("source", "target")))
     options = {"variant": variant, "minutes": 600, "profile": "demo", "params": folder / "tiny.yaml"}
     return "\n".join(train_model(data, TrainOptions(folder / "model", **options)))
@@ -42,7 +46,7 @@ def train(folder, variant, rows=PAIRS, **changes):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pretrained")
-    return folder / "model", train(folder, "pretrained")
+    return folder / "model", train(folder, "pretrained", base=DEMO["seq2seq"]["base"], seq2seq={"train": {"steps": 90}})
 
 
 def test_pretrained_learns_pairs_with_their_case_and_says_how_it_stands_beside_a_copy(trained):
@@ -70,25 +74,37 @@ def test_it_runs_without_torch_and_leaves_whole_what_is_too_long_or_spells_its_o
     assert (long, rest) == ("Er singt SCHRILL heim. " * 40, texts[1:])
 
 
-@pytest.mark.parametrize("name", ["generator/model.bin", "critic/tokenizer.json", "critic/head.npy"])
+@pytest.mark.parametrize("name", ["network/model.bin", "network/tokenizer.json"])
 def test_a_damaged_part_is_named(trained, tmp_path, name):
     file = shutil.copytree(trained[0], tmp_path / "model") / name
     file.write_bytes(file.read_bytes()[:200])
-    with pytest.raises(RestyleError, match=f"damaged: check {name.partition('/')[0]}/"):
-        restyle.load(tmp_path / "model")
+    with pytest.raises(RestyleError, match="damaged: check network/"):
+        restyle.load(tmp_path / "model").transfer("Er singt leise heim.", "target")
+
+
+def test_its_folder_needs_no_base_and_does_not_name_the_users_paths(tmp_path):
+    train(tmp_path, "pretrained", seq2seq={"train": {"steps": 1}, "decoding": {"beam": 1}})
+    shutil.rmtree(tmp_path / "base")
+    assert restyle.load(tmp_path / "model").rewrite("Er singt leise heim.", "target")[0].status
+    assert not any(str(tmp_path).encode() in file.read_bytes() for file in (tmp_path / "model").rglob("*.*"))
+
+
+def test_pairs_that_the_network_cannot_spell_are_refused_before_training(tmp_path):
+    with pytest.raises(RestyleError, match=r"cannot write\. Give a sentence in each pair, or name a network"):
+        train(tmp_path, "pretrained", [(source, re.sub("leise|sanft", "głośno", source)) for source, _ in PAIRS])
 
 
 def test_a_run_that_was_killed_resumes_and_ends_with_the_same_weights(tmp_path, monkeypatch, capsys):
     def until_killed(task, optimizer, settings, step):
-        if isinstance(task, GeneratorTask) and step == 30:
+        if isinstance(task, AdapterTask) and step == 30:
             raise KeyboardInterrupt  # Nothing catches it, and nothing is saved on the way out.
         return update(task, optimizer, settings, step)
 
     def weights(folder):
         folder.mkdir(exist_ok=True)
-        brief = {"critic": {"train": {"steps": 5}}, "train": {"steps": 40}, "decoding": {"beam": 1}}
+        brief = {"train": {"steps": 40}, "decoding": {"beam": 1}}
         train(folder, "pretrained", seq2seq=brief, runtime={"checkpoint_seconds": 0})
-        return (folder / "model/generator/model.bin").read_bytes()
+        return (folder / "model/network/model.bin").read_bytes()
 
     update = loop.update
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -97,15 +113,25 @@ def test_a_run_that_was_killed_resumes_and_ends_with_the_same_weights(tmp_path, 
     capsys.readouterr()
     resumed, progress = weights(tmp_path / "killed"), capsys.readouterr().err
     assert "resuming after step 25" in progress
-    assert "critic" not in progress
+    assert "selector" not in progress
     assert resumed == weights(tmp_path / "unbroken")
 
 
-def test_a_row_that_learns_from_peoples_pairs_must_be_named_supervised():
-    params = Params(overlay(PARAMS, {"variants": {"pretrained": {"pairs": {"people": ["cebab"]}}}}))
+@pytest.mark.parametrize("switches", [{"pairs": {"people": ["cebab"]}}, {"from_default": True}])
+def test_a_row_that_learns_from_pairs_that_it_was_given_must_be_named_supervised(switches):
+    params = Params(overlay(PARAMS, {"variants": {"pretrained": switches}}))
     with pytest.raises(RestyleError, match="End its name in -supervised"):
         plan(params, "pretrained", 1, "yelp-small")
     assert plan(params, "pretrained-supervised", 1, "yelp-small")
+
+
+def test_a_users_pairs_go_on_from_the_default_model_and_need_no_critic(tmp_path):
+    recipe = Recipe("pretrained", "cpu", None)
+    assert len(list(starting_models(recipe.params, "pretrained"))) == 2
+    assert recipe.teach("pretrained", tmp_path / "pairs.csv")
+    default = json.loads((DEFAULT_MODEL / "model.json").read_text())["base"]
+    assert [model.model_dump() for model in starting_models(recipe.params, "pretrained")] == [default]
+    assert recipe.params.variant(Seq2SeqSettings, "pretrained").from_default
 
 
 def test_published_pairs_are_refused_for_other_styles(tmp_path):
@@ -113,9 +139,12 @@ def test_published_pairs_are_refused_for_other_styles(tmp_path):
         train(tmp_path, "pretrained-supervised")
 
 
-def test_a_base_that_cannot_be_loaded_is_named(tmp_path):
-    with pytest.raises(RestyleError, match=r"Cannot load .*seq2seq\.critic\.base\.model"):
-        train(tmp_path, "pretrained", seq2seq={"critic": {"base": {"model": str(tmp_path)}}})
+@pytest.mark.parametrize(("config", "cause"), [(None, "config.json"), ({"model_type": "bart"}, "it is no T5")])
+def test_a_base_that_cannot_be_loaded_is_named(tmp_path, config, cause):
+    if config:
+        (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(RestyleError, match=rf"Cannot load .*{cause}.*seq2seq\.base\.model"):
+        train(tmp_path, "pretrained", seq2seq={"base": {"model": str(tmp_path)}})
     assert list(tmp_path.glob(".model.training/*/selector"))  # A download can work the next time.
 
 
@@ -170,6 +199,7 @@ def test_a_table_of_texts_is_not_taken_for_pairs_and_a_pair_needs_a_direction(tm
         ("the soup is cold", 30, False, False, "pretrained"),
         ("die suppe ist schon wieder kalt", 30, False, False, "edit"),
         ("die suppe ist kalt", 8, True, False, "pretrained"),
+        ("zupa była zimna", 8, True, False, "edit"),
         ("the soup is cold", 2, True, False, "edit"),
         ("汤 很 凉", 60, True, False, "edit"),
         ("汤 很 凉", 60, True, True, "pretrained"),
@@ -177,7 +207,7 @@ def test_a_table_of_texts_is_not_taken_for_pairs_and_a_pair_needs_a_direction(tm
 )
 def test_the_variant_suits_the_data_the_language_and_the_time(line, minutes, paired, own_base, variant):
     corpus = Corpus(None, {"a": [line]}, {}, [])
-    assert choose_variant(corpus, minutes, paired=paired, has_base=True, own_base=own_base)[0] == variant
+    assert choose_variant(corpus, minutes, paired=paired, own_base=own_base)[0] == variant
 
 
 @pytest.mark.parametrize(
@@ -187,6 +217,7 @@ def test_the_variant_suits_the_data_the_language_and_the_time(line, minutes, pai
         ("singt", "singt nie", DevScores(93, 80, None), 'it adds "nie" to 20 of the 20'),
         ("singt", "brüllt", DevScores(30, 80, None), "Only 30% of its outputs"),
         ("singt", "brüllt", DevScores(93, 80, 22.5), "hardly nearer to your pairs"),
+        ("singt", "brüllt", DevScores(93, 80, 14), "further from your pairs"),
         ("singt", "brüllt", DevScores(93, 80, None), None),
         ("", "nie ", DevScores(93, 80, 30), None),
     ],
@@ -209,3 +240,29 @@ def test_styles_of_very_different_lengths_get_a_warning():
         in length_warnings(Corpus(None, {"a": ["x x x"], "b": ["x x x x x x"]}, {}, []))[0]
     )
     assert not length_warnings(Corpus(None, {"a": ["x x x"], "b": ["x x x x"]}, {}, []))
+
+
+@pytest.mark.parametrize(("passed", "is_fit"), [(5, True), (4, False)])
+def test_a_model_with_a_check_is_judged_by_the_sentences_that_need_a_change_and_pass_it(passed, is_fit):
+    made, left = Result("a", [Replacement(0, 1, "a", "b")], []), Result("a", [], [])
+    dev = [Example("a", "long", "short", ["c"])] * 10 + [Example("a", "long", "short", ["a"])] * 20
+    remarks, faults = judge_by_check([made] * passed + [left] * (30 - passed), dev, Tokenizer())
+    assert (len(remarks), len(faults)) == (is_fit, not is_fit)
+    assert f"'short', {passed} of 10 held-out" in (remarks + faults)[0]
+
+
+def test_rewrites_that_lose_what_the_pairs_keep_are_unfit_though_they_pass_the_check():
+    dev = [Example("we saw a very big dog", "long", "short", ["we saw a big dog"])]
+    for end, faulty in ((7, False), (14, True)):
+        results = [Result(dev[0].source, [Replacement(3, end, dev[0].source[3:end], "")], [])]
+        assert ["lose 40% of the words" in each for each in judge_by_check(results, dev, Tokenizer())[1]] == [
+            True
+        ] * faulty
+
+
+def test_pairs_of_a_relative_style_are_not_blamed_for_their_labels(tmp_path, capsys):
+    texts = [source for source, _ in PAIRS]
+    summary = train(tmp_path, "pretrained", list(pairwise(texts)), seq2seq={"train": {"steps": 2}})
+    assert "Check the labels" not in summary + capsys.readouterr().err
+    assert "so there is no accuracy" in summary
+    assert "not fit to use.\n- Toward 'target', " in summary

@@ -37,7 +37,7 @@ def stand_in_t5(folder: Path, words: Iterable[str], **sizes: int) -> None:
     """Save an untrained T5, whose tokens are these words, those of the prompts, and single letters."""
     asked = " ".join([*Need, *Grade, rewrite_prompt("", ""), check_prompt("", "", "")]).split()
     whole = [(f"▁{word}", -1.0) for word in sorted({*asked, *words})]
-    letters = [(letter, -5.0) for letter in f"▁{string.ascii_letters}.,!:?/>é"]
+    letters = [(letter, -5.0) for letter in f"▁{string.ascii_letters}.,!:?/>éäüß"]
     tokenizer = Tokenizer(models.Unigram([(START, 0), (END, 0), (UNKNOWN, 0), *whole, *letters], 2))
     tokenizer.add_special_tokens([START, END, UNKNOWN])
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()

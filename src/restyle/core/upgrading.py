@@ -56,9 +56,8 @@ def _part(values: Any, key: str) -> dict[str, Any]:
 def _compact_as_seq2seq(values: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Give each variant of `compact` that method's schedule. Yield the keys and values that nothing takes over."""
     section = _part(values, "compact")
-    variants = [own for own in _part(values, "variants").values() if isinstance(own, dict)]
-    if section and not any(own.get("method") == "compact" for own in variants):
-        values.setdefault("variants", {}).setdefault("compact", {"method": "compact", "teacher": "edit"})
+    if section and "variants" not in values:  # It is a file of changes, and they are for the packaged variant.
+        values["variants"] = {"compact": {"method": "compact"}}
     for own in _part(values, "variants").values():
         if isinstance(own, dict) and own.get("method") == "compact":
             own["method"], own["base"] = "seq2seq", dict(_MEDIUM)

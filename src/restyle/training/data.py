@@ -21,8 +21,12 @@ _TURNED_PAIRS, _NEGATION_RATIO = 0.15, 2.5
 
 
 def load_corpus(data: FilesData, minutes: float) -> tuple[Corpus, list[Example]]:
-    """Read the texts, sample them if they are too many for the time, and hold out dev, which also comes as typed."""
-    texts = read_paired(data) if is_paired(data) else read_labelled(data)
+    """Read the texts, sample them if they are too many for the time, and hold out dev.
+
+    The sentences to judge a model by come too, as typed. Of pairs, they are those in the directions that were given.
+    """
+    texts = read_paired(data) if (paired := is_paired(data)) else read_labelled(data)
+    given = {(text.style, text.to) for text in texts[::2]}
     if len(kept := sample(texts, max(1.0, minutes) * _CHARACTERS_A_MINUTE, data.seed)) < len(texts):
         tell(f"Using {len(kept):,} of {len(texts):,} texts, drawn at random. More --minutes would use more.")
     raw = split_corpus(kept, data, ["dev"])
@@ -31,7 +35,7 @@ def load_corpus(data: FilesData, minutes: float) -> tuple[Corpus, list[Example]]
     tokenizer = corpus.info.tokenizer
     tokens = " Each character is a token." if tokenizer.characters and not tokenizer.dictionary else ""
     tell(f"Sentences to train on: {sizes}. Held out for dev: {len(corpus.dev_examples):,}.{tokens}")
-    return corpus, raw.dev
+    return corpus, [each for each in raw.dev if not paired or (each.style, each.to) in given]
 
 
 def sample(texts: Sequence[Labelled], characters: float, seed: int) -> list[Labelled]:

@@ -67,7 +67,7 @@ class Recipe:
 UNPAIRED_MINUTES = 30
 """From unpaired text, `pretrained` must first train its teacher and its critic."""
 _PAIRED_MINUTES = 5
-_UNSPELT, _MOST_UNSPELT = regex.compile(r"(?![a-zßàáâäçèéêîóôöùûüăşţșț])\p{Ll}"), 0.1
+_UNSPELT, _MOST_UNSPELT = regex.compile(r"(?![a-zßàáâäçèéêîóôöùûüăşţșț])[\p{Ll}\p{Lo}]"), 0.1
 """The letters that Flan-T5 cannot write, and the share of lines that may have one."""
 
 

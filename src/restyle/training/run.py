@@ -85,11 +85,10 @@ def train_model(
         budget = Budget(started + 60 * minutes - closing_seconds + _download(recipe, variant))
         job = TrainingJob(corpus, recipe, data.seed, folder)
         selector = job.selector(budget)
-        # Pairs show the difference themselves, even where no sentence alone shows its style, as with "shorter".
-        confusions = [] if corpus.pairs else confusion_warnings(corpus, selector)
+        confusions = confusion_warnings(corpus, selector)
         warnings = [] if corpus.pairs else length_warnings(corpus) + job.heuristics.topic_warnings()
         warnings += [] if corpus.pairs and recipe.method(variant) == "seq2seq" else size_warnings(corpus)
-        for warning in warnings + confusions:
+        for warning in warnings if corpus.pairs else warnings + confusions:
             tell(f"warning: {warning}")
         try:
             model = job.train(variant, budget)
@@ -102,7 +101,10 @@ def train_model(
         (findings := TrainingFindings(opinion=differ_in_opinion(corpus))).save(model)
         loaded, smoothing = load(model), recipe.sections.yardsticks.smoothing
         dev = _affordable(typed_dev, loaded, closing_seconds / 2)
-        lines, faults = summarise(corpus, dev, loaded, selector, smoothing, confusions, job.heuristics)
+        has_check = recipe.method(variant) == "seq2seq"
+        lines, faults = summarise(
+            corpus, dev, loaded, selector, smoothing, confusions, job.heuristics, has_check=has_check
+        )
         findings.model_copy(update={"faults": faults}).save(model)
         options.check(source)
         publish(model, out, next(folder.glob("learnt/*.jsonl"), None))

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from restyle.metrics.metric import percent
 from restyle.metrics.yardsticks import StyleWords
 from restyle.nn.classifier import Classifier
 from restyle.text.bleu import corpus_bleu, self_bleu
+from restyle.text.tokens import Tokenizer
 from restyle.text.units import unit_words
 from restyle.training.heuristics import HeuristicChecks, RewriteHeuristics
 
@@ -25,7 +27,10 @@ _LEAST_GAIN = 1
 """A smaller gain in BLEU over copying is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5
 _LEAST_SOUND = 50
-"""The % of the rewrites that it makes which must show no sign of a fault. A fair compact model has 60."""
+"""The % of the rewrites that it makes which must show no sign of a fault. A fair model has 60."""
+_LEAST_PASSED = 50
+"""The % of the sentences that need a change which must get a rewrite that passes the model's own check."""
+_MOST_LOST = 25
 
 
 class DevScores(NamedTuple):
@@ -120,6 +125,36 @@ def judge(
     return [describe_checks(checks)] if checks else [], faults
 
 
+def judge_by_check(
+    results: Sequence[Result], dev: Sequence[Example], tokenizer: Tokenizer
+) -> tuple[list[str], list[str]]:
+    """Return, for each target style, how many sentences got a rewrite that the model passed, and any that has too few.
+
+    BLEU would not do. Where there are many right ways to rewrite a sentence, a copy is nearer to one of them than most.
+    """
+    remarks, faults = [], []
+    for to in dict.fromkeys(each.to for each in dev):
+        rows = zip(results, dev, strict=True)
+        passed = [bool(result.edits) for result, each in rows if each.to == to and each.source not in each.references]
+        count = (
+            f"Toward '{to}', {sum(passed):,} of {len(passed):,} held-out sentences got a rewrite that passes its check"
+        )
+        if passed and percent(passed) < _LEAST_PASSED:
+            faults.append(f"{count}, which is under half. Give more pairs or minutes.")
+        elif passed:
+            remarks.append(f"{count}.")
+    kept = lost = 0
+    for result, each in zip(results, dev, strict=True):
+        old, wanted, new = (Counter(tokenizer.words(text)) for text in (each.source, each.references[0], result.output))
+        if result.edits:
+            kept, lost = kept + (old & wanted).total(), lost + ((old & wanted) - new).total()
+    if 100 * lost > _MOST_LOST * kept:  # A network that has not learnt to copy has not learnt to check either.
+        faults.append(
+            f"Its rewrites lose {lost / kept:.0%} of the words that your pairs keep. Give more pairs or minutes."
+        )
+    return remarks, faults
+
+
 _TOLD_APART = 70
 """The accuracy between two styles, where chance gives 50, below which a user is warned."""
 _WORDS, _EDITS, _EXAMPLES = 12, 6, 10
@@ -148,12 +183,17 @@ def summarise(
     smoothing: float,
     confusions: Sequence[str] = (),
     heuristics: RewriteHeuristics | None = None,
+    *,
+    has_check: bool = False,
 ) -> tuple[list[str], list[str]]:
     """Return the lines of the summary, and each reason why the model is not fit to use.
 
     They tell what it has learnt of each style, its scores on `dev` as it was typed, and the verdict.
     """
     heuristics = heuristics or RewriteHeuristics(corpus)
+    # Pairs can teach a style such as "shorter", which no sentence shows on its own, and so no classifier sees.
+    is_relative, confusions = bool(corpus.pairs and confusions), () if corpus.pairs else confusions
+    describe = partial(_describe_scores, is_relative=is_relative)
     # With contractions whole, or `wo` would be listed as a word.
     whole = {
         style: [" ".join(unit_words(line, corpus.info.tokenizer)) for line in own]
@@ -165,13 +205,14 @@ def summarise(
     )
     words, lines, accuracies = StyleWords(corpus, smoothing), [], {}
     for to in corpus.info.styles:
-        lines += ["", f"To {to}"]
-        if own := [result for result, each in zip(results, dev, strict=True) if each.to == to]:
-            scores = dev_scores([result.output for result in own], [each for each in dev if each.to == to], selector)
-            lines[-1] += f": {_describe_scores(scores, len(own))}"
-            accuracies[to] = scores.accuracy
-        lines.append(f"  Strongest style words: {', '.join(_strongest(words, corpus, to))}")
-        lines += [f"  Commonest edits: {_commonest_edits(own) or 'none'}"] * bool(own)
+        if not (own := [result for result, each in zip(results, dev, strict=True) if each.to == to]):
+            continue
+        scores = dev_scores([result.output for result in own], [each for each in dev if each.to == to], selector)
+        lines += ["", f"To {to}: {describe(scores, len(own))}"]
+        accuracies[to] = scores.accuracy
+        if not is_relative:
+            lines.append(f"  Strongest style words: {', '.join(_strongest(words, corpus, to))}")
+        lines.append(f"  Commonest edits: {_commonest_edits(own) or 'none'}")
     lines += ["", "Rewrites drawn at random"]
     for row in random.Random(0).sample(range(len(dev)), min(_EXAMPLES, len(dev))):
         result = results[row]
@@ -181,13 +222,20 @@ def summarise(
         for texts in ([result.output for result in results], [each.source for each in dev])
     )
     checks = [heuristics.check(each, result.output) for result, each in zip(results, dev, strict=True) if result.edits]
-    remarks, found = judge(results, dev, ours, copy, checks, accuracies)
+    by_check = has_check and corpus.pairs
+    remarks, found = (
+        judge_by_check(results, dev, corpus.info.tokenizer)
+        if by_check
+        else judge(results, dev, ours, copy, checks, accuracies)
+    )
     return [
         *lines,
         "",
-        f"In all: {_describe_scores(ours, len(dev))}.",
-        f"Copying the input: {_describe_scores(copy, len(dev))}.",
-        "That is on dev, by the classifier that also chose the model, so other text will score lower.",
+        f"In all: {describe(ours, len(dev))}.",
+        f"Copying the input: {describe(copy, len(dev))}.",
+        "These styles show only side by side, so there is no accuracy."
+        if is_relative
+        else "That is on dev, by the classifier that also chose the model, so other text will score lower.",
         *remarks,
         "",
         *(
@@ -199,9 +247,10 @@ def summarise(
     ], [*confusions, *found]
 
 
-def _describe_scores(scores: DevScores, sentences: int) -> str:
-    bleu = "" if scores.bleu is None else f" BLEU against your pairs {scores.bleu:.1f},"
-    return f"accuracy {scores.accuracy:.1f}%,{bleu} self-BLEU {scores.self_bleu:.1f}, on {sentences:,} sentences"
+def _describe_scores(scores: DevScores, sentences: int, *, is_relative: bool) -> str:
+    accuracy = "" if is_relative else f"accuracy {scores.accuracy:.1f}%, "
+    bleu = "" if scores.bleu is None else f"BLEU against your pairs {scores.bleu:.1f}, "
+    return f"{accuracy}{bleu}self-BLEU {scores.self_bleu:.1f}, on {sentences:,} sentences"
 
 
 def _strongest(words: StyleWords, corpus: Corpus, style: str) -> list[str]:

@@ -1,26 +1,23 @@
 """Training, merging and running an adapter, on a tiny T5."""
 
 import shutil
-import string
 import sys
 from itertools import product
 
 import pytest
 import torch
-import transformers
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 
 import restyle
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import create_model_folder
 from restyle.data.corpus import CorpusInfo
-from restyle.methods.adapter.engine import MOST_TOKENS, AdapterEngine
+from restyle.methods.adapter.engine import AdapterEngine
 from restyle.methods.adapter.model import KIND, Description
 from restyle.methods.adapter.network import AdaptedLinear, AdaptedNetwork, Adapter
 from restyle.methods.adapter.preparing import prepared
-from restyle.methods.adapter.prompts import Grade, Need, Tokens, rewrite_prompt
+from restyle.methods.adapter.prompts import MOST_TOKENS, Grade, Need, Tokens, rewrite_prompt
 from restyle.methods.adapter.training import AdapterTask, Lesson
 from restyle.methods.adapter.weights import ADAPTER, read_adapter, write_adapter
 from restyle.methods.decoding import Decoding
@@ -29,9 +26,9 @@ from restyle.nn.devices import CPU
 from restyle.nn.settings import PretrainedModel, TrainSettings
 from restyle.text.model_input import ModelInput
 from support import run
+from toy import tiny_t5
 
 THINGS = ["soup", "room", "film", "tea"]
-WORDS = "Edit Fine None yes no style Rewrite to be positive Old New Is it now and correct The was bad good here"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -43,21 +40,8 @@ def cache(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def base(tmp_path_factory):
-    words = [(f"▁{word}", -1.0) for word in (*WORDS.split(), *THINGS)]
-    letters = [(letter, -5.0) for letter in f"▁{string.ascii_letters}.:?/>é"]
-    tokenizer = Tokenizer(models.Unigram([("<pad>", 0), ("</s>", 0), ("<unk>", 0), *words, *letters], 2))
-    tokenizer.add_special_tokens(["<pad>", "</s>", "<unk>"])
-    tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()
-    tokenizer.decoder = decoders.Metaspace()
-    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
-    torch.manual_seed(0)
-    sizes = {"vocab_size": 96, "d_model": 64, "d_kv": 16, "d_ff": 96, "num_layers": 2, "num_heads": 4}
-    config = transformers.T5Config(**sizes, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
-    t5 = transformers.T5ForConditionalGeneration(config)
-    t5.lm_head.weight = torch.nn.Parameter(torch.randn(96, 64) / 4)
-    t5.save_pretrained(folder := tmp_path_factory.mktemp("base"))
-    tokenizer.save(str(folder / "tokenizer.json"))
-    return PretrainedModel(model=str(folder), revision=None), folder
+    folder = tmp_path_factory.mktemp("base")
+    return PretrainedModel(**tiny_t5(folder, [*THINGS, "positive", "The", "was", "bad", "good", "here"])), folder
 
 
 def lessons(tokens):

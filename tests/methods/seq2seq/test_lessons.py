@@ -1,0 +1,67 @@
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from restyle.data.corpus import Pair
+from restyle.methods.adapter.prompts import MOST_TOKENS, Grade, Tokens
+from restyle.methods.seq2seq.lessons import can_write, lessons_of, spoilt
+from toy import tiny_t5
+
+PAIR = Pair("i found the tea cold and the man rude", "i found the tea hot and the man kind", "bad", "good")
+LINES = {"bad": ["awful soup"], "good": ["lovely soup"]}
+SENTENCES = st.lists(st.sampled_from(["a", "b", "c.", "好", "!"]), min_size=1, max_size=8).map(" ".join)
+
+
+@pytest.fixture(scope="module")
+def tokens(tmp_path_factory):
+    tiny_t5(folder := tmp_path_factory.mktemp("base"), [])
+    return Tokens(folder)
+
+
+def taught(tokens, pair, lowercase=False):
+    lessons = lessons_of([pair] * 300, LINES, tokens, random.Random(0), lowercase=lowercase)
+    return Counter(tuple(map(tokens.tokenizer.decode, lesson[:2])) for lesson in lessons)
+
+
+def test_only_the_pairs_own_rewrite_is_taught_as_right(tokens):
+    answers = {}
+    for prompt, answer in taught(tokens, PAIR):
+        answers.setdefault(answer, set()).add(prompt)
+    assert answers.pop(f"Edit {PAIR.target}") == {f"Rewrite to be good: {PAIR.source}"}
+    assert answers.pop("Edit") == {"Rewrite to be good: awful soup"}
+    assert answers.pop("Fine") == {"Rewrite to be good: lovely soup"}
+    [right] = answers.pop("yes")
+    assert f"New: {PAIR.target} Is" in right
+    assert set(answers) == {"no style", "no meaning", "no grammar"}
+    assert all(right not in prompts for prompts in answers.values())
+    assert all(("cold" in new) != ("rude" in new) for _, new in (each.split("New") for each in answers["no style"]))
+
+
+def test_a_pair_that_changes_nothing_or_changes_a_fact_teaches_no_rewrite(tokens):
+    assert {answer for _, answer in taught(tokens, PAIR._replace(target=PAIR.source))} == {"Fine"}
+    renamed = taught(tokens, Pair("We met rude Anna there", "We met kind Maria there", "bad", "good"))
+    assert not [answer for _, answer in renamed if "Maria" in answer]
+
+
+def test_lower_case_text_is_also_taught_with_capitals(tokens):
+    lessons = taught(tokens, PAIR, lowercase=True)
+    for first in "iI":
+        assert lessons[f"Rewrite to be good: {first}{PAIR.source[1:]}", f"Edit {first}{PAIR.target[1:]}"] > 100
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "expected"),
+    [("bad piña", "good piña", True), ("bad day", "bad mañana", False), ("q" * MOST_TOKENS, "short", False)],
+)
+def test_a_rewrite_may_keep_a_letter_that_the_network_lacks_but_not_bring_one_in(tokens, source, target, expected):
+    assert can_write(tokens, Pair(source, target, "bad", "good")) is expected
+
+
+@given(SENTENCES, SENTENCES, SENTENCES, st.randoms(use_true_random=False))
+def test_any_pair_can_be_spoilt(source, target, other, rng):
+    text, grade = spoilt(source, target, other, rng)
+    assert grade != Grade.KEEPABLE
+    assert set(text) <= set(f"{source} {target} {other}")
