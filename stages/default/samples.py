@@ -4,8 +4,8 @@ import csv
 import hashlib
 import html
 import random
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -42,19 +42,33 @@ class Sample(NamedTuple):
 
 
 def draw(split: str) -> list[Sample]:
-    """Draw from the half of the texts that is dev or test. Many have the style that they are asked for already."""
-    samples = dict[str, Sample]()
+    """Draw the samples of dev or test. Many have the style that they are asked for already.
+
+    Dev is twice the size, since a threshold is only as good as the few rewrites that pass it. No text is in both.
+    """
+    dev = [sample for half in (0, 1) for sample in _draw(partial(_is_in_half, half))]
+    if split == "dev":
+        return list({sample.source: sample for sample in dev}.values())
+    drawn = {sample.source for sample in dev}
+    return _draw(lambda text: drawn.isdisjoint(_sentences(text)))
+
+
+def _is_in_half(half: int, text: str) -> bool:
+    return hashlib.sha256(text.encode()).digest()[0] % 2 == half
+
+
+@cache
+def _sentences(text: str) -> list[str]:
+    sentences = (text[start:end] for start, end in sentence_spans(text))
+    return [sentence for sentence in sentences if _FEWEST_WORDS <= len(sentence.split()) <= _MOST_WORDS]
+
+
+def _draw(may_use: Callable[[str], bool]) -> list[Sample]:
+    """Where a group runs out, the next makes up the number."""
+    samples, wanted = dict[str, Sample](), 0
     for group, to, count, texts in _groups():
-        rng, wanted = random.Random(f"{group} {to}"), len(samples) + count
-        own = [
-            text for text in dict.fromkeys(texts) if hashlib.sha256(text.encode()).digest()[0] % 2 == (split == "test")
-        ]
-        sentences = [
-            sentence
-            for text in own
-            for sentence in (text[start:end] for start, end in sentence_spans(text))
-            if _FEWEST_WORDS <= len(sentence.split()) <= _MOST_WORDS
-        ]
+        rng, wanted = random.Random(f"{group} {to}"), wanted + count
+        sentences = [sentence for text in filter(may_use, dict.fromkeys(texts)) for sentence in _sentences(text)]
         for sentence in rng.sample(sentences, len(sentences)):
             if len(samples) < wanted:
                 samples.setdefault(sentence, Sample(sentence, to, group))

@@ -98,6 +98,14 @@ def test_a_stored_pretrained_model_gives_what_it_gave():
     ]
 
 
+def test_a_stored_adapter_gives_what_it_gave():
+    results = restyle.load(FORMATS / "v3/adapter").rewrite(["The tea was bad.", "The film was good."], "positive")
+    assert [(result.output, result.status) for result in results] == [
+        ("The tea was good.", "changed"),
+        ("The film was good.", "already in style"),
+    ]
+
+
 def test_a_newer_version_and_another_kind_are_refused(tmp_path):
     with pytest.raises(RestyleError, match="holds a 'gru' model"):
         NarModel.load(FORMATS / "v1/gru")

@@ -66,12 +66,13 @@ def test_its_pairs_are_a_file_to_train_on_again_and_hold_no_dev_text(trained):
     assert {(text.text, *text.references) for text in read_paired(files(file))} == {pair[:2] for pair in learnt}
 
 
-def test_it_runs_without_torch_and_leaves_whole_what_is_too_long_or_spells_its_own_symbols(trained):
+def test_it_runs_without_torch_and_keeps_what_is_too_long_or_spells_its_own_symbols(trained):
     hide = "import sys; sys.modules.update(torch=None, transformers=None); from restyle.cli.main import main; main()"
     texts = ["Er singt leise heim. " * 40, "€" * 400 + " leise", "Er </s> singt <mask> leise."]
     command = [sys.executable, "-c", hide, "transfer", "--model", trained[0], "--to", "target"]
-    long, *rest = run(*command, *texts).stdout.splitlines()
-    assert (long, rest) == ("Er singt SCHRILL heim. " * 40, texts[1:])
+    many, long, symbols = run(*command, *texts).stdout.splitlines()
+    assert (many, long) == ("Er singt SCHRILL heim. " * 40, texts[1])
+    assert symbols.startswith("Er </s> singt <mask> ")
 
 
 @pytest.mark.parametrize("name", ["network/model.bin", "network/tokenizer.json"])

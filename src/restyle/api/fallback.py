@@ -44,7 +44,7 @@ class Fallback(TextRewriter):
             raise RestyleError(f"The confidence to fall back at is {below}, and must be from 0 to 1.")
         if below is not None and not student.has_confidence:
             raise RestyleError(
-                "This model has no confidence to fall back by: only the default, edit, pretrained and compact ones do."
+                "This model has no confidence to fall back by: only the default, edit and pretrained ones do."
             )
         self.student, self.teacher, self.below, self.styles = student, teacher, below, student.styles
         self.batch_size, self.is_large = student.batch_size, student.is_large
