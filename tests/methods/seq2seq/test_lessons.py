@@ -37,6 +37,7 @@ def test_only_the_pairs_own_rewrite_is_taught_as_right(tokens):
     assert f"New: {PAIR.target} Is" in right
     assert set(answers) == {"no style", "no meaning", "no grammar"}
     assert all(right not in prompts for prompts in answers.values())
+    answers["no style"].remove(f"Old: {PAIR.target} New: {PAIR.source} Is it now good and correct?")
     assert all(("cold" in new) != ("rude" in new) for _, new in (each.split("New") for each in answers["no style"]))
 
 

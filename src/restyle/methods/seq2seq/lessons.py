@@ -13,8 +13,10 @@ from restyle.text.alignment import changes_between
 from restyle.text.edits import apply_changes
 from restyle.text.model_input import ModelInput
 
-_IN_STYLE, _OTHER_STYLE, _RIGHT, _SPOILT = 0.3, 0.1, 0.25, 0.25
-"""The chance that a pair also gives a label of either kind, and a check of either kind."""
+_IN_STYLE, _OTHER_STYLE = 0.3, 0.1
+"""The chance that a pair also gives a label of each kind."""
+_RIGHT, _SPOILT, _BACKWARDS = 0.3, 0.2, 0.1
+"""The same for checks. One of the pair read backwards teaches that a sound rewrite can lead away from the style."""
 _CAPITAL = regex.compile(r"^\p{Ll}|\bi\b")
 
 
@@ -60,3 +62,5 @@ def lessons_of(
             yield Lesson.check(tokens, old, to, new, Grade.KEEPABLE)
         if rng.random() < _SPOILT and (wrong := spoilt(old, new, other, rng))[0] != new:
             yield Lesson.check(tokens, old, to, *wrong)
+        if rng.random() < _BACKWARDS:
+            yield Lesson.check(tokens, new, to, old, Grade.STYLE)
