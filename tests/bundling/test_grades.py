@@ -21,12 +21,12 @@ def row(confidence, *, keepable=True, needs=True, to="a"):
 def test_calibration_finds_the_share_of_rewrites_that_are_kept():
     rng, kept = random.Random(0), {("a", 1): 0.9, ("a", 3): 0.2, ("b", 1): 0.5, ("b", 3): 0.4}
     grades = [
-        {"to": to, **RewriteFeatures(doubt, 0, 4, 4, 0, 0)._asdict(), "keepable": rng.random() < share}
+        {"to": to, **RewriteFeatures(doubt, 0, 4, 4, 0, 0, 0)._asdict(), "keepable": rng.random() < share}
         for (to, doubt), share in [*kept.items()] * 500
     ]
     fitted = calibrate(grades)
     for (to, doubt), share in kept.items():
-        assert RewriteFeatures(doubt, 0, 4, 4, 0, 0).confidence(fitted, to) == pytest.approx(share, abs=0.05)
+        assert RewriteFeatures(doubt, 0, 4, 4, 0, 0, 0).confidence(fitted, to) == pytest.approx(share, abs=0.05)
 
 
 def test_a_rewrite_under_the_threshold_is_a_miss():
@@ -44,7 +44,7 @@ def test_the_threshold_holds_for_the_worst_style_and_for_the_sentences_that_need
 
 @pytest.mark.parametrize(("enough", "turned"), [(0.7, 1), (0.99, 3)])
 def test_dev_is_scored_on_the_rewrite_that_the_model_would_choose(enough, turned):
-    offers = [{"features": RewriteFeatures(0, 0, each, 0, 0, 0)._asdict()} for each in (-1, 1, 3, 2)]
+    offers = [{"features": RewriteFeatures(0, 0, each, 0, 0, 0, 0)._asdict()} for each in (-1, 1, 3, 2)]
     [own] = as_chosen({"to": "a", "rewrites": offers}, Calibration(weights={"turned": 1}), enough)["rewrites"]
     assert own["features"]["turned"] == turned
 

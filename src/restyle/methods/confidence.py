@@ -9,13 +9,14 @@ from pydantic import Field
 
 from restyle.core.params import Schema
 
-Weights = dict[Literal["bias", "doubt", "share", "turned", "needed", "shortened", "marks_only"], float]
+Weights = dict[Literal["bias", "doubt", "share", "turned", "needed", "shortened", "added", "marks_only"], float]
 
 
 class Calibration(Schema):
     """A logistic regression from what is known of a rewrite to its confidence. `RewriteFeatures` explains the terms."""
 
-    weights: Weights = Field(default={"bias": 1.0, "doubt": -1.0, "turned": 0.5, "needed": 0.25})
+    weights: Weights = Field(default={"bias": 0.8, "doubt": -1.8, "turned": 0.5, "needed": 0.1, "added": 0.9})
+    """The defaults are the main terms of the default model's, which were fitted to grades."""
     styles: dict[str, Weights] = Field(default_factory=dict)
     """Each target style adds its own to the shared weights."""
 
@@ -36,6 +37,8 @@ class RewriteFeatures(NamedTuple):
     """The log-odds that its source needed a change."""
     shortened: float
     """The log of 1 more than the number of words by which it is shorter than its source."""
+    added: float
+    """The same for the words that it has and its source lacks."""
     marks_only: float
     """1 if it changes only case and punctuation."""
 
@@ -45,8 +48,8 @@ class RewriteFeatures(NamedTuple):
         old, new = (Counter(regex.findall(r"[\w']+", text.lower())) for text in (source, rewrite))
         own, best = offers[rewrite], max(offers.values())
         share = own - best - math.log(sum(math.exp(score - best) for score in offers.values()))
-        shortened = math.log1p(max(0, old.total() - new.total()))
-        return cls(math.log1p(-own), share, _log_odds(turned), _log_odds(needed), shortened, float(old == new))
+        shortened, added = math.log1p(max(0, old.total() - new.total())), math.log1p((new - old).total())
+        return cls(math.log1p(-own), share, _log_odds(turned), _log_odds(needed), shortened, added, float(old == new))
 
     def confidence(self, calibration: Calibration, to: str) -> float:
         terms, weights = {"bias": 1.0, **self._asdict()}, (calibration.weights, calibration.styles.get(to, {}))
