@@ -143,7 +143,12 @@ seq2seq:
   pairs: {sentences: 2000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 0}
   epochs: 3.0
   train: {steps: 60, batch_size: 16, learning_rate: 0.003, warmup_steps: 10, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 60}
-  decoding: {beam: 4, offers: 4, enough: 0.8, min_confidence: 0.5}
+  decoding:
+    beam: 4
+    offers: 4
+    enough: 0.8
+    min_confidence: 0.5
+    calibration: {weights: {bias: 0.8, doubt: -1.8, turned: 0.5, needed: 0.1, added: 0.9}}  # near the default model's
 
 # The variant `llm`: a large language model. docs/llm.md explains it. Its server and key come from the environment.
 llm:

@@ -31,7 +31,6 @@ seq2seq:
   pairs: {sentences: 2000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 0}
   epochs: 3.0
   train: {steps: 60, batch_size: 16, learning_rate: 0.003, warmup_steps: 10, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 60}
-  decoding: {beam: 4, offers: 4, enough: 0.8, min_confidence: 0.5}
 latent:
   retrieval: {embedding: {sentences: 200}, pairs: {threshold: 0.6}}
   autoencoder:

@@ -33,7 +33,6 @@ seq2seq:
   pairs: {sentences: 200000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 100000}
   epochs: 2.0
   train: {steps: 10000, batch_size: 32, learning_rate: 0.0005, warmup_steps: 200, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 1000}
-  decoding: {beam: 4, offers: 4, enough: 0.8, min_confidence: 0.5}
 latent:
   retrieval: {embedding: {sentences: null}, pairs: {threshold: 0.7}}
   autoencoder:

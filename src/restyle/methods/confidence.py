@@ -15,8 +15,7 @@ Weights = dict[Literal["bias", "doubt", "share", "turned", "needed", "shortened"
 class Calibration(Schema):
     """A logistic regression from what is known of a rewrite to its confidence. `RewriteFeatures` explains the terms."""
 
-    weights: Weights = Field(default={"bias": 0.8, "doubt": -1.8, "turned": 0.5, "needed": 0.1, "added": 0.9})
-    """The defaults are the main terms of the default model's, which were fitted to grades."""
+    weights: Weights = Field(default={"bias": 1.0, "doubt": -1.0, "turned": 0.5, "needed": 0.25})
     styles: dict[str, Weights] = Field(default_factory=dict)
     """Each target style adds its own to the shared weights."""
 
