@@ -115,6 +115,17 @@ def test_a_batch_has_the_loss_of_its_lessons_one_by_one(base):
     assert together == pytest.approx(alone, rel=1e-4)
 
 
+def test_a_batch_in_parts_has_the_losses_and_gradients_of_the_whole(base, monkeypatch):
+    network, taught, found = AdaptedNetwork(base[1], 8, CPU), list(lessons(Tokens(base[1]))), []
+    for tokens in (10_000, 100):
+        monkeypatch.setattr("restyle.methods.adapter.training._TOKENS_AT_ONCE", tokens)
+        network.adapters.zero_grad()
+        losses = AdapterTask(network, taught, taught, 20, 0).losses(0)
+        sum(losses.values()).backward()
+        found.append((losses, [weight.grad for weight in network.adapters.parameters()]))
+    torch.testing.assert_close(*found, rtol=1e-3, atol=1e-4)
+
+
 @given(st.integers(0, 1000), st.floats(-6, 3))
 def test_products_in_8_bits_give_nearly_the_outputs_and_gradients_of_floats(seed, size):
     torch.manual_seed(seed)

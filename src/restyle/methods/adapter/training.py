@@ -1,8 +1,10 @@
 """Teaching an adapter to answer the prompts."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -19,6 +21,8 @@ _PAD = 0
 _VERDICT_WEIGHT = 3.0
 """An answer's first word counts for this many, or the many words of the rewrites would drown it."""
 _TYPICAL = 24
+_TOKENS_AT_ONCE = 800
+"""Training flan-t5-large keeps about 3 MB for each token until its gradient is known."""
 
 
 class Lesson(NamedTuple):
@@ -55,8 +59,17 @@ class AdapterTask:
         self._batches = LengthBatches([len(lesson.prompt) for lesson in lessons], batch_size, seed)
 
     def losses(self, step: int) -> dict[str, Tensor]:
-        sums = self._sums([self._lessons[row] for row in self._batches[step]])
-        return {name: total / self._batch_size for name, total in sums.items()}
+        """A long batch goes through in parts. All but the last add their gradients here, which frees their memory."""
+        lessons, means = [self._lessons[row] for row in self._batches[step]], dict[str, Tensor]()
+        longest = max(len(lesson.prompt) + len(lesson.answer) for lesson in lessons)
+        parts = min(len(lessons), math.ceil(longest * len(lessons) / _TOKENS_AT_ONCE))
+        for part in range(parts):
+            own = {name: total / self._batch_size for name, total in self._sums(lessons[part::parts]).items()}
+            if part < parts - 1 and torch.is_grad_enabled():
+                torch.stack(list(own.values())).sum().backward()
+                own = {name: mean.detach() for name, mean in own.items()}
+            means |= {name: means.get(name, 0) + mean for name, mean in own.items()}
+        return means
 
     def evaluate(self) -> dict[str, float]:
         ranked, means = sorted(self._dev, key=lambda lesson: len(lesson.prompt)), dict[str, float]()

@@ -31,7 +31,7 @@ _RANK = 16
 """The default model has this rank too."""
 _MOST_DEV = 24
 _LEAST_WRITABLE = 0.7
-_EXPORT = 4
+_EXPORT = 6
 """Saving and trying a model takes about this many times as long as opening its network did."""
 
 
