@@ -148,7 +148,7 @@ seq2seq:
     offers: 4
     enough: 0.8
     min_confidence: 0.5
-    calibration: {weights: {bias: 0.8, doubt: -1.8, turned: 0.5, needed: 0.1, added: 0.9}}  # near the default model's
+    calibration: {weights: {bias: 0.8, doubt: -1.8, turned: 0.5, added: 0.9}}  # near the default model's
 
 # The variant `llm`: a large language model. docs/llm.md explains it. Its server and key come from the environment.
 llm:

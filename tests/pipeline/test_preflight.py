@@ -49,7 +49,9 @@ def test_a_model_counts_once_its_weights_are_in_the_cache(tmp_path, monkeypatch)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     grid = settings(["pretrained"])
     for files in (["config.json", "tokenizer.json"], ["model.safetensors"]):
-        with pytest.raises(RestyleError, match=rf"lacks .*{READER.model}.*flan-t5-large.*snakemake --cores 1 downloads"):
+        with pytest.raises(
+            RestyleError, match=rf"lacks .*{READER.model}.*flan-t5-large.*snakemake --cores 1 downloads"
+        ):
             check_models(grid)
         for model in models.wanted_models(grid):
             folder = tmp_path / f"models--{model.model.replace('/', '--')}/snapshots/{model.revision}"

@@ -210,9 +210,7 @@ class Model(TextRewriter):
         if not isinstance(count, Integral) or not 0 <= int(count) <= MOST_ALTERNATIVES:
             raise RestyleError(f"alternatives is {count!r}, and must be a whole number from 0 to {MOST_ALTERNATIVES}.")
         if count and not self._rewriter.offer:
-            raise RestyleError(
-                "This model gives no alternatives. The default model does, and so do pretrained ones."
-            )
+            raise RestyleError("This model gives no alternatives. The default model does, and so do pretrained ones.")
 
     def _check_strength(self, strength: float | None) -> None:
         if strength is None:

@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 import regex
@@ -44,16 +46,34 @@ class RewriteFeatures(NamedTuple):
     @classmethod
     def of(cls, source: str, rewrite: str, offers: dict[str, float], turned: float, needed: float) -> "RewriteFeatures":
         """Measure a rewrite. `offers` has each rewrite's log-probability. `turned` and `needed` are probabilities."""
-        old, new = (Counter(regex.findall(r"[\w']+", text.lower())) for text in (source, rewrite))
+        old, new = _words(source), _words(rewrite)
         own, best = offers[rewrite], max(offers.values())
         share = own - best - math.log(sum(math.exp(score - best) for score in offers.values()))
-        shortened, added = math.log1p(max(0, old.total() - new.total())), math.log1p((new - old).total())
+        shortened, added = _shortened(source, rewrite), math.log1p((new - old).total())
         return cls(math.log1p(-own), share, _log_odds(turned), _log_odds(needed), shortened, added, float(old == new))
 
     def confidence(self, calibration: Calibration, to: str) -> float:
         terms, weights = {"bias": 1.0, **self._asdict()}, (calibration.weights, calibration.styles.get(to, {}))
         total = sum(terms[name] * weight for some in weights for name, weight in some.items())
         return 0.5 + math.tanh(total / 2) / 2
+
+
+def length_weights(pairs: Sequence[tuple[str, str]]) -> Weights:
+    """Return the weights that favour a rewrite for changing its length the way that these pairs of one style do.
+
+    A check that has seen few pairs hardly notices length. They are near 0 for a style that has nothing to do with it.
+    """
+    usual = fmean(_shortened(source, target) for source, target in pairs)
+    slope = usual - fmean(_shortened(target, source) for source, target in pairs)
+    return {"bias": round(-slope * usual, 4), "shortened": round(slope, 4)}
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(regex.findall(r"[\w']+", text.lower()))
+
+
+def _shortened(source: str, rewrite: str) -> float:
+    return math.log1p(max(0, _words(source).total() - _words(rewrite).total()))
 
 
 def _log_odds(probability: float) -> float:

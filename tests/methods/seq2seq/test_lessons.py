@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from restyle.data.corpus import Pair
 from restyle.methods.adapter.prompts import MOST_TOKENS, Grade, Tokens
+from restyle.methods.confidence import Calibration, RewriteFeatures, length_weights
 from restyle.methods.seq2seq.lessons import can_write, lessons_of, spoilt
 from toy import tiny_t5
 
@@ -59,6 +60,17 @@ def test_lower_case_text_is_also_taught_with_capitals(tokens):
 )
 def test_a_rewrite_may_keep_a_letter_that_the_network_lacks_but_not_bring_one_in(tokens, source, target, expected):
     assert can_write(tokens, Pair(source, target, "bad", "good")) is expected
+
+
+@pytest.mark.parametrize(("target", "favoured"), [("a b", "a b"), ("a b c d e f", "a b c x"), ("w x y z", None)])
+def test_the_confidence_favours_the_change_of_length_that_the_pairs_make(target, favoured):
+    calibration = Calibration(weights=length_weights([("a b c d", target)]))
+    found = {
+        text: RewriteFeatures.of("a b c d", text, {text: -1}, 0.5, 0.5).confidence(calibration, "any")
+        for text in ("a b", "a b c x")
+    }
+    assert (max(found, key=found.get) if len(set(found.values())) > 1 else None) == favoured
+    assert max(found.values()) == pytest.approx(0.5, abs=1e-4)
 
 
 @given(SENTENCES, SENTENCES, SENTENCES, st.randoms(use_true_random=False))

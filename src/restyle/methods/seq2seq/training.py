@@ -18,6 +18,8 @@ from restyle.methods.adapter.preparing import NETWORK
 from restyle.methods.adapter.prompts import MOST_TOKENS, Tokens
 from restyle.methods.adapter.training import Lesson, smooth, teach
 from restyle.methods.adapter.weights import ADAPTER, Matrices, read_adapter
+from restyle.methods.confidence import length_weights
+from restyle.methods.decoding import Decoding
 from restyle.methods.run import Run
 from restyle.methods.seq2seq.lessons import can_write, lessons_of
 from restyle.methods.seq2seq.method import CHOSEN, LEARNT
@@ -42,12 +44,23 @@ def train_adapter(run: Run) -> None:
     tokens = Tokens(base)
     pairs = _pairs(run, settings, tokens)
     matrices = _taught(run, settings, base, *_lessons(run, pairs, tokens))
-    latin = is_latin(" ".join(pair.source for pair in pairs))
-    decoding = settings.decoding.model_copy(update={"other_scripts": settings.decoding.other_scripts or not latin})
-    with create_model_folder(run.model, KIND, Description(corpus=run.text.info, base=None, decoding=decoding)) as draft:
+    description = Description(corpus=run.text.info, base=None, decoding=_suited(settings.decoding, pairs))
+    with create_model_folder(run.model, KIND, description) as draft:
         (draft / NETWORK).mkdir()
         merge(base, matrices, draft / NETWORK)
     save_pairs(pairs, run.path(LEARNT))
+
+
+def _suited(decoding: Decoding, pairs: Sequence[Pair]) -> Decoding:
+    """Add what the pairs show of their script and of each style's length. The user's own settings stand."""
+    changed = [pair for pair in pairs if pair.source != pair.target]
+    styles = {
+        to: length_weights([pair[:2] for pair in changed if pair.to == to])
+        for to in sorted({pair.to for pair in changed})
+    }
+    calibration = decoding.calibration.model_copy(update={"styles": styles | decoding.calibration.styles})
+    other_scripts = decoding.other_scripts or not is_latin(" ".join(pair.source for pair in pairs))
+    return decoding.model_copy(update={"calibration": calibration, "other_scripts": other_scripts})
 
 
 def _pairs(run: Run, settings: Seq2SeqSettings, tokens: Tokens) -> list[Pair]:
