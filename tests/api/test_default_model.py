@@ -49,16 +49,7 @@ def test_one_command_lists_the_five_styles_each_with_a_rewrite_that_works_as_sho
         assert model.transfer(source, style) == (source if remark.startswith("not made by default") else output)
 
 
-@pytest.mark.parametrize(
-    "style",
-    [
-        "negative",
-        "positive",
-        "formal",
-        pytest.param("informal", marks=pytest.mark.xfail(reason="too unsure")),
-        "neutral",
-    ],
-)
+@pytest.mark.parametrize("style", ["negative", "positive", "formal", "informal", "neutral"])
 def test_each_styles_example_is_made_by_default(listed, style):
     assert listed[style][2].startswith("confidence")
 
