@@ -191,6 +191,8 @@ Help desk | Example Ltd
         ("<p><span>don't click</span><span>it's broken</span></p>", ["don't click", "it's broken"]),
         ("can't save it.\\nit's locked", ["can't save it.", "it's locked"]),
         ("She wrote, \"I can't. Sorry.\" So it's “off”", ["She wrote, X1.", "So it's X1"]),
+        ("I don`t see why it doesn´t run `make`s job", ["I don't see why it doesn't run X1s job"]),
+        ("I don`t see why it doesn`t", ["I don't see why it doesn't"]),
         ("<p>We don&rsquo;t<br>know &lt; this</p>", ["We don’t", "know X1 this"]),
     ],
 )

@@ -50,11 +50,13 @@ _OPAQUE = (
     r"(?<![\w.-])(?:[\w-]++\.)+(?:txt|csv|json|ya?ml|py|js|html?|md|pdf|docx?|xlsx?|png|jpe?g|exe|zip|log|com|org|net)\b",
 )
 """What stands for a thing: code, placeholders, escapes, entities, addresses, handles, hashtags, paths, file names."""
+_ACCENT = r"(?P<accent>(?<=[A-Za-z])[`´](?=(?i:[stdm]|re|ve|ll)\b))"
+"""An accent that was typed for the apostrophe of a contraction."""
 MARKUP = regex.compile(
-    rf"(?P<opaque>{'|'.join(_OPAQUE[:2])})|{'|'.join(_HIDDEN)}|(?P<opaque>{_TAG}|{'|'.join(_OPAQUE[2:])})"
+    rf"{_ACCENT}|(?P<opaque>{'|'.join(_OPAQUE[:2])})|{'|'.join(_HIDDEN)}|(?P<opaque>{_TAG}|{'|'.join(_OPAQUE[2:])})"
 )
 _BLOCK = regex.compile(r"(?i)</?(?:blockquote|br|button|d[dlt]|div|h[1-6r]|li|[ou]l|p|section|t[dhr]|table|title)\b")
-_SIGN = regex.compile(r"[<>\[\]*~`{%$&:@#/\\_(|•]|--|[-+][ \t]|\w\.\w")
+_SIGN = regex.compile(r"[<>\[\]*~`´{%$&:@#/\\_(|•]|--|[-+][ \t]|\w\.\w")
 """A text with none of these has no markup, and most have none."""
 
 
@@ -91,6 +93,8 @@ def pattern_marks(source: str, pattern: Any = MARKUP) -> Iterator[Mark]:
         (start, end), groups = found.span(), found.groupdict()
         if groups.get("entity") and len(letter := html.unescape(found[0])) == 1 and letter not in "<>":
             yield Mark(start, end, " " if letter.isspace() else letter, not (letter.isalpha() or letter in "'’"))
+        elif groups.get("accent"):
+            yield Mark(start, end, "'", is_fixed=False)
         elif groups.get("opaque") or groups.get("wrap"):
             yield Mark(start, end, STAND_IN if groups.get("opaque") else " ")
         else:
