@@ -75,6 +75,8 @@ _BROKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
+_MAY_BE_BROKEN = regex.compile(r"['\ufffd]|[.!?,]\p{Lu}")
+"""Most sentences have none of these, and are spared the slower search."""
 _WELL_FORMED = regex.compile(r"[^']+(?:'(?:s|d|ll|ve|re))*|\w+in'|\w+'(?:st|t|er|n|en|all)")
 
 
@@ -88,12 +90,12 @@ def garbled_word(source: Words, rewrite: Words, *, english: bool, standard: bool
         joined = {first + second for first, second in zip(source.lower, source.lower[1:], strict=False)}
         spaced = (word for word in rewrite.typed if len(word) > 8 and word.isalpha() and word.lower() not in old)
         return next((word for word in spaced if word.lower() in joined), None)
-    if _BROKEN.search(rewrite.text):
+    if _MAY_BE_BROKEN.search(rewrite.text):
         had, has = (Counter(map(str.lower, _BROKEN.findall(words.text))) for words in (source, rewrite))
         if has.total() > had.total():
             return next(iter(has - had))
     for place, word in enumerate(rewrite.lower):
-        if word == rewrite.at(place + 1) and word in FUNCTION_WORDS and f"{word} {word}" not in " ".join(source.lower):
+        if word in FUNCTION_WORDS and word == rewrite.at(place + 1) and f"{word} {word}" not in " ".join(source.lower):
             return " ".join(rewrite.typed[place : place + 2])
         if word not in old and word[0].isalpha() and _is_garbled(word, old, standard):
             return rewrite.typed[place]

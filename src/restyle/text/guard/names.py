@@ -41,9 +41,9 @@ def changed_name(source: Words, rewrite: Words, *, english: bool, opinion: bool)
     old, new = (list(map(stem, words.lower)) for words in (source, rewrite))
     kept = set(old).intersection(new)
     added = [word for word in new if word not in kept]
-    lowered = {word for word, typed in zip(new, rewrite.typed, strict=True) if typed.islower()}
-    for place, word in enumerate(old):
-        loses_capital = word in lowered and new.count(word) == 1 and _has_a_names_capital(source, place)
+    for place, (word, typed) in enumerate(zip(old, source.typed, strict=True)):
+        is_lowered = not typed.islower() and new.count(word) == 1 and rewrite.typed[new.index(word)].islower()
+        loses_capital = is_lowered and _has_a_names_capital(source, place)
         if loses_capital or (word not in kept and _is_name(source, place, english, opinion, added)):
             return source.typed[place]
     for place, word in enumerate(new):

@@ -89,6 +89,7 @@ _AMOUNT = regex.compile(r"(\d+)([a-z]+)")
 _SUFFIXES = {"k": 1000, "st": 1, "nd": 1, "rd": 1, "th": 1}
 _DIGITS = regex.compile(r"[\p{N}\p{Sc}%°_−<>{}\\]|://|\w@\w+\.|^-$")
 _WORDS = frozenset([*_NUMBERS, *_DATES, *_UNITS])
+_EVERY_WORD = _WORDS.union(_UNITS_AFTER_A_NUMBER, _BOUNDS)
 _MOST_READINGS = 64
 
 
@@ -105,7 +106,7 @@ def changed_quantity(source: Words, rewrite: Words, *, english: bool) -> str | N
 
 def is_quantity(word: str) -> bool:
     """Return whether a lower-case word is compared as a quantity, and so need not be spelt the same in a rewrite."""
-    return (word in _WORDS and word not in _ALSO_ORDINARY) or bool(_DIGITS.search(word))
+    return (word in _WORDS and word not in _ALSO_ORDINARY) or (not word.isalpha() and bool(_DIGITS.search(word)))
 
 
 def _may_have_any(words: Words) -> bool:
@@ -130,8 +131,11 @@ def _is_written(words: Words, place: int) -> bool:
 
 
 def _english_meanings(words: Words) -> Iterator[list[Meaning]]:
-    found = [_meanings(words, place) for place in range(len(words.lower))]
+    plain = [word.isalpha() and word not in _EVERY_WORD for word in words.lower]
+    found = [[] if is_plain else _meanings(words, place) for place, is_plain in enumerate(plain)]
     for place, (word, meanings) in enumerate(zip(words.lower, found, strict=True)):
+        if plain[place]:
+            continue
         reach = 3 if words.at(place + 1) in ("the", "than", "to", "a", "an", "this", "next", "last") else 2
         if word in _BOUNDS and (bounded := [some for some in found[place + 1 : place + reach] if some]):
             yield [(_BOUNDS[word],), *[()] * (() in bounded[0])]
