@@ -75,9 +75,13 @@ def sentence_losses(logits: Tensor, targets: Tensor) -> Tensor:
 
 def save_network(network: nn.Module, path: Path, kind: str, description: Schema, vocabulary: Vocabulary) -> None:
     """Write a model folder that holds the network's weights."""
-    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
     with create_model_folder(path, kind, description, vocabulary) as draft:
-        (draft / "weights.safetensors").write_bytes(save(tensors))
+        save_weights(network, draft)
+
+
+def save_weights(network: nn.Module, folder: Path) -> None:
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
+    (folder / "weights.safetensors").write_bytes(save(tensors))
 
 
 def load_weights(network: nn.Module, folder: Path, device: torch.device) -> None:

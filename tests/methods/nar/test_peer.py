@@ -1,10 +1,13 @@
+import pickle
+
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import restyle
 from restyle.bench.conversion import convert
-from restyle.bench.engines import Peer
+from restyle.bench.engines import ConvertedModel, Peer
 from restyle.bench.jobs import peers
 from restyle.bench.systems import PEERS
 from restyle.core.errors import RestyleError
@@ -37,6 +40,12 @@ def test_in_float32_the_peer_writes_what_the_ar_model_writes(pair, texts):
     model, peer = pair
     for style in model.corpus.styles:
         assert peer.transfer(texts, style) == model.transfer(texts, style)
+
+
+def test_a_converted_model_handles_text_as_ours_do_and_can_go_to_a_worker(tmp_path):
+    convert(source := ROOT / "tests/store/formats/v1/ar", tmp_path / "peer", "float32")
+    converted, text = pickle.loads(pickle.dumps(ConvertedModel(tmp_path / "peer", 2))), "The cat ran quietly.  It sang."
+    assert converted.transfer(text, "loud") == restyle.load(source).transfer(text, "loud") != text
 
 
 def test_a_nar_model_is_refused(tmp_path):

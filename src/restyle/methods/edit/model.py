@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from pydantic import Field
 
@@ -23,6 +22,7 @@ from restyle.methods.edit.bigrams import BigramTable
 from restyle.methods.edit.choice import ChoiceSettings, Chooser, Prediction, Tag
 from restyle.methods.edit.evidence import LexiconCheck, softplus
 from restyle.methods.rewriter import Status
+from restyle.nn.onnx_session import open_graph
 from restyle.text.edits import Change, apply_changes, changes_to_text
 from restyle.text.units import Units
 
@@ -169,11 +169,6 @@ NETWORK_FILE = "tagger.onnx"
 def load_editor(path: Path, threads: int | None = None) -> Editor:
     """Open the model folder of an `edit` variant. `threads` defaults to OMP_NUM_THREADS, or else 1."""
     description, vocabulary = open_model_folder(path, KIND, EditDescription)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or asked_threads() or 1
-    # Most of the time goes between runs, and idle threads would spin through all of it.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.log_severity_level = 3  # Errors only: it would warn that the optional input is no constant.
     with reporting_damage(path, Exception, file="seams.npz"):
         bigrams = BigramTable.load(path)
     with reporting_damage(path, Exception, file="skips.npz"):
@@ -184,7 +179,7 @@ def load_editor(path: Path, threads: int | None = None) -> Editor:
         if len(vocabulary) != len(bigrams.counts):
             raise ValueError("it has more or fewer words than the network")
     with reporting_damage(path, Exception, file=NETWORK_FILE):  # ONNX Runtime's errors have no base class of their own.
-        session = onnxruntime.InferenceSession((path / NETWORK_FILE).read_bytes(), options, ["CPUExecutionProvider"])
+        session = open_graph(path / NETWORK_FILE, threads or asked_threads() or 1)
 
     def predict(tokens: NDArray[np.int64], styles: NDArray[np.int64], floor: float | None = None) -> Prediction:
         inputs: dict[str, NDArray[np.generic]] = {"tokens": tokens, "styles": styles}

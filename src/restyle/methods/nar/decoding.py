@@ -3,8 +3,10 @@
 Nothing here waits for a GPU, or has a shape that depends on the data, so training can call it too.
 """
 
+from typing import Any
+
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from restyle.core.vocabulary import END, MASK, PAD, UNK
 from restyle.methods.nar.network import Encoded, StyleTransformer
@@ -129,9 +131,29 @@ def decode_length_candidates(
         states = rescorer.read_target(rescorer.encode(source.tokens).repeat(candidates), style, tokens)
         logits = rescorer.logits(states, style)
     if logits is not None:
-        scores = logits.log_softmax(-1).gather(-1, tokens[..., None])[..., 0].masked_fill(tokens == PAD, 0)
+        scores = _log_probabilities(logits, tokens)
     scores = scores.sum(1)
     if settings.length_score == "mean":
         scores = scores / (lengths - 1 if logits is None else lengths)  # Mask-predict has no score for END.
     best = (scores - settings.length_cost * offsets.abs()).view(rows, candidates).argmax(1)
     return tokens.view(rows, candidates, -1)[torch.arange(rows, device=best.device), best]
+
+
+def _log_probabilities(logits: Tensor, tokens: Tensor) -> Tensor:
+    return logits.log_softmax(-1).gather(-1, tokens[..., None])[..., 0].masked_fill(tokens == PAD, 0)
+
+
+class OnePass(nn.Module):
+    """What is exported of a NAR model. Which lengths to try, and which to keep, is left to the caller."""
+
+    def __init__(self, network: StyleTransformer) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, tokens: Tensor, style: Any, rows: Tensor, lengths: Any) -> tuple[Tensor, Tensor]:
+        """Write a candidate for each of these `rows` of the source and `lengths`, and give its log-probability."""
+        network, (_, memories, allowed) = self.network, self.network.encode(tokens)
+        source = Encoded(tokens[rows], [Memory(keys[rows], values[rows]) for keys, values in memories], allowed[rows])
+        logits = network.logits(network.decode_parallel(source, style, lengths, lengths.max()), style)
+        written = parallel_tokens(logits, source, lengths)
+        return written, _log_probabilities(logits, written).sum(1)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from restyle.core.errors import RestyleError
-from restyle.core.model_folder import reporting_damage
+from restyle.core.model_folder import read_description, reporting_damage
 from restyle.core.params import Params
 from restyle.core.storage import read_json, whole_folder, write_json
 from restyle.methods.method import GUIDE, LOADING, SELECTOR, Job, Method, ModelRequest, Plot, Step
+from restyle.methods.nar.base import GRAPH, KIND, Description, TextModel
 from restyle.methods.nar.settings import RESCORER, DistillSettings, InferenceSettings, NarSettings, RedecodeSettings
 from restyle.methods.rewriter import Rewriter, aligned
 from restyle.methods.run import Run
@@ -99,12 +100,21 @@ def unread(settings: NarSettings) -> list[str]:
     return keys + (parallel if settings.autoregressive else ["decoding.extra_tokens"])
 
 
-def load(path: Path, device: str) -> Rewriter:
+def open_model(path: Path, device: str) -> TextModel:
+    """Use the folder's exported network where there is one, unless a GPU or a rescorer needs torch."""
+    if device == "cpu" and (path / GRAPH).exists() and not read_description(path, KIND, Description).rescored:
+        from restyle.methods.nar.exported import ExportedNar
+
+        return ExportedNar(path)
     import torch
 
     from restyle.methods.nar.model import NarModel
 
-    model, sampling = NarModel.load(path, torch.device(device)), {"sample": False}
+    return NarModel.load(path, torch.device(device))
+
+
+def load(path: Path, device: str) -> Rewriter:
+    model, sampling = open_model(path, device), {"sample": False}
 
     def configure(options: Mapping[str, Any]) -> None:
         sampling["sample"] = options.get("sample", False)

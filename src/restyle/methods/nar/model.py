@@ -1,47 +1,37 @@
-"""A trained AR or NAR model: text in, text out."""
+"""A trained AR or NAR model in torch."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from restyle.core.errors import style_index
-from restyle.core.model_folder import open_model_folder
-from restyle.core.params import Schema
-from restyle.core.vocabulary import END, Vocabulary
+from restyle.core.model_folder import create_model_folder, open_model_folder
+from restyle.core.vocabulary import END, PAD, UNK, Vocabulary
 from restyle.data.corpus import CorpusInfo
-from restyle.methods.nar.decoding import decode_autoregressive, decode_length_candidates
+from restyle.methods.nar.base import GRAPH, KIND, Description, TextModel
+from restyle.methods.nar.decoding import OnePass, decode_autoregressive, decode_length_candidates
 from restyle.methods.nar.network import StyleTransformer
-from restyle.methods.nar.settings import RESCORER, InferenceSettings, NarSettings
-from restyle.methods.nar.unknown_words import output_words
+from restyle.methods.nar.settings import RESCORER, NarSettings
 from restyle.nn.batching import map_by_length
 from restyle.nn.devices import CPU
-from restyle.nn.layers import load_weights, save_network
-
-KIND = "nar"
-
-
-class _Description(Schema):
-    corpus: CorpusInfo
-    settings: NarSettings
-    rescored: bool = False
-    """Whether the folder holds an AR model too, which chooses the length."""
+from restyle.nn.layers import load_weights, save_weights
+from restyle.nn.tracing import trace
 
 
-class NarModel:
+class NarModel(TextModel):
     """A model of any of Ma and Li's variants, the AR teacher included."""
 
     def __init__(self, corpus: CorpusInfo, settings: NarSettings, vocabulary: Vocabulary) -> None:
-        self.corpus, self.settings, self.vocabulary = corpus, settings, vocabulary
+        super().__init__(corpus, settings, vocabulary)
         self.network = StyleTransformer(
             settings.network, len(vocabulary), len(corpus.styles), autoregressive=settings.autoregressive
         )
         self.rescorer: NarModel | None = None
 
-    def transfer(self, texts: Sequence[str], to: str, *, sample: bool = False) -> list[str]:
-        """Rewrite each sentence in the style `to`, as lower-case tokens. Only an AR model can `sample`."""
-        style, decoding = style_index(self.corpus.styles, to), self.settings.decoding
+    def _decode(self, rows: Sequence[Sequence[int]], style: int, *, sample: bool) -> list[list[int]]:
+        decoding = self.settings.decoding
 
         def decode(tokens: Tensor) -> list[list[int]]:
             network, source = self.network, self.network.encode(tokens)
@@ -54,35 +44,27 @@ class NarModel:
                 )
             return [row[: row.index(END)] for row in written.tolist()]
 
-        sentences = [self.corpus.tokenizer.words(text) for text in texts]
-        rows = [self.vocabulary.encode(words) for words in sentences]
         device = self.network.output_bias.device
         # A CPU is fastest on what fits its cache. A NAR pass holds every position of every length, and an AR step one.
         tokens = 16_384 if device.type == "cuda" else 4096 if self.settings.autoregressive else 256
-        outputs = map_by_length(rows, decode, device, tokens)
-        return [
-            " ".join(output_words(output, words, self.vocabulary)) if words else ""
-            for output, words in zip(outputs, sentences, strict=True)
-        ]
-
-    def decode_with(self, inference: InferenceSettings) -> None:
-        """Change K, B or the choice of length. The weights serve any."""
-        decoding = self.settings.decoding.model_copy(update=inference.model_dump(exclude_none=True))
-        self.settings = self.settings.model_copy(update={"decoding": decoding})
+        return map_by_length(rows, decode, device, tokens)
 
     def passes(self, output: str) -> int:
-        """Return how many runs of the decoder, one after another, it takes to write `output`."""
-        if self.settings.autoregressive:
-            return len(output.split()) + 1
-        return (self.settings.decoding.iterations if self.settings.iterative else 1) + bool(self.rescorer)
+        return super().passes(output) + bool(self.rescorer)
 
     def save(self, path: Path) -> None:
-        description = _Description(corpus=self.corpus, settings=self.settings)
-        save_network(self.network, path, KIND, description, self.vocabulary)
+        description = Description(corpus=self.corpus, settings=self.settings)
+        with create_model_folder(path, KIND, description, self.vocabulary) as draft:
+            save_weights(self.network, draft)
+            if not (self.settings.autoregressive or self.settings.iterative):
+                tokens = [[UNK, UNK, UNK, END], [UNK, END, PAD, PAD]]
+                example = {"tokens": tokens, "style": 0, "rows": [0, 0, 1], "lengths": [3, 5, 2]}
+                inputs = {name: torch.tensor(values) for name, values in example.items()}
+                trace(OnePass(deepcopy(self.network).cpu()), inputs, draft / GRAPH, self.sizes)
 
     @classmethod
     def load(cls, path: Path, device: torch.device = CPU) -> "NarModel":
-        description, vocabulary = open_model_folder(path, KIND, _Description)
+        description, vocabulary = open_model_folder(path, KIND, Description)
         model = cls(description.corpus, description.settings, vocabulary)
         load_weights(model.network, path, device)
         if description.rescored:
