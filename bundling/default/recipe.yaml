@@ -18,4 +18,4 @@ decoding:
   cannot_judge: {neutral: threats or hate}
   english_only: true
 
-choice: {enough: 0.9, precision: 0.93, unchanged: 0.96}
+choice: {enough: 0.9, hopeless: 0.5, precision: 0.93, unchanged: 0.96}

@@ -15,8 +15,9 @@ from restyle.core.errors import RestyleError
 from restyle.core.model_folder import FORMAT_VERSION
 from restyle.core.storage import write_json
 from restyle.methods.adapter.model import KIND, Description
-from restyle.methods.checked_generator import chosen
+from restyle.methods.checked_generator import Effort
 from restyle.methods.confidence import Calibration, RewriteFeatures
+from restyle.methods.decoding import Decoding
 from stage import Stage
 
 _OWN_SLOPES = 0.3
@@ -32,20 +33,23 @@ def describe(stage: Stage) -> None:
         for each in row["rewrites"]
         if each["changes"]
     ]
-    fitted = calibrate(graded)
-    least = threshold([as_chosen(row, fitted, wanted.enough) for row in rows], wanted)
-    own = decoding().model_copy(update={"calibration": fitted, "min_confidence": least, "enough": wanted.enough})
+    own = decoding().model_copy(
+        update={"calibration": calibrate(graded), "enough": wanted.enough, "hopeless": wanted.hopeless}
+    )
+    own = own.model_copy(update={"min_confidence": threshold([as_chosen(row, own) for row in rows], wanted)})
     description = Description(corpus=CORPUS, base=teaching().base, decoding=own)
     write_json(Path(stage.values["out"]), {"format_version": FORMAT_VERSION, "kind": KIND, **description.model_dump()})
 
 
-def as_chosen(row: Row, calibration: Calibration, enough: float) -> Row:
+def as_chosen(row: Row, own: Decoding) -> Row:
     """Keep only the rewrite that the model would choose, and give it its confidence."""
-    rewrites = [
-        {**each, "confidence": RewriteFeatures(**each["features"]).confidence(calibration, row["to"])}
-        for each in row["rewrites"]
-    ]
-    return {**row, "rewrites": rewrites and [rewrites[chosen([each["confidence"] for each in rewrites], enough)]]}
+    effort, judged = Effort(own.offers, own.enough, own.hopeless), list[Row]()
+    for each in row["rewrites"]:
+        if not effort.is_met([earlier["confidence"] for earlier in judged]):
+            judged.append(
+                {**each, "confidence": RewriteFeatures(**each["features"]).confidence(own.calibration, row["to"])}
+            )
+    return {**row, "rewrites": judged and [max(judged, key=lambda each: each["confidence"])]}
 
 
 def threshold(rows: list[Row], wanted: Choice) -> float:

@@ -58,7 +58,7 @@ def rewrite_drafts(stage: Stage) -> None:
     with TemporaryDirectory() as folder:
         lessons, _ = pair_lessons(Tokens(locate(recipe.base)), recipe)
         write_adapter(Path(folder, ADAPTER), smoothed_draft(stage, lessons).matrices())
-        engine = AdapterEngine(Path(folder), recipe.base, str(stage.device))
+        engine = AdapterEngine(Path(folder), recipe.base)
         for to, counts in _WANTED.items():
             for origin, count in counts.items():
                 own = _needing(engine, pools[origin], to, count, calm=to in recipe.ignores_capitals)
@@ -73,14 +73,16 @@ def _needing(
     found = list[tuple[Row, ModelInput]]()
     while len(found) < count and (rows := [row for _, row in zip(range(_AT_ONCE), pool, strict=False)]):
         read = [ModelInput.of(row["source"], engine.spelling, calm=calm) for row in rows]
-        labels = engine.labels([each.text for each in read], to)
+        labels = [label for batch in engine.read([each.text for each in read], to) for label in batch.labels]
         found += [(row, each) for row, each, label in zip(rows, read, labels, strict=True) if sum(label) < 0.5]
     return found[:count]
 
 
 def _rewritten(engine: AdapterEngine, own: list[tuple[Row, ModelInput]], to: str, rng: random.Random) -> Iterator[Row]:
     """Keep the likeliest rewrite that the guard passes, and some of the others."""
-    for (row, read), texts in zip(own, engine.rewrites([read.text for _, read in own], to, _BEAM), strict=True):
+    batches = engine.read([read.text for _, read in own], to)
+    found = (texts for batch in batches for texts in batch.rewrites(range(len(batch.rows)), _BEAM))
+    for (row, read), texts in zip(own, found, strict=True):
         sound = (text for text in texts if not changed_fact(read.text, text, to, opinion=names_an_opinion(to)))
         rewrites = list(filter(None, map(read.changes, sound)))
         others = rng.sample(rewrites[1:], min(_KEPT - 1, len(rewrites[1:])))

@@ -1,6 +1,5 @@
 """Running the default model on the samples. What it writes is then graded, outside the pipeline."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from restyle.api.model import load
 from restyle.api.results import Result
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.adapter.engine import AdapterEngine
-from restyle.methods.checked_generator import CheckedGenerator
+from restyle.methods.checked_generator import CheckedGenerator, Effort
 from restyle.methods.rewriter import Outcome, Status
 from restyle.text.documents.passages import Passage
 from restyle.text.guard.check import changed_fact, names_an_opinion
@@ -30,7 +29,7 @@ CORPUS = CorpusInfo(
 
 def offer_dev(stage: Stage) -> None:
     """Record every rewrite that a user could be given, with all that its confidence will be fitted to."""
-    engine = AdapterEngine(Path(stage.values["model"]), teaching().base, str(stage.device))
+    engine = AdapterEngine(Path(stage.values["model"]), teaching().base)
     generator, samples = CheckedGenerator(engine, decoding()), draw("dev")
     rows = (row for to in CORPUS.styles for row in _offers(generator, [each for each in samples if each.to == to], to))
     write_rows(Path(stage.values["out"]), list(rows))
@@ -39,7 +38,7 @@ def offer_dev(stage: Stage) -> None:
 def _offers(generator: CheckedGenerator, samples: list[Sample], to: str) -> Iterator[Row]:
     splits = {sample: split_sentences(Passage(sample.source)) for sample in samples}
     sentences = {sample: split.sentences[0][1] for sample, split in splits.items() if len(split.sentences) == 1}
-    found = generator.offers(list(sentences.values()), to, math.inf, generator.decoding.offers)
+    found = generator.offers(list(sentences.values()), to, Effort(generator.decoding.offers))
     guard = partial(changed_fact, to=to, opinion=names_an_opinion(to))
     for (sample, sentence), offers in zip(sentences.items(), found, strict=True):
         rewrites = []
@@ -51,12 +50,12 @@ def _offers(generator: CheckedGenerator, samples: list[Sample], to: str) -> Iter
 
 
 def rewrite_test(stage: Stage) -> None:
-    write_rows(Path(stage.values["out"]), outputs_of_test(Path(stage.values["model"]), str(stage.device)))
+    write_rows(Path(stage.values["out"]), outputs_of_test(Path(stage.values["model"])))
 
 
-def outputs_of_test(folder: Path, device: str) -> list[Row]:
+def outputs_of_test(folder: Path) -> list[Row]:
     """Record what a user gets at no threshold. A higher one only leaves some of these sentences as they were."""
-    model, rows = load(folder, device), list[Row]()
+    model, rows = load(folder), list[Row]()
     samples = [sample for sample in draw("test") if sample.to in model.styles]
     results = model.rewrite([each.source for each in samples], [each.to for each in samples], min_confidence=0)
     for sample, result in zip(samples, results, strict=True):

@@ -20,6 +20,8 @@ class Teaching(Schema):
 class Choice(Schema):
     enough: float
     """After a rewrite with this confidence, the next is not checked."""
+    hopeless: float
+    """Where the first rewrite has less confidence than this, no other is sought."""
     precision: float
     """The threshold is the lowest at which this share of each style's rewrites of dev is keepable."""
     unchanged: float

@@ -4,17 +4,13 @@ import json
 import shutil
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
-from ctranslate2 import StorageView
 
 import restyle
 from restyle.api.model import BUNDLED
 from restyle.core.errors import RestyleError
 from restyle.metrics.typed_reviews import pass_rates, typed_cases
-from restyle.nn.ctranslate import first_word_odds
 from support import ROOT, run
 
 WITHOUT_TORCH = (
@@ -157,34 +153,14 @@ def test_a_forked_process_can_use_a_model_that_is_open_already():
     assert run(sys.executable, "-c", program).stdout == "True\n"
 
 
-def test_a_gpu_without_cublas_12_gives_way_to_the_cpu(monkeypatch, capsys):
-    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
-    monkeypatch.setattr("restyle.nn.ctranslate._CUBLAS", "libabsent.so.12")
-    assert restyle.load(device="cuda").transfer("The food was awful.", "positive") != "The food was awful."
-    assert "cannot be loaded, so this model runs on the CPU" in capsys.readouterr().err
-
-
-def test_logits_that_cuda_has_padded_give_the_same_labels():
-    logits = StorageView.from_array(padded := np.array([9, 0, np.log(3), 99, 99], np.float32))
-    translator = SimpleNamespace(translate_batch=lambda *_, **__: [SimpleNamespace(logits=[[logits]])])
-    assert first_word_odds(translator, [["a"]], [1, 2], len(padded))[0] == pytest.approx([0.25, 0.75])
-
-
 def test_without_a_network_the_error_names_the_step_that_prepares_for_that_and_the_fast_model(tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), "RESTYLE_CACHE": str(tmp_path)}
     command = ["restyle", "transfer", "The waiter was rude.", "--to", "positive"]
     error = run(*command, status=1, **offline).stderr
     assert "`restyle download`" in error and "`--model fast`" in error
     network = Path(run("restyle", "download").stdout.strip())
-    wanted = tmp_path / "networks" / network.name
+    wanted = tmp_path / "graphs" / network.name
     assert str(wanted) in error
     wanted.parent.mkdir()
     wanted.symlink_to(network)
     assert "1 changed" in run(*command, **offline).stderr
-
-
-def test_a_missing_gpu_is_named_and_is_not_taken_for_damage(capsys):
-    assert restyle.load(device="cuda:99").transfer("The food was awful.", "positive") != "The food was awful."
-    assert "finds no device cuda:99" in capsys.readouterr().err
-    with pytest.raises(RestyleError, match="not on 'tpu'"):
-        restyle.load(device="tpu")

@@ -3,7 +3,7 @@ from statistics import fmean
 
 import pytest
 
-from restyle.bench.engines import with_one_length
+from restyle.bench.engines import nar_copy
 from restyle.bench.plan import LENGTHS, evenly, make_plan
 from restyle.core.errors import RestyleError
 from restyle.methods.nar.model import NarModel
@@ -27,7 +27,7 @@ def pipeline(demo, tmp_path, monkeypatch):
 
 def test_the_default_is_the_first_built_corpus_on_distinct_sentences_of_the_other_style(pipeline, demo):
     plan = make_plan()
-    assert (plan.corpus, plan.to, plan.peers) == ("built", "positive", [])
+    assert (plan.corpus, plan.to, plan.derived) == ("built", "positive", {})
     assert plan.systems == [("edit", "edit", "data/cpu/built/models/edit-s3")]
     _, singles, bulk, by_length = plan.workload
     assert set(singles) < set(demo.corpus.dev["negative"])
@@ -52,21 +52,26 @@ def test_without_a_project_it_is_the_bundled_model(tmp_path, monkeypatch):
 
 def test_nar_is_also_timed_with_one_length_and_its_own_folder_stays(tmp_path):
     plan = make_plan([FORMATS / "v1/nar"], only=["nar-b0"], text=ROOT / "LICENSE")
-    assert with_one_length(plan.nar, tmp_path / "copy").name == "nar-b0"
+    assert nar_copy("nar-b0", plan.derived["nar-b0"], tmp_path / "copy").name == "nar-b0"
     radii = [
         NarModel.load(folder).settings.decoding.length_radius for folder in (tmp_path / "copy", FORMATS / "v1/nar")
     ]
     assert radii[0] == 0 < radii[1]
-    assert make_plan([FORMATS / "v1/nar"], only=["nar"], text=ROOT / "LICENSE").nar is None
+    assert make_plan([FORMATS / "v1/nar"], only=["nar"], text=ROOT / "LICENSE").derived == {}
 
 
 def test_the_default_model_is_found_by_its_name():
-    assert [system[:2] for system in make_plan(["default"], to="positive").systems] == [("default", "adapter")]
+    plan = make_plan(["default"], to="positive")
+    assert [system[:2] for system in plan.systems] == [("default", "adapter")]
+    assert list(plan.derived) == ["default-generator", "default-ctranslate2", "default-ctranslate2-beam4"]
 
 
 def test_the_peer_can_be_picked_without_its_ar_model():
     plan = make_plan([FORMATS / "v1/nar", FORMATS / "v1/ar"], only=["ar-ctranslate2"], text=ROOT / "LICENSE")
-    assert (plan.systems, plan.peers, plan.peer_source.name) == ([], ["ar-ctranslate2"], "ar")
+    assert (plan.systems, {name: source.name for name, source in plan.derived.items()}) == (
+        [],
+        {"ar-ctranslate2": "ar"},
+    )
 
 
 @pytest.mark.parametrize(

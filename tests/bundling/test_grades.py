@@ -10,6 +10,7 @@ from default.recipe import Choice
 from default.rows import write_rows
 from restyle.core.errors import RestyleError
 from restyle.methods.confidence import Calibration, RewriteFeatures
+from restyle.methods.decoding import Decoding
 
 EDIT = [[0, 3, "good"]]
 
@@ -37,15 +38,17 @@ def test_a_rewrite_under_the_threshold_is_a_miss():
 
 def test_the_threshold_holds_for_the_worst_style_and_for_the_sentences_that_need_no_change():
     rows = [*[row(0.6)] * 50, *[row(0.9, to="b")] * 2, row(0.7, keepable=False, to="b")]
-    wanted = Choice(enough=1, precision=0.85, unchanged=0.95)
+    wanted = Choice(enough=1, hopeless=0, precision=0.85, unchanged=0.95)
     assert threshold(rows, wanted) == 0.71
     assert threshold([*rows, *[row(0.9)] * 9, row(0.8, keepable=False, needs=False)], wanted) == 0.81
 
 
-@pytest.mark.parametrize(("enough", "turned"), [(0.7, 1), (0.99, 3)])
-def test_dev_is_scored_on_the_rewrite_that_the_model_would_choose(enough, turned):
+@pytest.mark.parametrize(("enough", "hopeless", "turned"), [(0.7, 0.2, 1), (0.99, 0.2, 3), (0.7, 0.3, -1)])
+def test_dev_is_scored_on_the_rewrite_that_the_model_would_choose(enough, hopeless, turned):
     offers = [{"features": RewriteFeatures(0, 0, each, 0, 0, 0, 0)._asdict()} for each in (-1, 1, 3, 2)]
-    [own] = as_chosen({"to": "a", "rewrites": offers}, Calibration(weights={"turned": 1}), enough)["rewrites"]
+    search = {"beam": 4, "offers": 4, "enough": enough, "hopeless": hopeless, "min_confidence": 0}
+    decoding = Decoding(**search, calibration=Calibration(weights={"turned": 1}))
+    [own] = as_chosen({"to": "a", "rewrites": offers}, decoding)["rewrites"]
     assert own["features"]["turned"] == turned
 
 

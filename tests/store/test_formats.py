@@ -14,6 +14,7 @@ from restyle.methods.edit.model import load_editor
 from restyle.methods.edit.teacher import Teacher
 from restyle.methods.latent.autoencoder import Autoencoder
 from restyle.methods.latent.model import LatentModel
+from restyle.methods.nar.exported import ExportedNar
 from restyle.methods.nar.model import NarModel
 from restyle.metrics.gru import GruLanguageModel
 from restyle.metrics.word_models import WordVectors
@@ -104,6 +105,10 @@ def test_a_stored_adapter_gives_what_it_gave():
         ("The tea was good.", "changed"),
         ("The film was good.", "already in style"),
     ]
+
+
+def test_a_stored_export_of_nar_gives_what_its_weights_gave():
+    assert ExportedNar(FORMATS / "v3/nar").transfer(TEXTS, "loud") == SAMPLES[1, "nar"]
 
 
 def test_a_newer_version_and_another_kind_are_refused(tmp_path):

@@ -14,12 +14,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from restyle.bench.conversion import trace
-from restyle.bench.engines import open_graph
 from restyle.bench.timing import summary
 from restyle.core.vocabulary import SPECIALS
 from restyle.methods.edit.settings import TaggerSettings
 from restyle.methods.edit.tagger import Tagger, export
+from restyle.nn.onnx_session import open_graph
+from restyle.nn.tracing import trace
 
 _BATCHES, _LENGTH, _MIN_CALLS = (1, 24), 11, 5
 _TAGGER, _WORDS, _TAGS = TaggerSettings(embedding_size=64, width=64, hidden=64, heads=2, layers=1), 8740, 500

@@ -1,22 +1,15 @@
-"""Running `ar` in CTranslate2 and `nar` in ONNX Runtime, as a user who wanted speed would.
-
-Neither needs torch, and each imports only its own library, so that a cold start counts no other.
-"""
+"""Running `ar` in CTranslate2, as a user who wanted speed would, and other ways to run `nar`. None needs torch."""
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from restyle.api.model import Model
-from restyle.bench.systems import ONE_LENGTH, PEER_KIND, System
+from restyle.bench.systems import IN_TORCH, ONE_LENGTH, PEER_KIND, System
 from restyle.core.errors import style_index
-from restyle.core.model_folder import model_kind, open_model_folder
+from restyle.core.model_folder import open_model_folder
 from restyle.core.params import Schema
-from restyle.core.vocabulary import END
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.nar.unknown_words import output_words
 from restyle.methods.rewriter import Rewriter, aligned
@@ -69,61 +62,23 @@ class Peer:
         return outputs
 
 
-EXPORT_KIND = "nar-onnx"
-_BATCH_TOKENS = 128
-
-
-class ExportDescription(Schema):
-    corpus: CorpusInfo
-
-
-def open_graph(path: Path) -> Any:
-    """Open an ONNX Runtime session on one thread."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
-    return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
-
-
-class ExportedNar:
-    def __init__(self, path: Path) -> None:
-        description, self.vocabulary = open_model_folder(path, EXPORT_KIND, ExportDescription)
-        self.corpus = description.corpus
-        self._graphs = [open_graph(path / f"{style}.onnx") for style in range(len(self.corpus.styles))]
-
-    def transfer(self, texts: Sequence[str], to: str) -> list[str]:
-        """Rewrite the sentences as `NarModel.transfer` does."""
-        graph, vocabulary = self._graphs[style_index(self.corpus.styles, to)], self.vocabulary
-        sentences, outputs = [self.corpus.tokenizer.words(text) for text in texts], [""] * len(texts)
-        by_length = sorted((len(words), row) for row, words in enumerate(sentences) if words)
-        for length, group in groupby(by_length, lambda pair: pair[0]):
-            rows, size = [row for _, row in group], max(1, _BATCH_TOKENS // length)
-            for batch in (rows[first : first + size] for first in range(0, len(rows), size)):
-                tokens = np.array([vocabulary.encode(sentences[row]) for row in batch], np.int64)
-                for row, output in zip(batch, graph.run(None, {"tokens": tokens})[0].tolist(), strict=True):
-                    outputs[row] = " ".join(output_words(output[: output.index(END)], sentences[row], vocabulary))
-        return outputs
-
-
-def with_one_length(system: System, folder: Path) -> System:
-    """Copy a NAR model so that it writes only the source's length, which is B = 0 in Ma and Li's terms."""
-    from restyle.methods.nar.method import copy_with_decoding  # Not above, where a cold start would count it.
+def nar_copy(name: str, system: System, folder: Path) -> System:
+    """Copy a NAR model so that it writes only the source's length, as with Ma and Li's B = 0, or runs in torch."""
+    from restyle.methods.nar.base import GRAPH  # Not above, where a cold start would count it.
+    from restyle.methods.nar.method import copy_with_decoding
     from restyle.methods.nar.settings import InferenceSettings
 
-    copy_with_decoding(Path(system.folder), folder, InferenceSettings(length_radius=0))
-    return System(ONE_LENGTH, system.kind, str(folder))
-
-
-def open_engine(path: Path, threads: int = 1) -> Peer | ExportedNar:
-    return Peer(path, threads) if model_kind(path) == PEER_KIND else ExportedNar(path)
+    copy_with_decoding(Path(system.folder), folder, InferenceSettings(length_radius=0 if name == ONE_LENGTH else None))
+    if name == IN_TORCH:
+        (folder / GRAPH).unlink(missing_ok=True)
+    return System(name, system.kind, str(folder))
 
 
 class ConvertedModel(Model):
     """A model in another engine, with the handling of text and the worker processes that our own models have."""
 
     def __init__(self, path: Path, workers: int = 1) -> None:
-        self._path, engine = path, open_engine(path)
+        self._path, engine = path, Peer(path)
         corpus = engine.corpus
         super().__init__(Rewriter(corpus, lambda texts, to, _: aligned(texts, engine.transfer(texts, to), corpus)))
         self._workers = workers

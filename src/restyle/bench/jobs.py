@@ -5,10 +5,12 @@ import re
 import sys
 from collections.abc import Callable
 from functools import partial
+from operator import eq
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from restyle.bench.systems import EXPORTS, PEERS, System, corpus_of, open_system
+from restyle.bench.systems import GENERATORS, PEERS, System, corpus_of, open_system
 from restyle.core.errors import RestyleError
 
 Result = dict[str, Any]
@@ -21,17 +23,35 @@ def gpu() -> Result:
 
 
 def peers(source: str, folders: dict[str, str], texts: list[str], to: str) -> Result:
-    """Convert the `ar` or `nar` model, and give the % of `texts` for which each conversion writes the same."""
-    from restyle.bench.conversion import convert, export_nar
-    from restyle.bench.engines import open_engine
+    """Convert the `ar` model, and give the % of `texts` for which each conversion writes the same."""
+    from restyle.bench.conversion import convert
+    from restyle.bench.engines import Peer
     from restyle.methods.nar.model import NarModel
 
     expected, agreement = NarModel.load(Path(source)).transfer(texts, to), {}
     for name, folder in folders.items():
-        (convert if name in PEERS else export_nar)(Path(source), Path(folder), (PEERS | EXPORTS)[name])
-        outputs = zip(open_engine(Path(folder)).transfer(texts, to), expected, strict=True)
-        agreement[name] = round(100 * sum(found == wanted for found, wanted in outputs) / len(texts), 1)
+        convert(Path(source), Path(folder), PEERS[name])
+        agreement[name] = _percent_equal(Peer(Path(folder)).transfer(texts, to), expected)
     return {"agreement": agreement}
+
+
+def generators(source: str, folders: dict[str, str], texts: list[str], to: str) -> Result:
+    """Convert an adapter, and give the % of `texts` for which each greedy conversion writes what float32 does."""
+    from restyle.bench.generator_conversion import convert_generator
+    from restyle.bench.generators import open_generator
+
+    with TemporaryDirectory() as scratch:
+        convert_generator(Path(source), exact := Path(scratch, "float32"), None, rounded=False)
+        expected, agreement = open_generator(exact).transfer(texts, to), {}
+    for name, folder in folders.items():
+        convert_generator(Path(source), Path(folder), GENERATORS[name])
+        if GENERATORS[name] in (None, 1):
+            agreement[name] = _percent_equal(open_generator(Path(folder)).transfer(texts, to), expected)
+    return {"agreement": agreement}
+
+
+def _percent_equal(outputs: list[str], expected: list[str]) -> float:
+    return round(100 * sum(map(eq, outputs, expected)) / len(expected), 1)
 
 
 def first_output(system: list[str], device: str, text: str, to: str) -> Result:
@@ -80,7 +100,7 @@ def copies(seconds: float) -> Result:
 
 
 _JOBS: dict[str, Callable[..., Result]] = {
-    job.__name__: job for job in (gpu, peers, first_output, memory, speed, scale, copies)
+    job.__name__: job for job in (gpu, peers, generators, first_output, memory, speed, scale, copies)
 }
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from restyle.api.model import BUNDLED, model_folder
 from restyle.bench.systems import (
-    EXPORTS,
-    ONE_LENGTH,
+    GENERATORS,
+    NAR_COPIES,
     PEERS,
     System,
     built_models,
@@ -17,6 +17,7 @@ from restyle.bench.systems import (
     name_systems,
 )
 from restyle.core.errors import RestyleError, style_index
+from restyle.core.model_folder import DEFAULT_MODEL
 from restyle.data.corpora.demo import generate_demo
 from restyle.data.corpora.settings import DemoData
 from restyle.data.corpus import Corpus
@@ -100,15 +101,10 @@ def _run_together(sentences: Sequence[str], tokenizer: Tokenizer) -> Iterator[st
 class BenchmarkPlan(NamedTuple):
     corpus: str
     systems: list[System]
-    peers: list[str]
-    peer_source: System | None
-    """The `ar` model that the peers are made from."""
+    derived: dict[str, System]
+    """The systems that the benchmark makes, each with the model that it is made from."""
     to: str
     workload: Workload
-    nar: System | None = None
-    """The model to time with one length as well."""
-    exports: Sequence[str] = ()
-    export_source: System | None = None
 
 
 def make_plan(
@@ -122,12 +118,14 @@ def make_plan(
     """Plan what to time: `folders`, the active profile's models or the bundled one. `only` picks systems by name."""
     folders = list(map(model_folder, folders)) or built_models(corpus)
     systems = name_systems(folders) or [System("edit", "edit", str(BUNDLED))]
-    peer_source = next(filter(is_autoregressive, systems), None)
-    peers = list(PEERS) if peer_source else []
-    nar = next((system for system in systems if system.name == system.kind == "nar"), None)
-    names, exports = [system.name for system in systems], list(EXPORTS) if nar else []
-    derived = [ONE_LENGTH] if nar and ONE_LENGTH not in names else []
-    known = [*names, *peers, *exports, *derived]
+    sources = [
+        (PEERS, next(filter(is_autoregressive, systems), None)),
+        (NAR_COPIES, next((system for system in systems if system.name == system.kind == "nar"), None)),
+        (GENERATORS, next((system for system in systems if Path(system.folder) == DEFAULT_MODEL), None)),
+    ]
+    names = [system.name for system in systems]
+    derived = {name: source for own, source in sources if source for name in own if name not in names}
+    known = [*names, *derived]
     if unknown := [name for name in only if name not in known]:
         raise RestyleError(f"Unknown system '{unknown[0]}'. Choose from: {', '.join(known)}.")
 
@@ -143,11 +141,7 @@ def make_plan(
     return BenchmarkPlan(
         corpus or (home.name if in_pipeline else "models" if folders else "bundled"),
         [system for system in systems if system.name in (only or known)],
-        [peer for peer in peers if peer in (only or known)],
-        peer_source,
+        {name: source for name, source in derived.items() if name in (only or known)},
         to,
         workload,
-        nar if derived and ONE_LENGTH in (only or known) else None,
-        [export for export in exports if export in (only or known)],
-        nar,
     )

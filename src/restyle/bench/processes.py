@@ -18,7 +18,7 @@ from tempfile import TemporaryFile
 from time import perf_counter
 from typing import Any
 
-from restyle.bench.systems import CONVERTED_KIND, PEER_KIND, System
+from restyle.bench.systems import CONVERTED_KIND, GENERATOR_KIND, PEER_KIND, System
 from restyle.core.errors import RestyleError
 from restyle.core.storage import write_lines
 
@@ -60,7 +60,7 @@ def run_job(job: str, arguments: dict[str, Any], threads: int = 1, variables: Ma
 def seconds_to_first_output(system: System, device: str, text: str, to: str, variables: Mapping[str, str]) -> float:
     """Time from starting `restyle transfer` or, for what that cannot run, a script that rewrites one sentence."""
     variables = environment(1) | dict(variables)
-    if device == "cpu" and system.kind not in (PEER_KIND, CONVERTED_KIND):
+    if device == "cpu" and system.kind not in (PEER_KIND, CONVERTED_KIND, GENERATOR_KIND):
         return _run(["restyle", "transfer", f"--model={system.folder}", f"--to={to}"], f"{text}\n", variables)[0]
     return _run(
         [_JOBS, "first_output"], json.dumps({"system": system, "device": device, "text": text, "to": to}), variables

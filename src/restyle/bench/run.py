@@ -1,13 +1,14 @@
 """One run of the benchmark."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Any
 
-from restyle.bench.engines import with_one_length
+from restyle.bench.engines import nar_copy
 from restyle.bench.plan import BenchmarkPlan
 from restyle.bench.processes import (
     MissingLibraryError,
@@ -16,7 +17,16 @@ from restyle.bench.processes import (
     seconds_to_first_output,
     time_large_file,
 )
-from restyle.bench.systems import CUDA_KINDS, NOT_OURS, REMOTE_KIND, System, conversion, size_on_disk
+from restyle.bench.systems import (
+    GENERATORS,
+    NAR_COPIES,
+    NOT_OURS,
+    PEERS,
+    REMOTE_KIND,
+    System,
+    conversion,
+    size_on_disk,
+)
 from restyle.bench.timing import summary
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import folder_digest
@@ -24,7 +34,7 @@ from restyle.core.terminal import tell
 from restyle.methods.llm.connection import PREFIX, Connection
 
 FORMAT = 1
-_MEMORY_SENTENCES, _COLD_STARTS = 128, 5
+_MEMORY_SENTENCES, _COLD_STARTS, _GENERATED = 64, 5, 200
 _COLD_SHARE, _SCALING_SHARE, _COPIES_SHARE, _FILE_SHARE, _LEAST_TIMING_SHARE = 0.1, 0.1, 0.02, 0.25, 0.4
 """These are shares of the whole run. If starting processes takes most of it, the run ends late."""
 
@@ -57,12 +67,6 @@ def run_benchmark(
     if not rows:
         reasons = "; ".join(f"{name} {reason}" for name, reason in run.skipped.items())
         raise RestyleError(f"Nothing could be measured: {reasons}.")
-    timed = [
-        *plan.systems,
-        plan.peer_source if plan.peers else None,
-        plan.nar,
-        plan.export_source if plan.exports else None,
-    ]
     return {
         "format": FORMAT,
         "corpus": plan.corpus,
@@ -70,7 +74,7 @@ def run_benchmark(
         "text": {"origin": plan.workload.origin, "sentences": len(plan.workload.singles) + len(plan.workload.bulk)},
         "to": plan.to,
         "seconds": round(monotonic() - start, 1),
-        "models": {system.name: folder_digest(Path(system.folder)) for system in timed if system},
+        "models": {each.name: folder_digest(Path(each.folder)) for each in (*plan.systems, *plan.derived.values())},
         "systems": rows,
         "scaling": scaling,
         "large_file": large_file,
@@ -92,34 +96,35 @@ class _Run:
     def gather(self, *, cpu: bool) -> None:
         """Make the peers or, without the CPU, set aside what needs it."""
         plan = self.plan
-        if plan.nar:
-            self.systems.append(with_one_length(plan.nar, self.scratch / "one-length"))
+        copies = (name for name in NAR_COPIES if name in plan.derived)
+        self.systems += [nar_copy(name, plan.derived[name], self.scratch / name) for name in copies]
         remote = [system for system in self.systems if system.kind == REMOTE_KIND]
         if remote and not Connection.from_environment().server:
             self.skipped |= {system.name: f"needs a server, and {PREFIX}SERVER names none" for system in remote}
             self.systems = [system for system in self.systems if system not in remote]
         if not cpu:
-            names = [system.name for system in self.systems if system.kind not in CUDA_KINDS]
-            self.skipped |= dict.fromkeys([*names, *plan.peers, *plan.exports], "is measured only on a CPU")
+            names = [system.name for system in self.systems if not system.on_gpu]
+            converted = (name for name in plan.derived if name not in NAR_COPIES)
+            self.skipped |= dict.fromkeys([*names, *converted], "is measured only on a CPU")
         else:
-            self._convert(plan.peer_source, plan.peers)
-            self._convert(plan.export_source, plan.exports)
+            self._convert("peers", PEERS, plan.workload.singles)
+            self._convert("generators", GENERATORS, plan.workload.singles[:_GENERATED])
 
-    def _convert(self, source: System | None, names: Sequence[str]) -> None:
-        if not source or not names:
+    def _convert(self, job: str, offered: Iterable[str], texts: list[str]) -> None:
+        if not (names := [name for name in offered if name in self.plan.derived]):
             return
+        source, folders = self.plan.derived[names[0]], {name: str(self.scratch / name) for name in names}
         tell(f"Converting the {source.name} model.")
-        folders = {name: str(self.scratch / name) for name in names}
-        job = {"source": source.folder, "folders": folders, "texts": self.plan.workload.singles, "to": self.plan.to}
+        arguments = {"source": source.folder, "folders": folders, "texts": texts, "to": self.plan.to}
         try:
-            self.agreement |= run_job("peers", job)["agreement"]
+            self.agreement |= run_job(job, arguments, os.cpu_count() or 1)["agreement"]
             self.systems += [conversion(*each) for each in folders.items()]
         except MissingLibraryError as error:
             self.skipped |= dict.fromkeys(names, str(error))
 
     def start_cold(self, device: str, seconds: float) -> None:
         """Measure memory, size and the time to a first output. Memory comes first, which also caches the files."""
-        systems = [system for system in self.systems if device == "cpu" or system.kind in CUDA_KINDS]
+        systems = [system for system in self.systems if device == "cpu" or system.on_gpu]
         ready = self.ready[device] = {}
         texts, to = self.plan.workload.bulk[:_MEMORY_SENTENCES], self.plan.to
         tell(f"Measuring memory and cold starts on {device}.")

@@ -16,7 +16,7 @@ from restyle.data.corpora.demo import generate_demo
 from restyle.data.corpora.prepare import prepare
 from restyle.data.corpora.settings import DemoData
 from restyle.data.corpus import Corpus
-from restyle.methods.adapter.prompts import END, START, UNKNOWN, Grade, Need, check_prompt, rewrite_prompt
+from restyle.methods.adapter.prompts import Grade, Need, check_prompt, rewrite_prompt
 
 _WORDS = 9000
 """The papers' Yelp text has about this many."""
@@ -38,11 +38,12 @@ def stand_in_t5(folder: Path, words: Iterable[str], **sizes: int) -> None:
     asked = " ".join([*Need, *Grade, rewrite_prompt("", ""), check_prompt("", "", "")]).split()
     whole = [(f"▁{word}", -1.0) for word in sorted({*asked, *words})]
     letters = [(letter, -5.0) for letter in f"▁{string.ascii_letters}.,!:?/>éäüß"]
-    tokenizer = Tokenizer(models.Unigram([(START, 0), (END, 0), (UNKNOWN, 0), *whole, *letters], 2))
-    tokenizer.add_special_tokens([START, END, UNKNOWN])
+    specials = ["<pad>", "</s>", "<unk>"]
+    tokenizer = Tokenizer(models.Unigram([*((token, 0) for token in specials), *whole, *letters], 2))
+    tokenizer.add_special_tokens(specials)
     tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()
     tokenizer.decoder = decoders.Metaspace()
-    tokenizer.post_processor = processors.TemplateProcessing(single=f"$A {END}", special_tokens=[(END, 1)])
+    tokenizer.post_processor = processors.TemplateProcessing(single="$A </s>", special_tokens=[("</s>", 1)])
     config = transformers.T5Config(**sizes, feed_forward_proj="gated-gelu", tie_word_embeddings=False)
     t5 = transformers.T5ForConditionalGeneration(config)
     t5.lm_head.weight = torch.nn.Parameter(torch.randn_like(t5.lm_head.weight) * 2 / sizes["d_model"] ** 0.5)

@@ -11,18 +11,19 @@ from restyle.core.model_folder import model_kind, reporting_damage
 from restyle.core.params import Params, parse
 from restyle.core.storage import read_json
 from restyle.data.corpus import CorpusInfo
-from restyle.methods import KINDS, method_of_kind
+from restyle.methods import method_of_kind
 
 PEER_KIND, REMOTE_KIND = "ctranslate2", "llm"
 CONVERTED_KIND = "converted"
 """A system in another engine that, unlike a bare peer, splits sentences and restores case as ours do."""
-NOT_OURS = (PEER_KIND, CONVERTED_KIND, REMOTE_KIND)
+GENERATOR_KIND = "generator"
+NOT_OURS = (PEER_KIND, CONVERTED_KIND, GENERATOR_KIND, REMOTE_KIND)
 EQUAL_PEER = "ar-ctranslate2-text"
 PEERS = {"ar-ctranslate2": "int8", "ar-ctranslate2-float32": "float32", EQUAL_PEER: "int8"}
-EXPORTS = {"nar-onnx": "int8", "nar-onnx-float32": "float32"}
-"""The conversions of `ar` and of `nar`, each with its precision."""
-ONE_LENGTH = "nar-b0"
-CUDA_KINDS = tuple(kind for kind in KINDS if (method := method_of_kind(kind)) and method.on_gpu)
+"""The conversions of `ar`, each with its precision."""
+GENERATORS = {"default-generator": None, "default-ctranslate2": 1, "default-ctranslate2-beam4": 4}
+"""The default model's generator alone: in our engine, and in CTranslate2 with a beam of this width."""
+ONE_LENGTH, IN_TORCH = NAR_COPIES = "nar-b0", "nar-torch"
 
 Transfer = Callable[[list[str]], list[str]]
 
@@ -31,6 +32,10 @@ class System(NamedTuple):
     name: str
     kind: str
     folder: str
+
+    @property
+    def on_gpu(self) -> bool:
+        return bool((method := method_of_kind(self.kind)) and method.on_gpu)
 
 
 def built_models(corpus: str | None) -> list[Path]:
@@ -58,7 +63,7 @@ def name_systems(folders: Sequence[Path]) -> list[System]:
     systems = []
     for name, folder in zip(names, folders, strict=True):
         method_of(folder)  # It refuses a model that does not rewrite text.
-        name = name if [*names, *PEERS, *EXPORTS].count(name) == 1 else str(folder.resolve())
+        name = name if [*names, *PEERS, *GENERATORS, IN_TORCH].count(name) == 1 else str(folder.resolve())
         systems.append(System(name, model_kind(folder), str(folder)))
     return systems
 
@@ -74,7 +79,8 @@ def is_autoregressive(system: System) -> bool:
 
 
 def conversion(name: str, folder: str) -> System:
-    return System(name, CONVERTED_KIND if name in (EQUAL_PEER, *EXPORTS) else PEER_KIND, folder)
+    kind = GENERATOR_KIND if name in GENERATORS else CONVERTED_KIND if name == EQUAL_PEER else PEER_KIND
+    return System(name, kind, folder)
 
 
 def size_on_disk(system: System) -> int:
@@ -84,12 +90,17 @@ def size_on_disk(system: System) -> int:
 def open_system(system: System, to: str, device: str = "cpu", threads: int = 1) -> Transfer:
     """Open a system to time. A bare peer gives whole batches to its threads, and the others to processes."""
     from restyle.api.model import load
-    from restyle.bench.engines import ConvertedModel, open_engine
+    from restyle.bench.engines import ConvertedModel, Peer
 
     path = Path(system.folder)
     if system.kind == PEER_KIND:
-        peer = open_engine(path, threads)
+        peer = Peer(path, threads)
         return lambda texts: peer.transfer(texts, to)
-    model = ConvertedModel(path, threads) if system.kind == CONVERTED_KIND else load(path, device, threads)
+    if system.kind == GENERATOR_KIND:
+        from restyle.bench.generators import open_generator
+
+        model = open_generator(path)
+    else:
+        model = ConvertedModel(path, threads) if system.kind == CONVERTED_KIND else load(path, device, threads)
     # Its outputs are text, so a GPU has finished by the time that it returns.
     return lambda texts: model.transfer(texts, to)

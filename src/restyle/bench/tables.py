@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from restyle.bench.systems import EQUAL_PEER, PEERS
+from restyle.bench.systems import EQUAL_PEER, GENERATORS, PEERS
 from restyle.text.escaping import for_markdown, markdown_table
 
 Record = dict[str, Any]
-_BASELINES = ("ar", next(iter(PEERS)), EQUAL_PEER)
+_BASELINES = ("ar", next(iter(PEERS)), EQUAL_PEER, *(name for name, beam in GENERATORS.items() if beam))
 
 
 def format_report(report: dict[str, Any]) -> str:
@@ -40,7 +40,7 @@ def _blocks(report: dict[str, Any]) -> Iterator[str]:
     if report.get("copies"):
         yield from ("### ms for a network that is written twice", _copies(report["copies"]))
     agreement = {row["system"]: row["agreement"] for row in report["systems"] if "agreement" in row}
-    notes = [f"{name} writes what its original writes for {share}% of sentences." for name, share in agreement.items()]
+    notes = [f"{name} writes what float32 writes for {share}% of sentences." for name, share in agreement.items()]
     remote = dict.fromkeys(row["system"] for row in report["systems"] if row.get("remote"))
     notes += [f"{name} runs on its server. The threads, memory and size are its client's." for name in remote]
     notes += [f"Skipped: {entry['system']} {entry['reason']}." for entry in report["skipped"]]

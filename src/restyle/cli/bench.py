@@ -55,7 +55,7 @@ def bench(
     output = output or Path("reports/bench", f"{plan.corpus}.json")
     if output.is_dir() or (file and output.exists() and output.samefile(file)):
         raise RestyleError(f"--output {output} is a folder or the input. Name a file for the JSON.")
-    seconds = seconds or min(300, max(30, 20 * (len(plan.systems) + len(plan.peers) + len(plan.exports))))
+    seconds = seconds or min(300, max(30, 20 * (len(plan.systems) + len(plan.derived))))
     report = run_benchmark(plan, seconds, threads or (1, 2), device)
     print(format_report(report))
     write_json(output, report)

@@ -1,14 +1,17 @@
-"""Ending a process and its workers together."""
+"""A process's threads, and ending it together with its workers."""
 
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
 
 _WATCH_SECONDS = 0.2
+_Network = TypeVar("_Network")
 
 
 def exit_on_termination() -> None:
@@ -46,3 +49,10 @@ def asked_threads() -> int | None:
     """Read `OMP_NUM_THREADS`, which most libraries do not. Of a list, take the first number."""
     first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return max(1, int(first)) if first.isdecimal() else None
+
+
+def per_process(open_network: Callable[[], _Network]) -> Callable[[], _Network]:
+    """Open it now, and again in a forked process, which lacks the threads that the first one waits for."""
+    opened = cache(lambda _process: open_network())
+    opened(os.getpid())
+    return lambda: opened(os.getpid())

@@ -1,7 +1,7 @@
 """Labelling a sentence, rewriting it if it needs that, and choosing among the rewrites by their confidence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import regex
@@ -20,18 +20,28 @@ _SPARE = 2
 """This many more alternatives are sought than were asked for, since some will be refused."""
 
 
+class Batch(NamedTuple):
+    """Some of the texts that a network was given, which it has read and can rewrite."""
+
+    rows: Sequence[int]
+    labels: list[tuple[float, float]]
+    """Each one's probability of having the target style, and that of having no style."""
+    rewrites: Callable[[Sequence[int], int], list[dict[str, float]]]
+    """It takes places in the batch and a count, and gives rewrites with log-probabilities, the likeliest first."""
+
+
 class Engine(Protocol):
+    greedy_first: bool
+    """Whether to judge one rewrite before seeking the others."""
+
     def spelling(self, character: str) -> str:
         """Return what the network reads for a character."""
 
     def fits(self, text: str) -> bool:
         """Return whether a sentence is short enough."""
 
-    def labels(self, texts: Sequence[str], to: str) -> list[tuple[float, float]]:
-        """Return each text's probability of having the style `to`, and that of having no style."""
-
-    def rewrites(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
-        """Return each text's finished rewrites with their log-probabilities, the likeliest first."""
+    def read(self, texts: Sequence[str], to: str) -> Iterator[Batch]:
+        """Read texts that are to have the style `to`."""
 
     def checks(self, pairs: Sequence[tuple[str, str]], to: str) -> list[float]:
         """Return the probability that each rewrite is right, given its source and itself."""
@@ -45,17 +55,29 @@ class Offer(NamedTuple):
 
 class Offers(NamedTuple):
     rewrites: list[Offer]
-    """The likeliest comes first."""
+    """They are in the order in which they were judged."""
     in_style: float
     """The probability that the source has the target style."""
     needs_change: bool = True
     unsound: Sequence[Change] = ()
     """The likeliest rewrite, where the guard of facts would refuse them all."""
 
+    @property
+    def confidences(self) -> list[float]:
+        return [offer.confidence for offer in self.rewrites]
 
-def chosen(confidences: Sequence[float], enough: float) -> int:
-    """Choose the first rewrite with `enough` confidence, or else the surest. The likeliest comes first."""
-    return max(range(len(confidences)), key=lambda place: min(confidences[place], enough))
+
+class Effort(NamedTuple):
+    """How long to go on seeking and judging a sentence's rewrites."""
+
+    most: int
+    enough: float = math.inf
+    """A rewrite with this confidence is the last."""
+    hopeless: float = 0
+    """So is a first one with less than this."""
+
+    def is_met(self, confidences: Sequence[float]) -> bool:
+        return bool(confidences) and (confidences[0] < self.hopeless or max(confidences) >= self.enough)
 
 
 class CheckedGenerator:
@@ -68,43 +90,57 @@ class CheckedGenerator:
             corpus, self.rewrite, has_strength=True, spaced=True, min_confidence=least, offer=self.alternatives
         )
 
-    def offers(self, sentences: Sequence[str], to: str, enough: float, most: int) -> list[Offers]:
-        """Generate and judge up to `most` rewrites of each sentence, until one has `enough` confidence."""
-        decoding, engine = self.decoding, self.engine
-        read = [ModelInput.of(each, engine.spelling, calm=to in decoding.ignores_capitals) for each in sentences]
-        results, needs = [Offers([], 0) for _ in read], {}
+    def offers(self, sentences: Sequence[str], to: str, effort: Effort) -> list[Offers]:
+        """Generate and judge rewrites of each sentence."""
+        engine = self.engine
+        read = [ModelInput.of(each, engine.spelling, calm=to in self.decoding.ignores_capitals) for each in sentences]
+        results = [Offers([], 0) for _ in read]
         rows = [row for row, each in enumerate(read) if self._reads(sentences[row]) and engine.fits(each.text)]
-        for row, (there, nowhere) in zip(rows, engine.labels([read[row].text for row in rows], to), strict=True):
-            results[row] = Offers([], there, there + nowhere < 0.5)
-            if results[row].needs_change:
-                needs[row] = 1 - there - nowhere
-        written = engine.rewrites([read[row].text for row in needs], to, decoding.beam + max(0, most - decoding.offers))
-        found, opinion = {}, to not in decoding.keeps_negation
-        for row, own in zip(needs, written, strict=True):
-            own.pop(source := read[row].text, None)
-            found[row] = {text: own[text] for text in own if not changed_fact(source, text, to, opinion=opinion)}
-            if own and not found[row]:
-                results[row] = results[row]._replace(unsound=read[row].changes(next(iter(own))))
-        for rank in range(most):
-            wanting = (row for row in found if all(offer.confidence < enough for offer in results[row].rewrites))
-            texts = {row: list(found[row])[rank] for row in wanting if rank < len(found[row])}
-            checks = engine.checks([(read[row].text, text) for row, text in texts.items()], to)
-            for (row, text), turned in zip(texts.items(), checks, strict=True):
-                if changes := read[row].changes(text):
-                    evidence = RewriteFeatures.of(read[row].text, text, found[row], turned, needs[row])
-                    confidence = evidence.confidence(decoding.calibration, to)
-                    results[row].rewrites.append(Offer(changes, evidence, confidence))
+        for batch in engine.read([read[row].text for row in rows], to):
+            own = [rows[row] for row in batch.rows]
+            for row, offers in zip(own, self._search(batch, [read[row] for row in own], to, effort), strict=True):
+                results[row] = offers
+        return results
+
+    def _search(self, batch: Batch, read: list[ModelInput], to: str, effort: Effort) -> list[Offers]:
+        decoding, opinion = self.decoding, to not in self.decoding.keeps_negation
+        results = [Offers([], there, there + nowhere < 0.5) for there, nowhere in batch.labels]
+        wanting = [place for place, offers in enumerate(results) if offers.needs_change]
+        judged, beam = {place: list[str]() for place in wanting}, decoding.beam + max(0, effort.most - decoding.offers)
+        for count in sorted({1, beam}) if self.engine.greedy_first else [beam]:
+            found = {}
+            for place, own in zip(wanting, batch.rewrites(wanting, count), strict=True):
+                own.pop(source := read[place].text, None)
+                found[place] = {text: own[text] for text in own if not changed_fact(source, text, to, opinion=opinion)}
+                unsound = read[place].changes(next(iter(own))) if own and not found[place] else ()
+                results[place] = results[place]._replace(unsound=unsound)
+            while texts := {
+                place: text
+                for place in wanting
+                if len(judged[place]) < effort.most and not effort.is_met(results[place].confidences)
+                for text in [text for text in found[place] if text not in judged[place]][:1]
+            }:
+                checks = self.engine.checks([(read[place].text, text) for place, text in texts.items()], to)
+                for (place, text), turned in zip(texts.items(), checks, strict=True):
+                    judged[place].append(text)
+                    if changes := read[place].changes(text):
+                        needed = 1 - sum(batch.labels[place])
+                        evidence = RewriteFeatures.of(read[place].text, text, found[place], turned, needed)
+                        confidence = evidence.confidence(decoding.calibration, to)
+                        results[place].rewrites.append(Offer(changes, evidence, confidence))
+            wanting = [place for place in wanting if not effort.is_met(results[place].confidences)]
         return results
 
     def rewrite(self, sentences: list[str], to: str, strength: float | None) -> list[Outcome]:
         """Rewrite each sentence whose rewrite has a confidence of at least 1 less the strength."""
-        offers = self.offers(sentences, to, self.decoding.enough, self.decoding.offers)
+        decoding = self.decoding
+        offers = self.offers(sentences, to, Effort(decoding.offers, decoding.enough, decoding.hopeless))
         return [self._outcome(*each, to, strength) for each in zip(sentences, offers, strict=True)]
 
     def alternatives(self, sentences: list[str], to: str, strength: float | None, count: int) -> list[list[Outcome]]:
         return [
             [at_strength(changes, confidence, strength) for changes, _, confidence in offers.rewrites]
-            for offers in self.offers(sentences, to, math.inf, max(count + _SPARE, self.decoding.offers))
+            for offers in self.offers(sentences, to, Effort(max(count + _SPARE, self.decoding.offers)))
         ]
 
     def _reads(self, sentence: str) -> bool:
@@ -113,8 +149,7 @@ class CheckedGenerator:
     def _outcome(self, sentence: str, offers: Offers, to: str, strength: float | None) -> Outcome:
         decoding = self.decoding
         if offers.rewrites:
-            best = chosen([offer.confidence for offer in offers.rewrites], decoding.enough)
-            changes, _, confidence = offers.rewrites[best]
+            changes, _, confidence = max(offers.rewrites, key=lambda offer: offer.confidence)
             return at_strength(changes, confidence, strength)
         if offers.unsound:
             return Outcome(list(offers.unsound), reason="the rewrite changes a fact")

@@ -8,10 +8,13 @@ from restyle.methods.confidence import Calibration
 
 class Decoding(Schema):
     beam: PositiveInt
+    """How many rewrites of a sentence are sought."""
     offers: PositiveInt = 2
     """How many of a sentence's likeliest rewrites can be chosen."""
     enough: Probability = 0.6
     """After a rewrite with this confidence, the next is not looked at."""
+    hopeless: Probability = 0
+    """Nor is any other sought, where the first rewrite has less confidence than this."""
     min_confidence: Probability
     """The default, below which a rewrite is not made."""
     calibration: Calibration = Calibration()

@@ -2,8 +2,7 @@
 
 import ctypes
 import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import ctranslate2
@@ -39,13 +38,6 @@ def placement(device: str) -> dict[str, Any]:
         tell(f"warning: CTranslate2 needs {_CUBLAS} of CUDA 12, which cannot be loaded, so this model runs on the CPU.")
         kind, index = "cpu", ""
     return {"device": kind, "device_index": int(index or 0), "intra_threads": asked_threads() or 0}
-
-
-def per_process(open_network: Callable[[], Any]) -> Callable[[], Any]:
-    """Open it now, and again in a forked process, which lacks the threads that the first one waits for."""
-    opened = cache(lambda _process: open_network())
-    opened(os.getpid())
-    return lambda: opened(os.getpid())
 
 
 def _batches(inputs: Sequence[list[str]], tokens: int) -> Iterator[list[int]]:

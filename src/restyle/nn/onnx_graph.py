@@ -25,5 +25,7 @@ class GraphBuilder:
     def _name(self, value: Any) -> str:
         if isinstance(value, str):
             return value
-        self.constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self.constants)}"))
-        return str(self.constants[-1].name)
+        if not isinstance(value, TensorProto):
+            value = numpy_helper.from_array(np.asarray(value), f"constant{len(self.constants)}")
+        self.constants.append(value)
+        return str(value.name)

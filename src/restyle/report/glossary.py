@@ -143,6 +143,7 @@ _SYSTEMS = {
     "GBT": "Gradient-guided editing of a sentence's vector, by Wang et al. (2019).",
     "ar-ctranslate2": "The network of ar, run by CTranslate2 to compare speeds.",
     "ar-ctranslate2-text": "The network of ar, run by CTranslate2, with the handling of text that our models have.",
+    "nar-torch": "The network of nar, run by torch as that of ar is, to compare speeds.",
     "nar-onnx": "The network of nar, exported to ONNX Runtime with 8-bit weights to compare speeds.",
     "nar-onnx-float32": "The network of nar, exported to ONNX Runtime with 32-bit weights to compare speeds.",
     "ar-ctranslate2-float32": "The network of ar, run by CTranslate2 with 32-bit weights to compare speeds.",

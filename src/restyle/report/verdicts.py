@@ -50,7 +50,7 @@ def _by_speed(findings: Findings, setting: str) -> Decision | None:
     times = headline_times(findings)
     if setting != AS_TRAINED or not {BASELINE, "ar"} <= times.keys():
         return None
-    ours, theirs = times[BASELINE], times["ar"]
+    ours, theirs = times.get("nar-torch", times[BASELINE]), times["ar"]  # The claim is of models, and not of engines.
     return Decision(ours.value < theirs.value, f"one sentence on a CPU: {BASELINE} {ours} ms, ar {theirs} ms")
 
 

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from itertools import product
+from statistics import fmean
 
 import pytest
 import torch
@@ -10,13 +11,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import restyle
+from restyle.bench.jobs import generators
+from restyle.bench.systems import GENERATORS, conversion, open_system
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import create_model_folder
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.adapter.engine import AdapterEngine
+from restyle.methods.adapter.merging import merge
 from restyle.methods.adapter.model import KIND, Description
 from restyle.methods.adapter.network import AdaptedLinear, AdaptedNetwork, Adapter
-from restyle.methods.adapter.preparing import prepared
+from restyle.methods.adapter.preparing import NETWORK, prepared
 from restyle.methods.adapter.prompts import MOST_TOKENS, Grade, Need, Tokens, rewrite_prompt
 from restyle.methods.adapter.training import AdapterTask, Lesson
 from restyle.methods.adapter.weights import ADAPTER, read_adapter, write_adapter
@@ -77,13 +81,27 @@ def test_it_learns_to_label_to_rewrite_and_to_check(base, trained):
     assert right > 0.9 > 0.1 > wrong
 
 
-def test_the_merged_network_gives_the_probabilities_of_the_one_that_was_trained(base, trained):
-    tokens, texts = Tokens(base[1]), ["tea", "The bad here good.", "Quite another film was", "no no"]
-    words = [tokens.ids(need)[0] for need in Need]
-    for text, found in zip(texts, AdapterEngine(trained[1], base[0]).labels(texts, "positive"), strict=True):
+@pytest.mark.parametrize(("rounded", "tolerance"), [(False, 1e-4), (True, 0.02)])
+def test_the_merged_network_gives_the_probabilities_of_the_trained_one(base, trained, tmp_path, rounded, tolerance):
+    tokens, errors = Tokens(base[1]), []
+    texts = list(map(" ".join, product(["tea", "The bad here", "Quite another film", "no", "was good."], repeat=3)))
+    (tmp_path / NETWORK).mkdir()
+    merge(base[1], trained[0].matrices(), tmp_path / NETWORK, rounded=rounded)
+    labels = (label for batch in AdapterEngine(tmp_path, None).read(texts, "positive") for label in batch.labels)
+    for text, found in zip(texts, labels, strict=True):
         prompt = torch.tensor([tokens.ids(rewrite_prompt(text, "positive"))])
         logits = trained[0].t5(prompt, decoder_input_ids=torch.zeros(1, 1, dtype=torch.long)).logits
-        assert found == pytest.approx(logits[0, 0, words].softmax(0)[1:].tolist(), abs=0.05)
+        expected = logits[0, 0, [tokens.ids(need)[0] for need in Need]].softmax(0)[1:]
+        errors.append((torch.tensor(found) - expected).abs().max().item())
+    assert fmean(errors) < tolerance
+
+
+def test_the_benchmarks_generators_write_the_same_in_both_engines(trained, tmp_path):
+    folders, texts = {name: str(tmp_path / name) for name in GENERATORS}, [f"The {each} was bad." for each in THINGS]
+    agreement = generators(str(trained[1]), folders, texts, "positive")["agreement"]
+    assert agreement == {"default-generator": 100, "default-ctranslate2": 100}
+    for each in folders.items():
+        assert open_system(conversion(*each), "positive")(texts) == [text.replace("bad", "good") for text in texts]
 
 
 def test_training_goes_on_from_a_stored_adapter(base, trained):
@@ -148,7 +166,7 @@ def test_products_in_8_bits_give_nearly_the_outputs_and_gradients_of_floats(seed
 def test_the_network_can_write_back_all_that_it_reads(base, text):
     tokens = Tokens(base[1])
     read = ModelInput.of(text, tokens.spelling, calm=False)
-    assert tokens.text(tokens.of(read.text, ended=False)) == " ".join(read.text.split())
+    assert tokens.text(tokens.ids(read.text, ended=False)) == " ".join(read.text.split())
 
 
 def test_a_letter_that_it_cannot_spell_is_read_as_the_nearest_and_is_never_rewritten(base):
@@ -184,7 +202,7 @@ def test_another_adapter_is_not_run_from_the_first_ones_network(base, trained, t
 def test_damage_to_the_adapter_or_to_the_prepared_network_is_reported(base, trained, tmp_path, monkeypatch):
     monkeypatch.setenv("RESTYLE_CACHE", str(tmp_path / "cache"))
     folder = shutil.copytree(trained[1], tmp_path / "model")
-    for file, message in ((prepared(folder, base[0]) / "model.bin", "Delete that"), (folder / ADAPTER, "is damaged")):
+    for file, message in ((prepared(folder, base[0]) / "weights.bin", "Delete that"), (folder / ADAPTER, "is damaged")):
         for damage in (lambda file: file.write_bytes(file.read_bytes()[:999]), type(file).unlink):
             damage(file)
             with pytest.raises(RestyleError, match=message):

@@ -1,47 +1,43 @@
-"""An adapted T5 on CTranslate2, in 8 bits. Nothing here needs torch."""
+"""An adapted T5 on ONNX Runtime, in 8 bits. Nothing here needs torch."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
-import ctranslate2
 import numpy as np
-from numpy.typing import NDArray
 
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import reporting_damage
+from restyle.core.processes import per_process
+from restyle.methods.adapter.decoder import Decoder, Graphs, Prefix
 from restyle.methods.adapter.preparing import NETWORK, prepared
 from restyle.methods.adapter.prompts import MOST_TOKENS, Grade, Need, Tokens, check_prompt, rewrite_prompt
-from restyle.nn.ctranslate import beam_search, first_word_odds, per_process, placement
+from restyle.methods.adapter.search import Answer, departures, greedy, has_ended, score
+from restyle.methods.checked_generator import Batch
 from restyle.nn.settings import PretrainedModel
 
-_BATCH_TOKENS = 256
-"""Beam search keeps about 1 MB for each token of a batch."""
+_BATCH_TOKENS = 160
+"""The prompts of a batch have about this many tokens. Attention, and the states that are kept, grow with its square."""
 
 
 class AdapterEngine:
     """It opens the network at its first sentence, so that a mistaken command fails before anything is downloaded."""
 
-    def __init__(self, folder: Path, base: PretrainedModel | None, device: str = "cpu") -> None:
-        self._folder, self._base, self._placement = folder.absolute(), base, placement(device)
+    greedy_first = True
+
+    def __init__(self, folder: Path, base: PretrainedModel | None) -> None:
+        self._folder, self._base = folder.absolute(), base
 
     @cached_property
-    def _opened(self) -> tuple[Tokens, Callable[[], Any]]:
+    def _opened(self) -> tuple[Tokens, Callable[[], Graphs]]:
         if not self._base:
             with reporting_damage(self._folder, Exception, file=f"{NETWORK}/"):
-                return self._open(self._folder / NETWORK)
+                return _open(self._folder / NETWORK)
         network = prepared(self._folder, self._base)
         try:
-            return self._open(network)
-        except Exception as error:  # The tokeniser's library has no error of its own.
+            return _open(network)
+        except Exception as error:  # Neither library has an error of its own.
             raise RestyleError(f"Cannot open {network} ({error}). Delete that folder, and it is made again.") from None
-
-    def _open(self, network: Path) -> tuple[Tokens, Callable[[], Any]]:
-        os.environ.setdefault("CT2_PACKED_GEMM", "0")  # Packed weights take 700 MB more, to save a tenth of the time.
-        translator = partial(ctranslate2.Translator, str(network), compute_type="int8", **self._placement)
-        return Tokens(network), per_process(translator)
 
     @property
     def _tokens(self) -> Tokens:
@@ -53,27 +49,49 @@ class AdapterEngine:
     def fits(self, text: str) -> bool:
         return len(self._tokens.ids(text)) <= MOST_TOKENS
 
-    def labels(self, texts: Sequence[str], to: str) -> list[tuple[float, float]]:
-        odds = self._first_words([rewrite_prompt(text, to) for text in texts], list(Need))
-        return [(there, nowhere) for _, there, nowhere in odds.tolist()]
+    def read(self, texts: Sequence[str], to: str) -> Iterator[Batch]:
+        for rows, decoder in self._decoders([rewrite_prompt(text, to) for text in texts], list(Need)):
+            labels = [(there, nowhere) for _, there, nowhere in _first_word_odds(decoder, len(rows))]
+            yield Batch(rows, labels, partial(self._rewrites, decoder, [texts[row] for row in rows]))
 
     def checks(self, pairs: Sequence[tuple[str, str]], to: str) -> list[float]:
-        odds = self._first_words([check_prompt(*pair, to) for pair in pairs], [Grade.KEEPABLE, Grade.STYLE])
-        return list(odds[:, 0].tolist())
+        batches = self._decoders([check_prompt(*pair, to) for pair in pairs], [Grade.KEEPABLE, Grade.STYLE])
+        return [right for rows, decoder in batches for right, _ in _first_word_odds(decoder, len(rows))]
 
-    def rewrites(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
-        prompts = [self._tokens.of(rewrite_prompt(text, to)) for text in texts]
-        found = [dict[str, float]() for _ in texts]
-        [first] = self._tokens.of(Need.CHANGE, ended=False)
-        for own, outputs in zip(
-            found, beam_search(self._opened[1](), prompts, first, beam, _BATCH_TOKENS), strict=True
-        ):
-            for tokens, score in outputs:
-                # Every special token is written with "<", which the network cannot spell.
-                if (text := self._tokens.text(tokens)) and "<" not in text:
-                    own.setdefault(text, score)
-        return found
+    def _rewrites(
+        self, decoder: Decoder, texts: list[str], places: Sequence[int], count: int
+    ) -> list[dict[str, float]]:
+        [first] = self._tokens.ids(Need.CHANGE, ended=False)
+        drafts = {place: [first, *self._tokens.ids(texts[place], ended=False)] for place in places}
+        best = greedy(decoder, [Answer.near(Prefix(place, (first,)), draft) for place, draft in drafts.items()])
+        others = greedy(decoder, [answer for each in best for answer in departures(decoder, each, 1, count - 1)])
+        scores = {answer: score(decoder, answer, 1) for answer in (*best, *others) if has_ended(answer)}
+        found = {place: dict[str, float]() for place in places}
+        for answer in sorted(scores, key=scores.__getitem__, reverse=True):
+            # Every special token is written with "<", which the network cannot spell.
+            if (text := self._tokens.text(answer.tokens[1:-1])) and "<" not in text:
+                found[answer.prompt].setdefault(text, scores[answer])
+        return list(found.values())
 
-    def _first_words(self, prompts: list[str], answers: list[str]) -> NDArray[np.float32]:
-        words = [self._tokens.ids(answer)[0] for answer in answers]
-        return first_word_odds(self._opened[1](), list(map(self._tokens.of, prompts)), words, 2 * _BATCH_TOKENS)
+    def _decoders(self, prompts: list[str], answers: list[str]) -> Iterator[tuple[list[int], Decoder]]:
+        """Encode the prompts a batch at a time, in their order."""
+        encoded, words = list(map(self._tokens.ids, prompts)), [self._tokens.ids(answer)[0] for answer in answers]
+        batches, room = list[list[int]](), 0
+        for row, prompt in enumerate(encoded):
+            if len(prompt) > room:
+                batches.append([])
+                room = _BATCH_TOKENS
+            batches[-1].append(row)
+            room -= len(prompt)
+        return ((rows, Decoder(self._opened[1](), [encoded[row] for row in rows], words)) for rows in batches)
+
+
+def _open(network: Path) -> tuple[Tokens, Callable[[], Graphs]]:
+    return Tokens(network), per_process(partial(Graphs, network))
+
+
+def _first_word_odds(decoder: Decoder, prompts: int) -> list[list[float]]:
+    """Return for each prompt the probability of each of the decoder's words coming first, given that one does."""
+    decoder.read(starts := list(map(Prefix, range(prompts))))
+    scores = np.array([decoder.predictions[start].word_scores for start in starts])
+    return list(np.exp(scores - np.logaddexp.reduce(scores, 1, keepdims=True)).tolist())

@@ -19,10 +19,10 @@ class Description(Schema):
     decoding: Decoding
 
 
-def load(path: Path, device: str) -> Rewriter:
+def load(path: Path, _device: str) -> Rewriter:
     from restyle.methods.adapter.engine import AdapterEngine
     from restyle.methods.checked_generator import CheckedGenerator
 
     description = read_description(path, KIND, Description)
-    generator = CheckedGenerator(AdapterEngine(path, description.base, device), description.decoding)
+    generator = CheckedGenerator(AdapterEngine(path, description.base), description.decoding)
     return generator.rewriter(description.corpus)._replace(batch_size=16, is_large=True)

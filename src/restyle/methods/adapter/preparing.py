@@ -13,13 +13,14 @@ from restyle.nn.settings import PretrainedModel
 
 NETWORK = "network"
 """A trained model has its network in this folder of its own, so it needs neither a download nor the cache."""
+ENCODER, DECODER, PROBE, WEIGHTS = "encoder.onnx", "decoder.onnx", "probe.onnx", "weights.bin"
 
 
 def prepared(folder: Path, base: PretrainedModel) -> Path:
     """Return where the network of the model in `folder` is kept. The first call downloads its base, and merges them."""
     with reporting_damage(folder, file=ADAPTER):
         digest = hashlib.sha256(f"{base.model}@{base.revision}".encode() + (folder / ADAPTER).read_bytes())
-    if not (network := cache_folder() / "networks" / digest.hexdigest()[:16]).is_dir():
+    if not (network := cache_folder() / "graphs" / digest.hexdigest()[:16]).is_dir():
         from restyle.methods.adapter.merging import merge
         from restyle.nn.hub import locate
 

@@ -1,5 +1,6 @@
 """The two questions that the network is asked, and the words with which it answers."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -7,7 +8,6 @@ from unicodedata import normalize
 
 from tokenizers import Tokenizer
 
-START, END, UNKNOWN = "<pad>", "</s>", "<unk>"
 MOST_TOKENS = 128
 """A sentence with more tokens is left whole, and is never cut off."""
 
@@ -45,14 +45,11 @@ class Tokens:
         self.tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
         self.spelling = cache(self._spelling)
 
-    def of(self, text: str, *, ended: bool = True) -> list[str]:
-        return [str(self.tokenizer.id_to_token(number)) for number in self.ids(text, ended=ended)]
-
     def ids(self, text: str, *, ended: bool = True) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=ended).ids)
 
-    def text(self, tokens: list[str]) -> str:
-        return " ".join(self.tokenizer.decoder.decode(tokens).split())
+    def text(self, ids: Sequence[int]) -> str:
+        return " ".join(self.tokenizer.decode(ids, skip_special_tokens=False).split())
 
     def _spelling(self, character: str) -> str:
         """Return the nearest text that the network can write back: the character, `n` for `ñ`, or nothing."""
@@ -61,4 +58,4 @@ class Tokens:
         return "".join(filter(self._spells, normalize("NFKD", character)))
 
     def _spells(self, character: str) -> bool:
-        return character.isprintable() and self.text(self.of(character, ended=False)) == character
+        return character.isprintable() and self.text(self.ids(character, ended=False)) == character

@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,13 @@ from tokenizers import Tokenizer
 
 from restyle.core.model_folder import read_description, reporting_damage
 from restyle.core.params import Schema
+from restyle.core.processes import per_process
 from restyle.data.corpus import CorpusInfo
-from restyle.methods.checked_generator import CheckedGenerator
+from restyle.methods.checked_generator import Batch, CheckedGenerator
 from restyle.methods.decoding import Decoding
 from restyle.methods.method import Method
 from restyle.methods.rewriter import Rewriter
-from restyle.nn.ctranslate import beam_search, first_word_odds, per_process, placement
+from restyle.nn.ctranslate import beam_search, first_word_odds, placement
 
 START, PAD, END, UNKNOWN = SPECIAL = ("<s>", "<pad>", "</s>", "<unk>")
 NO_STYLE = "(no style)"
@@ -50,6 +51,8 @@ def _open(folder: Path, options: dict[str, Any]) -> Any:
 class CompactEngine:
     """The decoder's first step gives a logit for each label, and its later steps write the rewrite."""
 
+    greedy_first = False
+
     def __init__(self, folder: Path, labels: list[str], device: str = "cpu") -> None:
         with reporting_damage(folder, Exception, file="tokenizer.json"):  # The library has no error of its own.
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -61,7 +64,10 @@ class CompactEngine:
     def fits(self, text: str) -> bool:
         return len(self._tokens(text)) <= MOST_TOKENS
 
-    def labels(self, texts: Sequence[str], to: str) -> list[tuple[float, float]]:
+    def read(self, texts: Sequence[str], to: str) -> Iterator[Batch]:
+        yield Batch(range(len(texts)), self._label(texts, to), partial(self._rewrites, texts, to))
+
+    def _label(self, texts: Sequence[str], to: str) -> list[tuple[float, float]]:
         first = self.tokenizer.get_vocab_size()
         words = list(range(first, first + len(self._labels)))
         odds = first_word_odds(self._translator(), self._requests(texts, to), words, _BATCH_TOKENS)
@@ -70,11 +76,11 @@ class CompactEngine:
 
     def checks(self, pairs: Sequence[tuple[str, str]], to: str) -> list[float]:
         """Check only that each rewrite has the style."""
-        return [there for there, _ in self.labels([rewrite for _, rewrite in pairs], to)]
+        return [there for there, _ in self._label([rewrite for _, rewrite in pairs], to)]
 
-    def rewrites(self, texts: Sequence[str], to: str, beam: int) -> list[dict[str, float]]:
-        found = [dict[str, float]() for _ in texts]
-        searched = beam_search(self._translator(), self._requests(texts, to), START, beam, _BATCH_TOKENS)
+    def _rewrites(self, texts: Sequence[str], to: str, places: Sequence[int], beam: int) -> list[dict[str, float]]:
+        found, requests = [dict[str, float]() for _ in places], self._requests([texts[place] for place in places], to)
+        searched = beam_search(self._translator(), requests, START, beam, _BATCH_TOKENS)
         for own, outputs in zip(found, searched, strict=True):
             for tokens, score in outputs:
                 if set(tokens).isdisjoint(SPECIAL):

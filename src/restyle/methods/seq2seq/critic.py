@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from restyle.core.model_folder import reporting_damage
-from restyle.nn.ctranslate import per_process, placement
+from restyle.core.processes import per_process
+from restyle.nn.ctranslate import placement
 
 CRITIC_TOKENS = 256
 _BATCH_TOKENS = 512

@@ -81,5 +81,4 @@ SEQ2SEQ = Method(
     load,
     plan,
     describe=lambda settings: ([settings.train.steps], "O(T)"),
-    on_gpu=True,
 )

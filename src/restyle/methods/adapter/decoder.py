@@ -1,0 +1,97 @@
+"""Running a T5's graphs on some prompts, for any number of answers to each, and any number of tokens at once."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import onnxruntime
+
+from restyle.core.processes import asked_threads
+from restyle.methods.adapter.preparing import DECODER, ENCODER, PROBE
+
+_START = 0
+"""T5's decoder reads this token before an answer's first."""
+
+
+class Prefix(NamedTuple):
+    """The start of an answer."""
+
+    prompt: int
+    tokens: tuple[int, ...] = ()
+
+    def then(self, *tokens: int) -> "Prefix":
+        return Prefix(self.prompt, self.tokens + tokens)
+
+
+class Prediction(NamedTuple):
+    """What may follow a prefix."""
+
+    choices: list[int]
+    """The likeliest tokens, the best first."""
+    scores: list[float]
+    """Their log-probabilities."""
+    word_scores: list[float]
+    """The log-probabilities of the words that the decoder was asked about."""
+
+
+class Graphs:
+    def __init__(self, folder: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = asked_threads() or 0, 4
+        options.enable_mem_pattern = False  # No two passes have the same shapes.
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # The graphs take turns at the cores.
+        session = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
+        # Without VNNI, sums of signed bytes overflow. Unsigned ones are exact everywhere, but a fifth slower.
+        if np.any(session(folder / PROBE).run(None, {"row": np.full((8, 8), 255, np.uint8)})[0] != 8 * 255 * 127):
+            options.add_session_config_entry("session.x64quantprecision", "1")
+        self.encoder, self.decoder = session(folder / ENCODER), session(folder / DECODER)
+
+
+class Decoder:
+    """It encodes its prompts once, and keeps the states of every prefix that it has read, so none is read twice."""
+
+    def __init__(self, graphs: Graphs, prompts: Sequence[Sequence[int]], words: Sequence[int]) -> None:
+        self.predictions = dict[Prefix, Prediction]()
+        self._graph, self._places = graphs.decoder, dict[Prefix, int]()
+        self._owners = np.repeat(np.arange(len(prompts)), list(map(len, prompts)))
+        places = np.arange(len(self._owners))
+        inputs = {
+            "tokens": np.concatenate(prompts, dtype=np.int64)[None],
+            "distances": places - places[:, None],
+            "hidden": self._owners != self._owners[:, None],
+        }
+        names = [output.name for output in graphs.encoder.get_outputs()]
+        self._inputs = dict(zip(names, graphs.encoder.run(names, inputs), strict=True))
+        self._layers = [name.removeprefix("prompt") for name in names]
+        self._inputs |= {f"past{name}": self._inputs[f"prompt{name}"][:, :, :0] for name in self._layers}
+        self._inputs["words"] = np.array(words, np.int64)
+
+    def read(self, wanted: Iterable[Prefix]) -> None:
+        """Add to `predictions` those of these prefixes and of all that lead to them, in one pass."""
+        paths = {path[-1]: path for prefix in wanted for path in _paths(prefix) if path[-1] not in self._places}
+        if not paths:
+            return
+        self._places |= {prefix: place for place, prefix in enumerate(paths, len(self._places))}
+        depths = np.array([len(prefix.tokens) for prefix in self._places])
+        hidden = np.ones((len(paths), len(self._places)), bool)
+        for row, path in enumerate(paths.values()):
+            hidden[row, [self._places[prefix] for prefix in path]] = False
+        self._inputs |= {
+            "tokens": np.array([[(_START, *prefix.tokens)[-1] for prefix in paths]], np.int64),
+            "distances": depths - depths[-len(paths) :, None],
+            "hidden": hidden,
+            "other_prompts": self._owners != np.array([[prefix.prompt] for prefix in paths]),
+        }
+        names = [*Prediction._fields, *(f"present{name}" for name in self._layers)]
+        choices, scores, word_scores, *present = self._graph.run(names, self._inputs)
+        self._inputs |= {f"past{name}": states for name, states in zip(self._layers, present, strict=True)}
+        found = map(Prediction, choices[0].tolist(), scores[0].tolist(), word_scores[0].tolist())
+        self.predictions |= zip(paths, found, strict=True)
+
+
+def _paths(prefix: Prefix) -> list[list[Prefix]]:
+    """List the way from the empty prefix to each of those that this one starts with."""
+    steps = [Prefix(prefix.prompt, prefix.tokens[:length]) for length in range(len(prefix.tokens) + 1)]
+    return [steps[: length + 1] for length in range(len(steps))]
