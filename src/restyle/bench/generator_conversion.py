@@ -34,7 +34,7 @@ def convert_generator(source: Path, destination: Path, peer_beam: int | None, *,
 
 
 def _specify(base: Path, weights: MergedWeights) -> Any:
-    """Describe the T5 to CTranslate2, with the same 8-bit matrices as ours has."""
+    """Describe the T5 to CTranslate2, with its matrices in 8 bits."""
     from ctranslate2.specs import Activation, TransformerSpec
 
     config = read_json(base / "config.json")

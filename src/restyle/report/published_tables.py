@@ -18,7 +18,7 @@ from restyle.report.published import PUBLISHED, PublishedCorpus, published_corpo
 from restyle.report.rendering import render, table_files
 from restyle.report.results import csv_text, rounded, write_text
 from restyle.report.score_tables import tables_over_seeds
-from restyle.report.speed_table import SPEED, speed_table
+from restyle.report.speed_table import speed_table
 from restyle.text.escaping import markdown_table
 
 DOCUMENTS = (
@@ -93,8 +93,8 @@ def differences(root: Path) -> dict[Path, str | None]:
         tables.setdefault("bundled", {})[path.stem.partition("-")[2]] = (
             f"{markdown_table(list(card), card.to_numpy().tolist())}\n"
         )
-    for path in (root / PUBLISHED / SPEED).glob("*.json"):
-        tables.setdefault(SPEED, {})[path.stem] = speed_table(read_json(path))
+    for path in (root / PUBLISHED).glob("speed-*.json"):
+        tables.setdefault("speed", {})[path.stem.partition("-")[2]] = speed_table(read_json(path))
     for document in DOCUMENTS:
         if (text := _text(root / document)) and block_names(text):
             files[root / document] = fill_blocks(text, tables, str(document))

@@ -5,9 +5,6 @@ from typing import Any
 from restyle.report.findings import Hardware
 from restyle.text.escaping import for_markdown, markdown_table
 
-SPEED = "speed"
-"""The folder of those results within reports/published, and the name of their blocks."""
-
 
 def speed_table(report: dict[str, Any]) -> str:
     """Give each system a row. A cell of a time has a figure for each number of threads."""

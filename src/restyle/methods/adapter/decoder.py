@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 
 from restyle.core.processes import asked_threads
-from restyle.methods.adapter.preparing import DECODER, ENCODER, PROBE
+from restyle.methods.adapter.preparing import DECODER, ENCODER
 
 _START = 0
 """T5's decoder reads this token before an answer's first."""
@@ -43,9 +43,6 @@ class Graphs:
         options.enable_mem_pattern = False  # No two passes have the same shapes.
         options.add_session_config_entry("session.force_spinning_stop", "1")  # The graphs take turns at the cores.
         session = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
-        # Without VNNI, sums of signed bytes overflow. Unsigned ones are exact everywhere, but a fifth slower.
-        if np.any(session(folder / PROBE).run(None, {"row": np.full((8, 8), 255, np.uint8)})[0] != 8 * 255 * 127):
-            options.add_session_config_entry("session.x64quantprecision", "1")
         self.encoder, self.decoder = session(folder / ENCODER), session(folder / DECODER)
 
 

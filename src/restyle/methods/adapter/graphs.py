@@ -15,12 +15,14 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
-from restyle.methods.adapter.preparing import DECODER, ENCODER, PROBE, WEIGHTS
+from restyle.methods.adapter.preparing import DECODER, ENCODER, WEIGHTS
 from restyle.methods.adapter.weights import quantized
 from restyle.nn.onnx_graph import GraphBuilder
 
 _CHOICES = 8
 """The decoder gives this many of the likeliest next tokens."""
+_LARGEST_WEIGHT = 64
+"""A processor without VNNI adds two products in 16 bits, which larger weights would overflow."""
 _NEVER, _TINY = np.float32(-1e30), np.float32(1e-12)
 _OWN = "com.microsoft"
 """The domain of the operators that only ONNX Runtime has."""
@@ -97,7 +99,7 @@ class _Stack(GraphBuilder):
         """Multiply the states by each of these matrices, in one product."""
         matrix = np.concatenate([self._weights[name] for name in names])
         if self._rounded:
-            (rows, scale), step, zero = quantized(matrix), np.float32(1 / 127), np.uint8(128)
+            (rows, scale), step, zero = quantized(matrix, _LARGEST_WEIGHT), np.float32(1 / 127), np.uint8(128)
             largest = self.node("Max", self.node("ReduceMax", self.node("Abs", states), [-1]), _TINY)
             whole = self.node("QuantizeLinear", self.node("Div", states, largest), step, zero)
             factors = whole, self.stored(rows.T), step, self.stored(1 / scale), zero
@@ -176,20 +178,13 @@ def _decoder(graph: _Stack, embeddings: list[TensorProto], config: Mapping[str, 
     graph.output("word_scores", graph.node("Gather", scores, graph.input("words", TensorProto.INT64, ["n"]), axis=2))
 
 
-def _probe(graph: _Stack) -> None:
-    """It tells whether this processor sums the largest 8-bit products exactly."""
-    total = graph.node("MatMulInteger", graph.input("row", TensorProto.UINT8, [8, 8]), np.full((8, 8), 127, np.int8))
-    graph.output("total", total, TensorProto.INT32)
-
-
 def write_graphs(config: Mapping[str, Any], weights: Weights, folder: Path, *, rounded: bool) -> None:
     """Write the graphs and their weights, which are in 8 bits if they are `rounded`."""
     with (folder / WEIGHTS).open("wb") as file:
         stack = partial(_Stack, config=config, weights=weights, file=file, rounded=rounded)
-        encoder, decoder, probe = stack("encoder"), stack("decoder"), stack("probe")
+        encoder, decoder = stack("encoder"), stack("decoder")
         embeddings = encoder.embeddings()
         _encoder(encoder, embeddings, config)
         _decoder(decoder, embeddings, config)
-        _probe(probe)
-    for graph, name in ((encoder, ENCODER), (decoder, DECODER), (probe, PROBE)):
-        graph.save(folder / name)
+    encoder.save(folder / ENCODER)
+    decoder.save(folder / DECODER)

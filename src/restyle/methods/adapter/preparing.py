@@ -13,7 +13,7 @@ from restyle.nn.settings import PretrainedModel
 
 NETWORK = "network"
 """A trained model has its network in this folder of its own, so it needs neither a download nor the cache."""
-ENCODER, DECODER, PROBE, WEIGHTS = "encoder.onnx", "decoder.onnx", "probe.onnx", "weights.bin"
+ENCODER, DECODER, WEIGHTS = "encoder.onnx", "decoder.onnx", "weights.bin"
 
 
 def prepared(folder: Path, base: PretrainedModel) -> Path:

@@ -23,9 +23,9 @@ def norm_before(matrix: str) -> str | None:
     return f"{matrix.rsplit('.', 2)[0]}.layer_norm" if matrix.endswith((".q", ".k", ".v", ".wi_0", ".wi_1")) else None
 
 
-def quantized(matrix: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Round a matrix to 8 bits, and return for each row what to divide it by."""
-    scale = 127 / np.maximum(np.abs(matrix).max(1), np.float32(1e-12))
+def quantized(matrix: NDArray[np.float32], most: int = 127) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Round a matrix to whole numbers of at most `most`, and return for each row what to divide it by."""
+    scale = most / np.maximum(np.abs(matrix).max(1), np.float32(1e-12))
     return np.rint(matrix * scale[:, None]).astype(np.int8), scale
 
 
