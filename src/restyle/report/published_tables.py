@@ -27,7 +27,7 @@ DOCUMENTS = (
     Path("docs", "metrics.md"),
     Path("docs", "edit.md"),
     Path("docs", "performance.md"),
-    Path("src/restyle/bundled/README.md"),
+    Path("docs", "models.md"),
 )
 _OPENING = re.compile(r"^<!-- published: *(\S+?) *-->$", re.MULTILINE)
 _CLOSING = "<!-- /published -->"
