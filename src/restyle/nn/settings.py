@@ -59,6 +59,7 @@ class TrainSettings(Schema):
     learning_rate: PositiveFloat
     warmup_steps: NonNegativeInt
     decay: Literal["none", "linear", "noam"]
+    """After the warm-up, the rate stays, falls to 0, or falls by the inverse square root of the step."""
     beta2: Annotated[float, Field(gt=0, lt=1)]
     clip_norm: PositiveFloat
     evaluate_every: PositiveInt

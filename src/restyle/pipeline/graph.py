@@ -1,4 +1,7 @@
-"""Keeping the `jobs` of params.yaml in step with the grid, and dvc.yaml with the methods' steps."""
+"""Keeping the `jobs` of params.yaml in step with the grid, and dvc.yaml with the methods' steps.
+
+That section exists because a DVC matrix cannot give each corpus its own variants.
+"""
 
 import io
 import re

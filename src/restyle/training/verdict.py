@@ -27,7 +27,10 @@ _LEAST_GAIN = 1
 """A smaller gain in BLEU over copying is within the noise of a dev set."""
 _LENGTH_RATIO = 1.5
 _LEAST_SOUND = 50
-"""The % of the rewrites that it makes which must show no sign of a fault. A fair model has 60."""
+"""The % of the rewrites that it makes which must show no sign of a fault.
+
+It was set to pass a fair model of Yelp, which has 60, and to fail poor ones of Shakespeare and of Chinese reviews.
+"""
 _LEAST_PASSED = 50
 """The % of the sentences that need a change which must get a rewrite that passes the model's own check."""
 _MOST_LOST = 25

@@ -11,6 +11,7 @@ from restyle.nn.settings import Base, PretrainedModel, TrainSettings
 
 class CriticSettings(Schema):
     base: Base
+    """A BERT-like encoder with a masked language model's weights, which also refills."""
     train: TrainSettings
     from_people: bool = False
     """Take half of its sentences from the published sets of `pairs.people`. That helps where the labels are noisy."""
@@ -37,6 +38,7 @@ class PairSettings(Schema):
 
 class Seq2SeqSettings(Schema):
     base: PretrainedModel
+    """A T5 of version 1.1, on huggingface.co or in a local folder, with model.safetensors and tokenizer.json."""
     from_default: bool = False
     """Go on from the default model's adapter, where `base` is that model's. Alone, it takes that model as it is."""
     lowercase: bool | Literal["auto"]
