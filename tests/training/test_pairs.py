@@ -75,7 +75,7 @@ def test_it_runs_without_torch_and_keeps_what_is_too_long_or_spells_its_own_symb
     assert symbols.startswith("Er </s> singt <mask> ")
 
 
-@pytest.mark.parametrize("name", ["network/model.bin", "network/tokenizer.json"])
+@pytest.mark.parametrize("name", ["network/weights.bin", "network/decoder.onnx", "network/tokenizer.json"])
 def test_a_damaged_part_is_named(trained, tmp_path, name):
     file = shutil.copytree(trained[0], tmp_path / "model") / name
     file.write_bytes(file.read_bytes()[:200])
@@ -105,7 +105,7 @@ def test_a_run_that_was_killed_resumes_and_ends_with_the_same_weights(tmp_path, 
         folder.mkdir(exist_ok=True)
         brief = {"train": {"steps": 40}, "decoding": {"beam": 1}}
         train(folder, "pretrained", seq2seq=brief, runtime={"checkpoint_seconds": 0})
-        return (folder / "model/network/model.bin").read_bytes()
+        return (folder / "model/network/weights.bin").read_bytes()
 
     update = loop.update
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
