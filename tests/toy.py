@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from restyle.bench.stand_ins import stand_in_t5
-from restyle.methods.seq2seq.critic import Verdicts
+from restyle.nn.critic import Verdicts
 
 MANNERS = {"calm": ["leise", "sanft"], "loud": ["laut", "schrill"], "fast": ["schnell", "eilig"]}
 _LOOP = {"steps": 120, "warmup_steps": 10, "learning_rate": 0.01, "batch_size": 16, "evaluate_every": 120}

@@ -69,7 +69,8 @@ def test_imports_point_one_way():
             if ours[0] in ("methods", "training"):
                 assert theirs[:2] != ("metrics", "quality"), f"{ours} imports {theirs}"
             if ours[0] == "methods":
-                assert theirs[0] != "methods" or len(theirs) == 2 or theirs[1] == ours[1], f"{ours} imports {theirs}"
+                own = {ours[1], "adapter"} if ours[1] == "seq2seq" else {ours[1]}  # That folder holds its network.
+                assert theirs[0] != "methods" or len(theirs) == 2 or theirs[1] in own, f"{ours} imports {theirs}"
                 assert theirs[0] != "metrics" or ours[-1] == "analyses", f"{ours} imports {theirs}"
 
 

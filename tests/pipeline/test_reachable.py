@@ -151,6 +151,6 @@ def test_every_function_that_a_methods_steps_really_run_is_in_their_fingerprints
     loops = Loops(DEMO, three_style_corpus())
     for variant in ("nar-kd-cl-id", "latent-c-s", "pretrained"):
         loops.finish(variant)
-    assert checked >= {"train", "train_kd", "distill", "autoencoder_cl", "train_latent", "train_edit", "fine_tune"}
+    assert checked >= {"train", "train_kd", "distill", "autoencoder_cl", "train_latent", "train_edit", "train_seq2seq"}
     # A method's `load` has a fingerprint of its own, on which the stage `distill` also depends.
     assert {each for each in missed if each[0] != "distill"} == set()

@@ -14,7 +14,7 @@ from restyle.core.storage import read_json, whole_folder, write_json, write_line
 from restyle.core.vocabulary import Vocabulary
 
 FORMAT_VERSION = 3
-DEFAULT_MODEL = Path(__file__).parent.parent / "bundled" / "default"
+DEFAULT_MODEL = Path(__file__).parent.parent / "bundled/default"
 WEIGHTS = "weights.safetensors, and that model.json and vocabulary.txt belong with it"
 """What to check where weights will not load: their shapes come from the other two."""
 

@@ -17,9 +17,9 @@ from restyle.data.corpora.labelled import MIN_TEXTS
 from restyle.data.corpora.settings import FilesData
 from restyle.data.corpus import Pair, save_pairs
 from restyle.methods.llm.model import listed
-from restyle.methods.seq2seq.critic import Critic, Verdicts
 from restyle.methods.seq2seq.pairs import filter_pairs
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
+from restyle.nn.critic import Critic, Verdicts
 from restyle.training.recipe import Recipe
 from restyle.training.run import TrainOptions, train_model
 

@@ -14,7 +14,7 @@ from restyle.core.params import Probability, Schema
 from restyle.data.corpus import CorpusInfo
 from restyle.methods.method import Method
 from restyle.methods.rewriter import Outcome, Rewriter, at_strength
-from restyle.methods.seq2seq.critic import Critic, Verdicts, open_network
+from restyle.nn.critic import Critic, Verdicts, open_network
 from restyle.text.alignment import align, changes_between, clauses, keeps_facts, readable
 
 _MOST_TOKENS = 480

@@ -15,13 +15,13 @@ from torch.nn import functional
 from restyle.core.storage import whole_folder
 from restyle.data.corpus import load_pairs
 from restyle.methods.run import Run
-from restyle.methods.seq2seq.critic import CRITIC_TOKENS
 from restyle.methods.seq2seq.damage import damaged
 from restyle.methods.seq2seq.method import CRITIC, PEOPLE
 from restyle.methods.seq2seq.pairs import distinct
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
 from restyle.nn import loop
 from restyle.nn.batching import LengthBatches, pad, to_device
+from restyle.nn.critic import CRITIC_TOKENS
 from restyle.nn.devices import device_of, half_precision, reseed
 from restyle.nn.pretrained import encode, export, open_encoder
 

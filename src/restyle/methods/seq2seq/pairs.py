@@ -16,9 +16,9 @@ from restyle.data.corpora.counterfactuals import STYLES, fetch_counterfactuals
 from restyle.data.corpora.prepare import is_held_out
 from restyle.data.corpus import Pair, load_pairs, save_pairs
 from restyle.methods.run import Run, seconds_each
-from restyle.methods.seq2seq.critic import Critic
 from restyle.methods.seq2seq.method import CHOSEN, CRITIC, PEOPLE
 from restyle.methods.seq2seq.settings import PairSettings, Seq2SeqSettings
+from restyle.nn.critic import Critic
 from restyle.text.alignment import clauses, keeps_facts, overlap, readable
 from restyle.text.tokens import Tokenizer
 

@@ -13,8 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 from torch.nn import functional
 
-from restyle.methods.seq2seq.critic import CRITIC_TOKENS
 from restyle.nn.batching import map_by_length
+from restyle.nn.critic import CRITIC_TOKENS
 from restyle.nn.devices import device_of
 from restyle.text.edits import Change, apply_changes
 from restyle.text.tokens import Tokenizer
