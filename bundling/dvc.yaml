@@ -23,7 +23,9 @@ stages:
     - ../reports/published/bundled-fast.csv: {cache: false, persist: true}
     - ../reports/published/bundled-fast-typed.csv: {cache: false, persist: true}
 
+  # These three take hours, and a new adapter must be graded again. So they run only after `dvc unfreeze`.
   draft:
+    frozen: true
     cmd: >-
       sh ../stages/run.sh default.training:draft --fingerprint bundling/fingerprints/draft.json
       --out data/default/draft.safetensors --curve bundling/default/curves/draft.csv
@@ -31,6 +33,7 @@ stages:
     outs: [../data/default/draft.safetensors: {cache: false}, default/curves/draft.csv: {cache: false}]
 
   rewrite_drafts:
+    frozen: true
     cmd: >-
       sh ../stages/run.sh default.drafting:rewrite_drafts
       --draft data/default/draft.safetensors --out data/default/to-grade/draft.jsonl
@@ -38,6 +41,7 @@ stages:
     outs: [../data/default/to-grade/draft.jsonl: {cache: false}]
 
   finish:
+    frozen: true
     cmd: >-
       sh ../stages/run.sh default.training:finish --fingerprint bundling/fingerprints/finish.json
       --draft data/default/draft.safetensors
