@@ -5,6 +5,7 @@ from restyle.report.standings import main_rows
 
 def test_the_short_table_has_our_systems_the_papers_own_the_best_released_one_and_even_a_poor_large_model():
     rows = [
+        ("default-supervised", "trained", 70),
         ("DIRR", "released", 60),
         ("NAST", "released", 50),
         ("human", "yardstick", 45),

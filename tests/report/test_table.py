@@ -48,3 +48,10 @@ def test_steps_follow_the_variant_and_then_the_corpus():
     latent = DEMO["latent"]["autoencoder"]["train"]["steps"], DEMO["latent"]["classifier"]["siamese"]["train"]["steps"]
     note = training_note("a part", variants)
     assert "2,000 for ar, nar-id; {:,} + {:,} for latent-s; none for edit-search".format(*latent) in note
+
+
+def test_a_model_that_is_taken_as_it_is_has_no_steps_and_is_called_supervised():
+    values = {**DEMO, "grid": {"corpora": {"demo": ["pretrained", "default-supervised"]}}}
+    note = training_note("a part", describe_variants(Params(values), "demo"))
+    assert "supervised row learnt from given pairs" in note
+    assert f"{DEMO['seq2seq']['train']['steps']} for pretrained; none for default-supervised" in note

@@ -9,6 +9,7 @@ from restyle.core.params import Params, Schema
 from restyle.core.storage import write_lines
 from restyle.methods import method_named
 from restyle.metrics.metric import CLASSIC_COLUMNS, LEADING, QUALITY
+from restyle.pipeline.planning import plan
 from restyle.text.escaping import for_spreadsheet, markdown_table
 
 
@@ -28,6 +29,8 @@ def describe_variants(params: Params, corpus: str) -> dict[str, VariantSummary]:
 def _describe(params: Params, corpus: str, name: str) -> VariantSummary:
     method = method_named(method_name := params.value(f"variants.{name}.method"))
     counts, iterations = method.describe(params.variant(method.settings, name, corpus))
+    if not any(job.step.loop for job in plan(params, name, 0, corpus)):
+        counts = []  # It takes a model that is trained already.
     return VariantSummary(
         method=method_name, steps=" + ".join(map("{:,}".format, counts)) or "none", iterations=iterations
     )
@@ -39,7 +42,8 @@ def training_note(training_text: str, variants: Mapping[str, VariantSummary]) ->
     for name, variant in variants.items():
         by_steps.setdefault(variant.steps, []).append(name)
     steps = "; ".join(f"{count} for {', '.join(names)}" for count, names in by_steps.items())
-    return f"Training text: {training_text}." + (f" Steps: {steps}." if steps else "")
+    pairs = " A supervised row learnt from given pairs." * any(name.endswith("-supervised") for name in variants)
+    return f"Training text: {training_text}.{pairs}" + (f" Steps: {steps}." if steps else "")
 
 
 HEADLINE = (*LEADING, "acc", "bleu", "self_bleu", "acc_outside", "similarity", "fluent", "joint")

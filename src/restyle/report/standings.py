@@ -41,10 +41,11 @@ def of_statistics(bootstrap: Bootstrap, origins: Mapping[str, str], yours: str) 
 
 
 def main_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Return our systems, the two papers' own outputs, the best released one, the large models, a person and a copy."""
+    """Return our unsupervised systems, the papers' outputs, the best released one, large models, a person, a copy."""
     best_released = table[table.origin == "released"].nlargest(1, "overall").system
     others = [*PAPERS_OUTPUTS, *best_released, *LARGE_MODELS, HUMAN, "copy"]
-    return table[(table.origin == "trained") | table.system.isin(others)]
+    ours = (table.origin == "trained") & ~table.system.str.endswith("-supervised")
+    return table[ours | table.system.isin(others)]
 
 
 def as_markdown(table: pd.DataFrame, *, tests: bool = True, yours: str = "") -> str:
