@@ -9,21 +9,22 @@ stages:
     foreach:
       amazon-long-latent-c-s-s1: {corpus: amazon-long, model: latent-c-s-s1}
       yelp-long-ar-s1: {corpus: yelp-long, model: ar-s1}
+      yelp-long-nar-s1: {corpus: yelp-long, model: nar-s1}
       yelp-long-nar-kd-s1: {corpus: yelp-long, model: nar-kd-s1}
+      yelp-long-nar-cl-s1: {corpus: yelp-long, model: nar-cl-s1}
       yelp-long-nar-kd-cl-s1: {corpus: yelp-long, model: nar-kd-cl-s1}
+      yelp-long-nar-kd-id-s1: {corpus: yelp-long, model: nar-kd-id-s1}
+      yelp-long-nar-kd-cl-id-s1: {corpus: yelp-long, model: nar-kd-cl-id-s1}
+      yelp-long-nar-rescored-s1: {corpus: yelp-long, model: nar-rescored-s1}
       yelp-long-nar-kd-cl-rescored-s1: {corpus: yelp-long, model: nar-kd-cl-rescored-s1}
+      yelp-long-ar-plain-s1: {corpus: yelp-long, model: ar-plain-s1}
+      yelp-long-ar-8k-s1: {corpus: yelp-long, model: ar-8k-s1}
       yelp-long-latent-c-s-s1: {corpus: yelp-long, model: latent-c-s-s1}
       yelp-long-latent-c-s-stop-s1: {corpus: yelp-long, model: latent-c-s-stop-s1}
       yelp-long-edit-s1: {corpus: yelp-long, model: edit-s1}
       yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
-      yelp-long-ar-8k-s1: {corpus: yelp-long, model: ar-8k-s1}
-      yelp-long-nar-s1: {corpus: yelp-long, model: nar-s1}
-      yelp-long-nar-cl-s1: {corpus: yelp-long, model: nar-cl-s1}
-      yelp-long-nar-kd-id-s1: {corpus: yelp-long, model: nar-kd-id-s1}
-      yelp-long-nar-kd-cl-id-s1: {corpus: yelp-long, model: nar-kd-cl-id-s1}
-      yelp-long-nar-rescored-s1: {corpus: yelp-long, model: nar-rescored-s1}
-      yelp-long-ar-plain-s1: {corpus: yelp-long, model: ar-plain-s1}
+      yelp-long-default-supervised-s1: {corpus: yelp-long, model: default-supervised-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
