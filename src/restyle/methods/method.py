@@ -70,6 +70,11 @@ class Step:
         return any(path.startswith(("{dir}/test", "{dir}/judges")) for path in self.reads)
 
 
+def is_supervised(variant: str) -> bool:
+    """Return whether a variant's name says that it learnt from given pairs, as the grid requires it to."""
+    return "supervised" in variant.split("-")
+
+
 class Job(NamedTuple):
     step: Step
     values: Mapping[str, Any]

@@ -8,6 +8,7 @@ import pandas as pd
 from restyle.core.params import Params, Schema
 from restyle.core.storage import write_lines
 from restyle.methods import method_named
+from restyle.methods.method import is_supervised
 from restyle.metrics.metric import CLASSIC_COLUMNS, LEADING, QUALITY
 from restyle.pipeline.planning import plan
 from restyle.text.escaping import for_spreadsheet, markdown_table
@@ -42,7 +43,7 @@ def training_note(training_text: str, variants: Mapping[str, VariantSummary]) ->
     for name, variant in variants.items():
         by_steps.setdefault(variant.steps, []).append(name)
     steps = "; ".join(f"{count} for {', '.join(names)}" for count, names in by_steps.items())
-    pairs = " A supervised row learnt from given pairs." * any(name.endswith("-supervised") for name in variants)
+    pairs = " A supervised row learnt from given pairs." * any(map(is_supervised, variants))
     return f"Training text: {training_text}.{pairs}" + (f" Steps: {steps}." if steps else "")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from restyle.methods.method import is_supervised
 from restyle.metrics.metric import LEADING
 from restyle.metrics.significance import Bootstrap
 from restyle.report.comparisons import HUMAN
@@ -44,7 +45,7 @@ def main_rows(table: pd.DataFrame) -> pd.DataFrame:
     """Return our unsupervised systems, the papers' outputs, the best released one, large models, a person, a copy."""
     best_released = table[table.origin == "released"].nlargest(1, "overall").system
     others = [*PAPERS_OUTPUTS, *best_released, *LARGE_MODELS, HUMAN, "copy"]
-    ours = (table.origin == "trained") & ~table.system.str.endswith("-supervised")
+    ours = (table.origin == "trained") & ~table.system.map(is_supervised)
     return table[ours | table.system.isin(others)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from restyle.core.errors import RestyleError
 from restyle.methods.adapter.model import load
-from restyle.methods.method import Job, Method, ModelRequest, Plot, Step
+from restyle.methods.method import Job, Method, ModelRequest, Plot, Step, is_supervised
 from restyle.methods.seq2seq.settings import Seq2SeqSettings
 
 CRITIC, PEOPLE, CHOSEN = "{dir}/critics/{name}", "{dir}/taught/people/{name}.jsonl", "{dir}/taught/chosen/{name}.jsonl"
@@ -59,7 +59,7 @@ def plan(request: ModelRequest) -> Iterator[Job]:
     jobs, pairs = request.pairs("")
     where, settings = f"{request.params.where}: variants.{request.variant}", request.settings
     people, teacher = settings.pairs.people, request.params.value(f"variants.{request.variant}").get("teacher")
-    if (people or settings.from_default) and request.corpus and "supervised" not in request.variant.split("-"):
+    if (people or settings.from_default) and request.corpus and not is_supervised(request.variant):
         origin = "learns from people's pairs" if people else "starts from the default model, which learnt from pairs"
         raise RestyleError(f"{where} {origin}, so its row must say so. End its name in -supervised.")
     yield from jobs
