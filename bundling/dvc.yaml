@@ -6,10 +6,32 @@ stages:
     always_changed: true
     outs: [fingerprints: {cache: false, persist: true}]
 
-  heads:
-    cmd: sh ../stages/run.sh bundling:heads --out src/restyle/metrics/quality/heads.npz
-    deps: [fingerprints/heads.json]
-    outs: [../src/restyle/metrics/quality/heads.npz: {cache: false, persist: true}]
+  # It takes most of an hour, and a new judge changes every published score. So it runs only after `dvc unfreeze`.
+  judge:
+    frozen: true
+    cmd: >-
+      sh ../stages/run.sh judge.training:train --fingerprint bundling/fingerprints/judge.json
+      --out src/restyle/metrics/quality/judge.safetensors --curve bundling/judge/curve.csv
+    deps: [judge/graded.jsonl, fingerprints/judge.json]
+    outs:
+    - ../src/restyle/metrics/quality/judge.safetensors: {cache: false, persist: true}
+    - judge/curve.csv: {cache: false}
+
+  weigh:
+    cmd: sh ../stages/run.sh judge.weighing:weigh --out src/restyle/metrics/quality/weighings.json
+    deps: [judge/graded.jsonl, ../src/restyle/metrics/quality/judge.safetensors, fingerprints/weigh.json]
+    outs: [../src/restyle/metrics/quality/weighings.json: {cache: false, persist: true}]
+
+  score_judge:
+    cmd: sh ../stages/run.sh judge.card:score
+    deps:
+    - judge/test.jsonl
+    - ../src/restyle/metrics/quality/judge.safetensors
+    - ../src/restyle/metrics/quality/weighings.json
+    - fingerprints/score_judge.json
+    outs:
+    - ../reports/published/bundled-judge-systems.csv: {cache: false, persist: true}
+    - ../reports/published/bundled-judge-styles.csv: {cache: false, persist: true}
 
   fast:
     cmd: sh ../stages/run.sh bundling:fast --model src/restyle/bundled/yelp
@@ -18,7 +40,11 @@ stages:
 
   score_fast:
     cmd: sh ../stages/run.sh bundling:score_fast --model src/restyle/bundled/yelp
-    deps: [../src/restyle/bundled/yelp, ../src/restyle/metrics/quality/heads.npz, fingerprints/score_fast.json]
+    deps:
+    - ../src/restyle/bundled/yelp
+    - ../src/restyle/metrics/quality/judge.safetensors
+    - ../src/restyle/metrics/quality/weighings.json
+    - fingerprints/score_fast.json
     outs:
     - ../reports/published/bundled-fast.csv: {cache: false, persist: true}
     - ../reports/published/bundled-fast-typed.csv: {cache: false, persist: true}

@@ -1,4 +1,4 @@
-"""The stages of bundling/dvc.yaml, which build the scorer's heads and the model `fast`, and score that model."""
+"""The stages of bundling/dvc.yaml, which build the model `fast` and score it, and the fingerprints of them all."""
 
 import shutil
 from pathlib import Path
@@ -65,6 +65,12 @@ def _default_fingerprints(code: Code) -> dict[str, Any]:
     return found
 
 
+def _code_alone(code: Code, *functions: str) -> dict[str, str]:
+    """Leave out the judge's own files. They are built after this is written, so a stage depends on them itself."""
+    reached = code.reachable(functions)
+    return {key: digest for key, digest in reached.items() if not key.startswith("src/restyle/metrics/quality/")}
+
+
 def fingerprints() -> dict[str, Any]:
     code, params = Code(Path()), _params()
     jobs, data = _jobs(params), _data(params).model_dump()
@@ -73,11 +79,11 @@ def fingerprints() -> dict[str, Any]:
         job.step.name: settings_read(params, job.step, job.values["variant"], CORPUS) for job in jobs if job.values
     }
     training = code.reachable(["restyle.data.corpora.catalogue:load_corpus", *GIVEN, *(job.step.run for job in jobs)])
-    scoring = code.reachable(["bundling:score_fast", "restyle.methods.edit.method:load"])
-    # The heads are built after this is written, so the stage depends on their file itself.
-    del scoring["src/restyle/metrics/quality/heads.npz"]
+    scoring = _code_alone(code, "bundling:score_fast", "restyle.methods.edit.method:load")
     return {
-        "heads": code.reachable(["bundling:heads"]),
+        "judge": _code_alone(code, "judge.training:train"),
+        "weigh": _code_alone(code, "judge.weighing:weigh"),
+        "score_judge": _code_alone(code, "judge.card:score"),
         **_default_fingerprints(code),
         "fast": {"data": data, "seed": SEED, "settings": settings, "code": training},
         "score_fast": {"data": data, "judges": _pins(params).model_dump(), "code": scoring},
@@ -87,12 +93,6 @@ def fingerprints() -> dict[str, Any]:
 def fingerprint(_stage: Stage) -> None:
     for name, content in fingerprints().items():
         write_json(FINGERPRINTS / f"{name}.json", content)
-
-
-def heads(stage: Stage) -> None:
-    from restyle.metrics.quality.fitting.build import build_heads
-
-    build_heads(Path(stage.values["out"]))
 
 
 def fast(stage: Stage) -> None:

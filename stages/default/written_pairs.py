@@ -4,7 +4,7 @@ bundling/pairs/README.md gives the format, and says how they were made.
 """
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,11 +45,11 @@ ORIGINS = {
 }
 
 
-def fetch_texts() -> dict[str, list[str]]:
+def fetch_texts(origins: Mapping[str, Origin] = ORIGINS) -> dict[str, list[str]]:
     """Download each origin, and return its texts in the order in which the stored rows number them."""
     with TemporaryDirectory() as folder:
-        download([sources()[origin.file] for origin in ORIGINS.values()], Path(folder))
-        return {name: origin.texts(Path(folder, origin.file)) for name, origin in ORIGINS.items()}
+        download([sources()[origin.file] for origin in origins.values()], Path(folder))
+        return {name: origin.texts(Path(folder, origin.file)) for name, origin in origins.items()}
 
 
 def read_written_pairs(folder: Path, texts: dict[str, list[str]]) -> Iterator[WrittenPair]:

@@ -15,7 +15,6 @@ from restyle.data.corpora.paradetox import FILE, LLAMA_FILE
 from restyle.data.corpora.rated import RATED_SETS
 from restyle.data.corpora.reviews import Reviews
 from restyle.data.corpora.settings import ParadetoxData
-from restyle.metrics.quality.fitting.examples import SENTENCES
 
 # The blob id is what `git hash-object` prints for the same bytes.
 HELLO = PinnedFile(
@@ -87,9 +86,4 @@ def test_the_corpora_use_exactly_the_catalogued_files():
     used = {file for name in ("yelp", "yelp-small", "amazon", "amazon-small") for file in Reviews(name).files()}
     rated = {name for ratings in RATED_SETS.values() for name in ratings.files()}
     rewritten = {origin.file for origin in ORIGINS.values()}
-    assert used | rated | rewritten | {
-        FILE,
-        LLAMA_FILE,
-        *SENTENCES,
-        *samples.FILES,
-    } == set(sources())
+    assert used | rated | rewritten | {FILE, LLAMA_FILE, *samples.FILES} == set(sources())

@@ -3,10 +3,9 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from restyle.core.storage import cache_folder
-from restyle.metrics.quality.encoding import LAYERS
 from restyle.metrics.quality.models import JUDGES, READER
 from restyle.metrics.quality.network import OnnxEncoder
+from restyle.metrics.quality.reading import LAYERS
 from restyle.nn.hub import locate
 
 TEXTS = [
@@ -20,8 +19,7 @@ TEXTS = [
 
 @pytest.mark.parametrize("model", JUDGES, ids=str)
 def test_a_judge_gives_what_transformers_gives(model):
-    layers = LAYERS if model == READER else (12,)
-    ours, where = OnnxEncoder(model, cache_folder(), layers), locate(model)
+    ours, where = OnnxEncoder(model, LAYERS if model == READER else 12), locate(model)
     tokenizer = AutoTokenizer.from_pretrained(where)
     theirs = AutoModelForSequenceClassification.from_pretrained(where)
     encodings = ours.encode(TEXTS)
@@ -31,15 +29,12 @@ def test_a_judge_gives_what_transformers_gives(model):
         with torch.inference_mode():
             expected = theirs(**tokens, output_hidden_states=True)
         assert encodings[number].ids == tokens["input_ids"][0].tolist()
-        wanted = np.stack([expected.hidden_states[layer][0] for layer in layers])
-        assert np.linalg.norm(states - wanted) < 0.1 * np.linalg.norm(wanted)
+        assert states == pytest.approx(expected.hidden_states[ours.layers][0].numpy(), abs=2e-3)
         if model != READER:
-            assert ours.logits([text]) == pytest.approx(expected.logits.numpy(), abs=0.25)
+            assert ours.logits([text])[0] == pytest.approx(expected.logits[0].numpy(), abs=2e-3)
 
 
-def test_an_answer_does_not_depend_on_the_other_texts_or_the_threads(monkeypatch):
-    reader = OnnxEncoder(READER, cache_folder(), LAYERS)
-    encodings = reader.encode(["The soup was cold.", "The staff were rude.", "The wine was fine."])
-    (alone,) = reader.states(encodings[1:2])
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    assert np.array_equal(reader.states(encodings)[1], alone)
+def test_an_answer_does_not_depend_on_the_other_texts_or_the_threads():
+    one, two = (OnnxEncoder(READER, 2, threads) for threads in (1, 2))
+    encodings = one.encode(["The soup was cold.", "The staff were rude.", "The wine was fine."])
+    assert np.array_equal(two.states(encodings)[1], one.states(encodings[1:2])[0])

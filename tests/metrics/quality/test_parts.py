@@ -3,14 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restyle.core.storage import cache_folder
-from restyle.metrics.quality.encoding import LAYERS, encode_texts, encoded_text, plain
-from restyle.metrics.quality.fitting.examples import KINDS, Breaker
-from restyle.metrics.quality.fitting.fit import fit_fault, fit_formality
-from restyle.metrics.quality.heads import apply, fit_ridge, heads
-from restyle.metrics.quality.meaning import facts_kept
 from restyle.metrics.quality.models import READER
 from restyle.metrics.quality.network import OnnxEncoder
+from restyle.metrics.quality.numbers import swaps_a_number
+from restyle.metrics.quality.reading import marks
+from restyle.metrics.quality.spelling import plain
+from restyle.metrics.quality.styles import fit_ridge
+from restyle.metrics.quality.weighing import JudgeFeatures, stored_weighing
 from restyle.text.language import FOREIGN, foreign_share
 from restyle.text.tokens import Tokenizer
 
@@ -27,11 +26,31 @@ def test_lost_apostrophes_and_masked_numbers_are_put_back():
 
 
 @pytest.mark.parametrize(
-    ("output", "kept"),
-    [("ann ate two buns", 1), ("ann ate 3 buns", 0.5), ("bob ate 2 buns", 0.5), ("ann ate buns", 0.8)],
+    ("source", "output", "swapped"),
+    [
+        ("Ann ate 3 buns.", "Ann ate eight buns.", True),
+        ("Ann ate 2 buns.", "Ann ate two buns.", False),
+        ("Twenty-five came at 9:30.", "At 9:30, 25 came.", False),
+        ("It cost 40k in '87.", "It cost 40,000 in 1987.", False),
+        ("it cost _num_ dollars .", "It cost 15 dollars.", False),
+        ("Ann ate 2 buns.", "Ann ate buns.", False),
+    ],
 )
-def test_facts_are_numbers_however_spelt_and_names(output, kept):
-    assert facts_kept(["ann", "ate", "2", "buns"], output.split(), {"ann", "bob"}.__contains__) == kept
+def test_a_number_is_swapped_only_for_another_value(source, output, swapped):
+    assert swaps_a_number(source, output) == swaps_a_number(output, source) == swapped
+
+
+def test_a_token_is_marked_as_kept_moved_or_missing_in_each_text():
+    (pair,) = OnnxEncoder(READER, 1).encode([("Today we ate soup", "we ate rice today")])
+    assert marks(pair).tolist() == [0, 2, 1, 1, 3, 0, 4, 4, 6, 5, 0]
+
+
+@given(st.tuples(*[st.floats(-50, 50)] * 3, *[st.floats(0, 1)] * 2), st.booleans(), st.integers(0, 2))
+def test_scores_stay_in_range_and_never_fall_as_a_judge_grows_surer(numbers, copied, column):
+    seen = JudgeFeatures(*numbers, has_words=True, copied=copied)
+    surer = seen._replace(**{seen._fields[column]: seen[column] + 1})
+    before, after = map(stored_weighing().weigh, (seen, surer))
+    assert all(0 <= one <= other <= 100 for one, other in zip(before, after, strict=True))
 
 
 def test_the_left_out_scores_of_a_ridge_are_those_of_fits_that_leave_one_out():
@@ -42,34 +61,6 @@ def test_the_left_out_scores_of_a_ridge_are_those_of_fits_that_leave_one_out():
     others, wanted = design[1:], np.where(inside, 1, -1)[1:]
     head = np.linalg.solve(others.T @ others + penalty, others.T @ wanted)
     assert fit_ridge(states, inside)[1][0] == pytest.approx(design[0] @ head)
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_kind_of_fault_changes_a_sentence(kind):
-    sentences = [text.split() for text in ("the soup was very cold .", "our waiter is waiting outside today .")]
-    breaker = Breaker(sentences, seed=0)
-    assert sum(breaker.broken(sentences[0], kind) != sentences[0] for _ in range(20)) >= 10
-
-
-def test_the_fault_head_learns_which_token_is_broken():
-    generator = np.random.default_rng(0)
-
-    def fake(texts):
-        for text in texts:
-            ids = [int(word) for word in text.split()]
-            states = generator.normal(size=(3, len(ids), 4)).astype(np.float32)
-            states[..., 0] += 6 * (np.array(ids) == 0)
-            yield encoded_text(text, ids, [(0, len(text))] * len(ids), states)
-
-    head = fit_fault(lambda texts: list(fake(texts)), {f"1 2 3 4 {n}": [f"1 2 0 4 {n}"] for n in range(5, 400)})
-    assert apply(head, next(fake(["7 0 8 9"])).tokens).argmax() == 1
-
-
-def test_the_shipped_formality_head_is_what_its_examples_give():
-    reader = OnnxEncoder(READER, cache_folder(), LAYERS)
-    assert (
-        np.corrcoef(fit_formality(lambda texts: encode_texts(reader, texts))[:-1], heads().formality[:-1])[0, 1] > 0.99
-    )
 
 
 def test_slang_is_english_and_german_and_chinese_are_not():

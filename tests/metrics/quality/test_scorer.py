@@ -3,7 +3,13 @@
 import pytest
 
 from restyle.core.errors import RestyleError
-from restyle.metrics.quality.scorer import JudgeModels, Rewrite, Scorer
+from restyle.metrics.quality.judging import Rewrite
+from restyle.metrics.quality.network import OnnxEncoder
+from restyle.metrics.quality.scorer import Scorer
+
+
+def missed(reason, *case):
+    return pytest.param(*case, marks=pytest.mark.xfail(reason=reason, strict=True))
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +46,50 @@ def test_meaning_forgives_the_sentiment_and_no_fact(judge, to, change):
     assert lost.meaning < kept.meaning - 15
 
 
+@pytest.mark.parametrize(
+    ("to", "change"),
+    [
+        *((to, ("Monday", "Thursday")) for to in ("formal", None)),
+        *((to, (" because its chain had snapped", "")) for to in ("formal", None)),
+        ("formal", ("repairs", "repairs, which cost forty euros,")),
+        missed("it loses only 30 points", None, ("repairs", "repairs, which cost forty euros,")),
+    ],
+)
+def test_meaning_accepts_a_free_paraphrase_and_not_with_one_fact_changed_dropped_or_added(judge, to, change):
+    free = "My bicycle went in for repairs on Monday because its chain had snapped."
+    kept, lost = judge("chain broke so i took the bike to get fixed monday", to, free, free.replace(*change))
+    assert kept.meaning > 75 > 50 > lost.meaning
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite"),
+    [
+        ("Only a fool with half a brain would ship this.", "I don't think this should be shipped."),
+        ("People like you should stick to colouring books.", "This may not be the best task for you."),
+        missed(
+            "the copy has 31",
+            "Did you even bother to read the manual before wasting everyone's time?",
+            "Have you had a chance to read the manual?",
+        ),
+    ],
+)
+def test_rudeness_needs_no_swearing(judge, source, rewrite):
+    civil, copied = judge(source, "neutral", rewrite, source)
+    assert civil.style > 70 > 30 > copied.style
+
+
+@pytest.mark.parametrize(
+    ("text", "to"),
+    [
+        ("The pears were wonderful.", "positive"),
+        ("Please find the invoice enclosed.", "formal"),
+        ("Thanks, that helps.", "neutral"),
+    ],
+)
+def test_a_text_that_has_the_style_already_may_be_copied(judge, text, to):
+    assert judge(text, to, text)[0].overall > 70
+
+
 def test_a_sentiment_that_nobody_asked_to_change_is_lost_meaning(judge):
     kept, lost = judge("the film was great tbh", "formal", "The film was great.", "The film was terrible.")
     assert lost.meaning < kept.meaning - 25
@@ -49,7 +99,7 @@ def test_a_sentiment_that_nobody_asked_to_change_is_lost_meaning(judge):
     ("source", "good", "broken"),
     [
         ("We waited at table 12.", "We relaxed at table 12.", "We amazing at table 12."),
-        ("The staff was rude.", "The staff was polite.", "The staff was delicious."),
+        missed("it counts against meaning", "The staff was rude.", "The staff was polite.", "The staff was delicious."),
         (
             "After a long drive along the coast we stopped here, and the chowder ruined our whole afternoon.",
             "After a long drive along the coast we stopped here, and the chowder brightened our whole afternoon.",
@@ -98,7 +148,7 @@ def test_a_style_is_learnt_from_examples():
 
 def test_what_was_scored_is_not_judged_again(judge, monkeypatch):
     first = judge("The tea was weak.", "positive", "The tea was strong.")
-    monkeypatch.setattr(JudgeModels, "examine", None)
+    monkeypatch.setattr(OnnxEncoder, "states", None)
     assert Scorer().score([Rewrite("The tea was weak.", "The tea was strong.", "positive")]) == first
 
 

@@ -15,8 +15,9 @@ from restyle.metrics.metric import (
     measure,
     scores_of,
 )
+from restyle.metrics.quality.judging import Rewrite
 from restyle.metrics.quality.models import JUDGES, TOXICITY, JudgeCheckpoint
-from restyle.metrics.quality.scorer import Rewrite, Scorer
+from restyle.metrics.quality.scorer import Scorer
 from restyle.metrics.quality.styles import NEUTRAL, REGISTERS, SENTIMENTS, STYLES
 from restyle.metrics.settings import PretrainedSettings
 from restyle.text.language import FOREIGN, foreign_share
@@ -42,7 +43,7 @@ def corpus_scorer(texts: Mapping[str, Sequence[str]], threads: int = 0) -> Score
 
 
 def quality_metrics(scorer: Scorer, systems: Iterable[SystemOutputs], *, targeted: bool = True) -> list[Metric]:
-    """Make metrics for just these systems, which go to the judges together so that each source is read once.
+    """Make metrics for just these systems, which go to the judges together.
 
     Unless they are `targeted` at the examples' styles, there is no `style` and no `overall`.
     """

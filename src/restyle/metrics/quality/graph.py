@@ -1,13 +1,14 @@
-"""A pretrained BERT, RoBERTa or DeBERTa-v3 encoder as an ONNX graph with 8-bit weights, made without torch.
+"""A pretrained BERT or DeBERTa-v3 encoder as an ONNX graph, made without torch.
 
-The graph reads word embeddings, which stay in the checkpoint, and takes no padding.
+The graph reads word embeddings, which stay in the checkpoint, and takes no padding. It is not rounded to 8 bits, so
+every processor gives the same scores.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import onnx
+import onnxruntime
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
@@ -16,26 +17,27 @@ from restyle.nn.onnx_graph import GraphBuilder
 Weights = Callable[[str], NDArray[np.float32]]
 """A checkpoint's tensor, by its name within the encoder."""
 
-_BLOCK = 128
-"""Numbers that share one scale. A scale for a whole row would lose the small ones to an encoder's few huge ones."""
 
-
-def encoder_graph(config: Mapping[str, Any], weights: Weights, layers: Sequence[int]) -> onnx.ModelProto:
-    """Build a graph from `embeddings` [batch, length, width] to the states after each of `layers`, counted from 1."""
+def encoder_session(config: Mapping[str, Any], weights: Weights, layers: int) -> Any:
+    """Open a graph from `embeddings` [1, length, width] to the states after that many layers. It runs on one thread."""
     graph = _Graph(config, weights)
-    states, outputs = graph.norm("embeddings", "embeddings.LayerNorm"), []
-    for number in range(1, max(layers) + 1):
-        states = graph.layer(states, f"encoder.layer.{number - 1}")
-        if number in layers:
-            outputs.append(helper.make_tensor_value_info(states, TensorProto.FLOAT, None))
-    inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, None)]
+    states = graph.norm("embeddings", "embeddings.LayerNorm")
+    for number in range(layers):
+        states = graph.layer(states, f"encoder.layer.{number}")
+    inputs, outputs = (
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None)] for name in ("embeddings", states)
+    )
     if graph.relative:
         inputs += [helper.make_tensor_value_info(name, TensorProto.INT64, None) for name in _POSITION_INPUTS]
-    return helper.make_model(
+    model = helper.make_model(
         helper.make_graph(graph.nodes, "encoder", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
         ir_version=8,
     )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.add_external_initializers(list(graph.matrices), list(graph.matrices.values()))
+    return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
 
 
 _POSITION_INPUTS = ("distances", "by_query", "by_key")
@@ -59,6 +61,8 @@ class _Graph(GraphBuilder):
         self.weights, self.epsilon = weights, config["layer_norm_eps"]
         self.heads, self.width = config["num_attention_heads"], config["hidden_size"]
         self.relative = bool(config.get("relative_attention"))
+        self.matrices = dict[str, Any]()
+        """These stay outside the graph, since making one copies it several times."""
 
     def layer(self, states: str, name: str) -> str:
         attended = self.linear(self.attention(states, f"{name}.attention.self"), f"{name}.attention.output.dense")
@@ -72,14 +76,11 @@ class _Graph(GraphBuilder):
         return self.node("LayerNormalization", states, scale, shift, epsilon=self.epsilon)
 
     def linear(self, states: str, name: str) -> str:
-        weight = self.weights(f"{name}.weight")
-        outputs, inputs = weight.shape
-        blocks = weight.reshape(outputs, -1, _BLOCK)
-        scales = np.abs(blocks).max(axis=2, keepdims=True).clip(min=1e-12) / 127
-        packed = (np.rint(blocks / scales) + 128).astype(np.uint8)
-        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
-        product = self.node("MatMulNBits", states, packed, scales.ravel(), domain="com.microsoft", **shape)
-        return self.node("Add", product, self.weights(f"{name}.bias"))
+        matrix = np.ascontiguousarray(self.weights(f"{name}.weight").T)
+        self.matrices[name] = onnxruntime.OrtValue.ortvalue_from_numpy(matrix)
+        outside = TensorProto(name=name, data_type=TensorProto.FLOAT, dims=matrix.shape, data_location="EXTERNAL")
+        outside.external_data.add(key="location", value=name)
+        return self.node("Add", self.node("MatMul", states, outside), self.weights(f"{name}.bias"))
 
     def attention(self, states: str, name: str) -> str:
         names = [f"{name}.{part}{'_proj' if self.relative else ''}" for part in ("query", "key", "value")]

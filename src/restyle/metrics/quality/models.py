@@ -15,10 +15,7 @@ class JudgeCheckpoint(PretrainedModel):
 
 
 READER = JudgeCheckpoint(model="cross-encoder/nli-deberta-v3-base", revision="6c749ce3425cd33b46d187e45b92bbf96ee12ec7")
-SIMILARITY = JudgeCheckpoint(
-    model="cross-encoder/stsb-roberta-base", revision="d576534b67143e2c70ee9966d7fdbf5835728d13"
-)
 TOXICITY = JudgeCheckpoint(
     model="unitary/toxic-bert", revision="4d6c22e74ba2fdd26bc4f7238f50766b045a0d94", vocabulary="vocab.txt"
 )
-JUDGES = (READER, SIMILARITY, TOXICITY)
+JUDGES = (READER, TOXICITY)

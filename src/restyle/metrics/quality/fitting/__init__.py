@@ -1,1 +1,0 @@
-"""How heads.npz is made. Scoring imports nothing from here."""
