@@ -58,7 +58,7 @@ stages:
       - ${item.corpus}/scores/judged.json.gz: {cache: false, persist: true}
   tables:
     cmd: sh ../../stages/run.sh published:tables
-    deps: [amazon-long/scores, amazon-small/data, paradetox/data, yelp-long/scores, yelp-quick/scores, yelp-small/data]
+    deps: [amazon-long/scores, amazon-small/data, paradetox/data, yelp-long/scores, yelp-quick/scores]
     outs:
     - amazon-long/data: {cache: false, persist: true}
     - amazon-long/tables: {cache: false, persist: true}
@@ -73,7 +73,5 @@ stages:
     - yelp-quick/data: {cache: false, persist: true}
     - yelp-quick/tables: {cache: false, persist: true}
     - yelp-quick/figures: {cache: false, persist: true}
-    - yelp-small/tables: {cache: false, persist: true}
-    - yelp-small/figures: {cache: false, persist: true}
     - results.csv: {cache: false, persist: true}
     always_changed: true

@@ -12,7 +12,7 @@ from restyle.cli.project import Check, preflight
 from restyle.core.errors import RestyleError
 from restyle.core.params import overlay, read_yaml
 from restyle.core.storage import write_lines
-from restyle.metrics.quality.models import READER, SIMILARITY, TOXICITY
+from restyle.metrics.quality.models import READER, TOXICITY
 from restyle.pipeline import models
 from restyle.pipeline.graph import expand, write_yaml
 from restyle.pipeline.preflight import check_disk, check_models
@@ -40,7 +40,7 @@ def test_the_models_are_the_judges_and_whatever_a_planned_step_starts_from(tmp_p
     assert names(["pretrained"], **NO_JUDGES) == BASES
     assert names(["nar-kd"], distill={"teacher": "pretrained"}, **NO_JUDGES) == BASES
     assert names(["pretrained"], seq2seq={"base": {"model": str(tmp_path)}}, **NO_JUDGES) < BASES
-    usual = {READER.model, SIMILARITY.model, *(judge["model"] for judge in PAPER["pretrained"].values())}
+    usual = {READER.model, *(judge["model"] for judge in PAPER["pretrained"].values())}
     assert names([], "yelp") == {*usual, PAPER["corpora"]["yelp"]["outside"]["model"]}
     assert names([], "paradetox") == {*usual, TOXICITY.model}
 
@@ -64,7 +64,7 @@ def test_every_wanted_model_is_fetched(monkeypatch):
     fetched = []
     monkeypatch.setattr(models, "locate", fetched.append)
     models.fetch_all(settings(["pretrained"]))
-    assert {model.model for model in fetched} > {*BASES, READER.model, SIMILARITY.model}
+    assert {model.model for model in fetched} > {*BASES, READER.model}
 
 
 def test_the_disk_must_hold_what_is_not_built_yet(tmp_path, monkeypatch):

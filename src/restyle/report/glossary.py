@@ -9,7 +9,7 @@ _COLUMNS = {
     "overall": "Style, meaning and fluency multiplied for each sentence, so that failing in one fails altogether.",
     "style": "How surely the output is in the target style, from 0 to 100.",
     "meaning": "How much of the source the output keeps, apart from the change that was asked for, from 0 to 100.",
-    "fluency": "The chance that the output has no broken spot, from 0 to 100.",
+    "fluency": "How surely the output is as grammatical and sensible as its source, from 0 to 100.",
     "acc": "The accuracy: the percentage of outputs that a TextCNN classifier puts in the target style.",
     "acc_fasttext": "The percentage of outputs that a fastText classifier puts in the target style.",
     "acc_outside": "The percentage of outputs in the target style, by a classifier that never saw this corpus.",

@@ -85,7 +85,7 @@ def _caveats(findings: Findings, agreement: Sequence[float]) -> list[str]:
             f" On other systems' sentences, {overall_column(findings)} correlates with people's ratings at {span}."
         )
     if overall_column(findings) == "overall":
-        people += " The overall score favours small edits over the freer rewrites of people and large models."
+        people += " The judge of overall learnt from a large language model's grades, and may share its taste."
     lines.append(people)
     if about.variants and len(about.seeds) == 1:
         lines.append("Each model was trained once, and another seed could change the order of close systems.")
