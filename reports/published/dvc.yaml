@@ -25,6 +25,11 @@ stages:
       yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
       yelp-long-default-supervised-s1: {corpus: yelp-long, model: default-supervised-s1}
+      yelp-long-nar-id-s1: {corpus: yelp-long, model: nar-id-s1}
+      yelp-long-nar-cl-id-s1: {corpus: yelp-long, model: nar-cl-id-s1}
+      yelp-long-latent-s1: {corpus: yelp-long, model: latent-s1}
+      yelp-long-latent-c-s1: {corpus: yelp-long, model: latent-c-s1}
+      yelp-long-latent-s-s1: {corpus: yelp-long, model: latent-s-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
