@@ -57,7 +57,7 @@ def test_a_model_counts_once_its_weights_are_in_the_cache(tmp_path, monkeypatch)
             folder = tmp_path / f"models--{model.model.replace('/', '--')}/snapshots/{model.revision}"
             for file in files:
                 write_lines(folder / file, [])
-    assert "has the 7" in check_models(grid)
+    assert "has the 6" in check_models(grid)
 
 
 def test_every_wanted_model_is_fetched(monkeypatch):

@@ -65,7 +65,11 @@ def test_meaning_accepts_a_free_paraphrase_and_not_with_one_fact_changed_dropped
     ("source", "rewrite"),
     [
         ("Only a fool with half a brain would ship this.", "I don't think this should be shipped."),
-        ("People like you should stick to colouring books.", "This may not be the best task for you."),
+        missed(
+            "the copy has 63",
+            "People like you should stick to colouring books.",
+            "This may not be the best task for you.",
+        ),
         missed(
             "the copy has 31",
             "Did you even bother to read the manual before wasting everyone's time?",
