@@ -42,8 +42,9 @@ def of_statistics(bootstrap: Bootstrap, origins: Mapping[str, str], yours: str) 
 
 
 def main_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Return our unsupervised systems, the papers' outputs, the best released one, large models, a person, a copy."""
-    best_released = table[table.origin == "released"].nlargest(1, "overall").system
+    """Return our unsupervised systems, the papers' outputs, large models, the best other one, a person, a copy."""
+    released = table[(table.origin == "released") & ~table.system.isin(LARGE_MODELS)]
+    best_released = released.nlargest(1, "overall").system
     others = [*PAPERS_OUTPUTS, *best_released, *LARGE_MODELS, HUMAN, "copy"]
     ours = (table.origin == "trained") & ~table.system.map(is_supervised)
     return table[ours | table.system.isin(others)]
