@@ -13,7 +13,6 @@ from restyle.metrics.quality.models import READER, TOXICITY
 from restyle.metrics.quality.network import OnnxEncoder
 from restyle.metrics.quality.numbers import swaps_a_number
 from restyle.metrics.quality.reading import Answers, spelt
-from restyle.metrics.quality.spelling import plain
 from restyle.metrics.quality.styles import EARLY_LAYERS, NEUTRAL, REGISTERS, LearntStyle, learnt_log_odds
 from restyle.metrics.quality.tuned import WEIGHTS, TunedJudge
 from restyle.metrics.quality.weighing import JudgeFeatures, chance
@@ -40,16 +39,17 @@ class JudgeModels:
     def examine(self, rewrites: Sequence[Rewrite]) -> list[JudgeFeatures]:
         pairs = [spelt(*rewrite) for rewrite in rewrites]
         answers = _asked([str(READER), code_digest(WEIGHTS)], self._tuned.answer, pairs)
-        civil = (plain(output) for _, output, to in rewrites if to == NEUTRAL and to not in self.learnt)
+        targets = (rewrite.to for rewrite in rewrites)
+        civil = (pair[1] for pair, to in zip(pairs, targets, strict=True) if to == NEUTRAL and to not in self.learnt)
         toxic, measured = _asked(str(TOXICITY), self._toxicity.logits, civil), self._measure(rewrites)
 
         def features(rewrite: Rewrite, pair: tuple[str, str]) -> JudgeFeatures:
             (source, output, to), own = rewrite, Answers(*answers[pair].tolist())
             built_in = to not in self.learnt
-            if to in measured:
-                style = learnt_log_odds(measured[to][source][0], measured[to][output][0])
-            else:
+            if built_in:
                 style = getattr(own, to) if to else 0
+            else:
+                style = learnt_log_odds(measured[to][source][0], measured[to][output][0])
             return JudgeFeatures(
                 style,
                 own.meaning if built_in and to in (*REGISTERS, NEUTRAL) else own.facts,
@@ -82,4 +82,4 @@ class JudgeModels:
 
 def _asked(judge: object, ask: Callable[[list[T]], Iterable[Any]], questions: Iterable[T]) -> dict[T, Any]:
     key = [judge, code_digest(*_CODE)]
-    return cached_answers(list(dict.fromkeys(questions)), lambda _: key, ask, _BATCH)
+    return cached_answers(list(questions), lambda _: key, ask, _BATCH)
