@@ -18,26 +18,26 @@ def claims(scores):
     samples = Bootstrap(
         {name: [{"acc": mean_rows([each] * 9)} for each in own] for name, own in scores.items()}, ["x"] * 9
     )
-    return paired_tests(samples, list(scores), []).query("against == 'claim'").set_index(["system", "rival"])
+    return paired_tests(samples, list(scores), []).query("against == 'claim'").set_index("system")
 
 
 def test_every_comparison_is_of_variants_that_exist_and_differ_in_its_switch():
     variants = PARAMS["variants"]
-    assert {name for claim in [*MA_LI, *FAN] for pair in claim.pairs for name in pair} <= variants.keys()
-    for name, _, pairs in (claim for claim in MA_LI if claim.name in SWITCHES):
-        assert len(set(pairs)) == 4
-        for pair in pairs:
-            ours, theirs = (variants[variants[each].get("weights", each)] for each in pair)
+    assert {name for pairs in (MA_LI | FAN).values() for pair in pairs for name in pair} <= variants.keys()
+    for name in SWITCHES:
+        assert len(set(MA_LI[name])) == 4
+        for pair in MA_LI[name]:
+            ours, theirs = (variants[each] for each in pair)
             assert [key for key in SWITCHES.values() if ours.get(key) != theirs.get(key)] == [SWITCHES[name]]
             assert ours[SWITCHES[name]]
 
 
 def test_a_switch_is_tested_by_its_mean_gain_in_each_seed():
     generator = np.random.default_rng(0)
-    [pairs] = [claim.pairs for claim in MA_LI if claim[:2] == ("distillation", "as trained")]
+    pairs = MA_LI["distillation"]
     scores = {name: generator.normal(50 + 2 * ("kd" in name), 2, 3) for pair in pairs for name in pair}
     gains = np.mean([scores[ours] - scores[theirs] for ours, theirs in pairs], axis=0)
-    test = claims(scores).loc["distillation", "as trained"]
+    test = claims(scores).loc["distillation"]
     assert test["difference"] == pytest.approx(gains.mean(), abs=1e-4)
     assert test["p_seeds"] == pytest.approx(stats.ttest_1samp(gains, 0).pvalue, abs=0.02)
     assert "distillation" not in claims(scores | {"nar": scores["nar"][:1]}).index
@@ -45,10 +45,10 @@ def test_a_switch_is_tested_by_its_mean_gain_in_each_seed():
 
 def test_the_table_marks_a_claim_by_the_test_over_seeds(findings):
     [row] = ma_li_claims(findings).rows
-    accuracy, scores = row.cells[2], findings.measured()["acc"]
+    accuracy, scores = row.cells[1], findings.measured()["acc"]
     assert accuracy.value == pytest.approx(scores["nar-kd"] - scores["ar"], abs=1e-4)
     sure, unsure = (replace(findings, tests=findings.tests.assign(p=0.0, p_seeds=p)) for p in (0.01, 0.5))
-    assert [ma_li_claims(each).rows[0].cells[2].mark for each in (sure, unsure)] == ["▽", ""]
+    assert [ma_li_claims(each).rows[0].cells[1].mark for each in (sure, unsure)] == ["▽", ""]
 
 
 def test_fans_switches_are_tested_over_the_seeds_too(findings):
@@ -56,7 +56,7 @@ def test_fans_switches_are_tested_over_the_seeds_too(findings):
     scores = {name: [{"acc": mean_rows([50 + gain] * 9)} for gain in own] for name, own in luck.items()}
     tests = paired_tests(Bootstrap(scores, ["x"] * 9), list(scores), [])
     tests = pd.concat(tests.assign(column=column) for column in ["acc", *findings.filled(*BETTER.keys() - {"acc"})])
-    shown = {row.label: str(row.cells[2]) for row in fan_tests(replace(findings, tests=tests)).rows}
+    shown = {row.label: str(row.cells[1]) for row in fan_tests(replace(findings, tests=tests)).rows}
     assert (tests["p"] < 0.01).all()
     assert shown == {"C": "−3.0", "S": "+2.0†", "C and S": "−1.0"}
 
@@ -80,4 +80,4 @@ def test_a_gain_at_equal_accuracy_is_paired_by_seed(findings):
     table = fan_claims(replace(findings, about=about, sweeps=rows, robustness=attacks))
     shown = {row.label: [cell and str(cell) for cell in row.cells[:3]] for row in table.rows}
     assert shown["latent"] == ["45.0 ± 7.1", "35.0 ± 7.1", None]
-    assert [shown[f"gain from {name}, as trained"][0] for name in "CS"] == ["−4.0 ± 0.0", "+2.0 ± 0.0"]
+    assert [shown[f"gain from {name}"][0] for name in "CS"] == ["−4.0 ± 0.0", "+2.0 ± 0.0"]

@@ -10,9 +10,9 @@ def verdicts(table, words):
     return [row.cells for row in table.rows if words in row.label]
 
 
-def with_test(findings, comparison, column, difference, p, setting="as trained"):
+def with_test(findings, comparison, column, difference, p):
     """The sentences alone would call any difference significant, so only the test over seeds can give `p`."""
-    test = {"system": comparison, "column": column, "against": "claim", "rival": setting, "difference": difference}
+    test = {"system": comparison, "column": column, "against": "claim", "rival": "", "difference": difference}
     return replace(findings, tests=pd.DataFrame([test | {"p": 0.0, "p_seeds": p}]))
 
 
@@ -28,29 +28,26 @@ def with_test(findings, comparison, column, difference, p, setting="as trained")
     ],
 )
 def test_a_verdict_follows_the_claims_own_test(findings, words, comparison, column, difference, p, verdict):
-    [(_, found, _)] = verdicts(ma_li_verdicts(with_test(findings, comparison, column, difference, p)), words)
+    [(found, _)] = verdicts(ma_li_verdicts(with_test(findings, comparison, column, difference, p)), words)
     assert found == verdict
 
 
-def test_another_setting_has_a_row_only_where_it_was_run(findings):
-    table = fan_verdicts(with_test(findings, "S", "overall", 2.44, 0.02, "no additions"))
-    other, usual = verdicts(table, "siamese")
-    assert other == ["no additions", "held", "S: overall +2.4, p = 0.020"]
-    assert usual[:2] == ["as trained", "not tested"]
-    assert len(verdicts(table, "contrastive")) == 1
+def test_a_verdict_gives_its_figure(findings):
+    table = fan_verdicts(with_test(findings, "S", "overall", 2.44, 0.02))
+    assert verdicts(table, "siamese") == [["held", "S: overall +2.4, p = 0.020"]]
 
 
 def test_a_claim_about_the_base_model_uses_the_test_against_it(findings):
     scores = findings.measured()["ppl_gru"]
-    [(_, verdict, figure)] = verdicts(ma_li_verdicts(findings), "more fluent")
+    [(verdict, figure)] = verdicts(ma_li_verdicts(findings), "more fluent")
     assert verdict == "held"
     assert figure.startswith(f"ar against nar: ppl_gru −{scores['nar'] - scores['ar']:.1f}, p ")
 
 
 def test_speed_is_decided_by_the_timings(findings):
-    [(_, verdict, figure)] = verdicts(ma_li_verdicts(findings), "faster")
+    [(verdict, figure)] = verdicts(ma_li_verdicts(findings), "faster")
     assert (verdict, figure) == ("held", "one sentence on a CPU: nar 3.00 ms, ar 12.00 ms")
-    assert verdicts(ma_li_verdicts(replace(findings, speed=None)), "faster")[0][1] == "not tested"
+    assert verdicts(ma_li_verdicts(replace(findings, speed=None)), "faster")[0][0] == "not tested"
 
 
 @pytest.mark.parametrize(("gains", "verdict"), [((5, 4.5), "held"), ((9, 1), "not held"), ((9,), "not tested")])
@@ -65,4 +62,4 @@ def test_resistance_to_attack_is_tested_over_the_seeds(findings, gains, verdict)
         sweeps=pd.DataFrame(rows, columns=["system", "seed", "acc_fasttext", "self_bleu"]),
         robustness=pd.DataFrame(rows, columns=["system", "seed", "text_change", "suc"]),
     )
-    assert verdicts(fan_verdicts(run), "fool")[0][1] == verdict
+    assert verdicts(fan_verdicts(run), "fool")[0][0] == verdict

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from restyle.metrics.significance import LEVEL
-from restyle.report.comparisons import CLAIM, FAN, MA_LI, Comparison, mark, over_seeds, resampled
+from restyle.report.comparisons import CLAIM, FAN, MA_LI, Comparisons, mark, over_seeds, resampled
 from restyle.report.findings import Findings
 from restyle.report.layout import Cell, Number, Table, TableRow, arrow
 
@@ -17,7 +17,7 @@ _ACCURACIES, CHANGED = (70, 80, 90), (20, 40)
 
 def ma_li_claims(findings: Findings) -> Table | None:
     remark = "A switch's row is the mean difference over the four pairs of variants that differ in it."
-    return _tested(findings, "Ma and Li's claims", MA_LI, "decoding", _MA_LI_COLUMNS, remark)
+    return _tested(findings, "Ma and Li's claims", MA_LI, _MA_LI_COLUMNS, remark)
 
 
 def fan_tests(findings: Findings) -> Table | None:
@@ -25,34 +25,29 @@ def fan_tests(findings: Findings) -> Table | None:
         "Each model edits as far as was chosen on dev, so their accuracies differ. The row of C, or of S, is the mean "
         "difference over the two pairs of variants that differ in it."
     )
-    return _tested(findings, "The gains from Fan et al.'s switches", FAN, "setting", _FAN_COLUMNS, remark)
+    return _tested(findings, "The gains from Fan et al.'s switches", FAN, _FAN_COLUMNS, remark)
 
 
 def claim_tests(findings: Findings) -> pd.DataFrame:
-    """Return the claims' tests by comparison, setting and column. They take in the seeds, if there are several."""
-    return over_seeds(findings.tests[findings.tests["against"] == CLAIM]).set_index(["system", "rival", "column"])
+    """Return the claims' tests by comparison and column. They take in the seeds, if there are several."""
+    return over_seeds(findings.tests[findings.tests["against"] == CLAIM]).set_index(["system", "column"])
 
 
-def _tested(
-    findings: Findings, title: str, claims: Sequence[Comparison], settings: str, wanted: Sequence[str], remark: str
-) -> Table | None:
-    """Tabulate each claim's paired test. `settings` heads the column that says in which setting it was made."""
+def _tested(findings: Findings, title: str, claims: Comparisons, wanted: Sequence[str], remark: str) -> Table | None:
+    """Tabulate each claim's paired test."""
     tests, columns = claim_tests(findings), findings.filled(*wanted)
 
-    def cell(name: str, setting: str, column: str) -> Number:
-        difference, low, high, p = tests.loc[name, setting, column][["difference", "low", "high", "p"]]
+    def cell(name: str, column: str) -> Number:
+        difference, low, high, p = tests.loc[name, column][["difference", "low", "high", "p"]]
         return Number(difference, 1, None, low, high, p, mark(column, difference, p), signed=True)
 
-    rows = [
-        TableRow(name, "", [setting, *(cell(name, setting, column) for column in columns)])
-        for name, setting, _ in claims
-        if (name, setting, "acc") in tests.index
-    ]
+    tested = (name for name in claims if (name, "acc") in tests.index)
+    rows = [TableRow(name, "", [cell(name, column) for column in columns]) for name in tested]
     marks = (
         f"†: better, and ▽: worse, with p < {LEVEL} in a two-sided paired test over {resampled(tests)}, "
         "uncorrected for the number of tests."
     )
-    header = ["comparison", settings, *(arrow(column, column) for column in columns)]
+    header = ["comparison", *(arrow(column, column) for column in columns)]
     return Table(f"{title} on {findings.about.corpus}", header, rows, findings, [remark, marks]) if rows else None
 
 
@@ -80,11 +75,11 @@ def curve_figures(findings: Findings) -> pd.DataFrame:
     return along(sweeps, "acc_fasttext", "self_bleu", _ACCURACIES).join(attacks)
 
 
-def curve_gains(figures: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
-    """Return each seed's gain in `curve_figures`, by comparison and setting."""
+def curve_gains(figures: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Return each seed's gain in `curve_figures`, by comparison."""
     return {
-        (name, setting): sum(figures.loc[ours] - figures.loc[theirs] for ours, theirs in pairs) / len(pairs)
-        for name, setting, pairs in FAN
+        name: sum(figures.loc[ours] - figures.loc[theirs] for ours, theirs in pairs) / len(pairs)
+        for name, pairs in FAN.items()
         if all(system in figures.index for pair in pairs for system in pair)
     }
 
@@ -100,8 +95,8 @@ def fan_claims(findings: Findings) -> Table | None:
         ]
 
     rows = [TableRow(system, "", cells(figures.loc[system]), system) for system in findings.trained("latent")]
-    for (name, setting), gains in curve_gains(figures).items():
-        rows.append(TableRow(f"gain from {name}, {setting}", "", cells(gains, signed=True)))
+    for name, gains in curve_gains(figures).items():
+        rows.append(TableRow(f"gain from {name}", "", cells(gains, signed=True)))
     remarks = [
         "Each figure is read off a model's curve on test, and is blank where some seed's curve does not pass there.",
         "Accuracy is by fastText. The gain from C, or from S, is the mean over the two pairs that differ in it.",

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,8 @@ import pandas as pd
 from restyle.metrics.metric import BETTER
 from restyle.metrics.significance import CLEAR_LEVEL, LEVEL, Bootstrap, Difference
 
-
-class Comparison(NamedTuple):
-    """The mean difference over pairs of variants, each given as (with, without)."""
-
-    name: str
-    setting: str
-    pairs: list[tuple[str, str]]
+Comparisons = dict[str, list[tuple[str, str]]]
+"""Each is the mean difference over its pairs of variants, which are given as (with, without)."""
 
 
 def _switched(family: str, switch: str, variants: str) -> list[tuple[str, str]]:
@@ -26,42 +20,25 @@ def _switched(family: str, switch: str, variants: str) -> list[tuple[str, str]]:
     return [(name, "-".join(part for part in name.split("-") if part != switch)) for name in names]
 
 
-def _in_each(settings: dict[str, str], claims: dict[str, list[tuple[str, str]]]) -> list[Comparison]:
-    """Repeat the claims for each setting, known by the end of its variants' names. `ar` has only one setting."""
-    return [
-        Comparison(name, setting, [(ours + end, theirs + end * (theirs != "ar")) for ours, theirs in pairs])
-        for setting, end in settings.items()
-        for name, pairs in claims.items()
-    ]
-
-
-AS_TRAINED = "as trained"
 _NAR = "kd cl id kd-cl kd-id cl-id kd-cl-id"
-MA_LI = _in_each(
-    {"no length cost": "-nocost", AS_TRAINED: ""},
-    {
-        "nar-kd against ar": [("nar-kd", "ar")],
-        "nar-kd-cl against ar": [("nar-kd-cl", "ar")],
-        "nar-kd-cl-id against ar": [("nar-kd-cl-id", "ar")],
-        "distillation": _switched("nar", "kd", _NAR),
-        "contrastive learning": _switched("nar", "cl", _NAR),
-        "iterative decoding": _switched("nar", "id", _NAR),
-        "nar-kd-cl-id against nar-kd-cl": [("nar-kd-cl-id", "nar-kd-cl")],
-    },
-)
-FAN = _in_each(
-    {"no additions": "-paper", AS_TRAINED: ""},
-    {
-        "C": _switched("latent", "c", "c s c-s"),
-        "S": _switched("latent", "s", "c s c-s"),
-        "C and S": [("latent-c-s", "latent")],
-    },
-)
-
+MA_LI: Comparisons = {
+    "nar-kd against ar": [("nar-kd", "ar")],
+    "nar-kd-cl against ar": [("nar-kd-cl", "ar")],
+    "nar-kd-cl-id against ar": [("nar-kd-cl-id", "ar")],
+    "distillation": _switched("nar", "kd", _NAR),
+    "contrastive learning": _switched("nar", "cl", _NAR),
+    "iterative decoding": _switched("nar", "id", _NAR),
+    "nar-kd-cl-id against nar-kd-cl": [("nar-kd-cl-id", "nar-kd-cl")],
+}
+FAN: Comparisons = {
+    "C": _switched("latent", "c", "c s c-s"),
+    "S": _switched("latent", "s", "c s c-s"),
+    "C and S": [("latent-c-s", "latent")],
+}
 
 BASELINE, HUMAN = "nar", "human"
 CLAIM = "claim"
-"""What a test is `against` where its `system` names a comparison of several variants, and its `rival` their setting."""
+"""What a test is `against` where its `system` names a comparison of several variants. It has no `rival`."""
 OVER_SEEDS = {"low": "low_seeds", "high": "high_seeds", "p": "p_seeds"}
 """Where a variant has several seeds, each test has these columns too. They take in both seeds and sentences."""
 
@@ -93,11 +70,11 @@ def paired_tests(bootstrap: Bootstrap, trained: Sequence[str], released: Sequenc
     if "overall" in bootstrap.columns.get(HUMAN, ()):
         others = (system for system in bootstrap.columns if system != HUMAN)
         rows += [[system, "overall", HUMAN, HUMAN, *test([(system, HUMAN)], "overall")] for system in others]
-    for name, setting, pairs in (*MA_LI, *FAN):
+    for name, pairs in (MA_LI | FAN).items():
         systems = {system for pair in pairs for system in pair}
         # Published runs can give some variants more seeds than others, and then their means cannot be paired.
         if systems <= set(trained) and len({bootstrap.seeds[system] for system in systems}) == 1:
-            rows += [[name, column, CLAIM, setting, *test(pairs, column)] for column in _tested(bootstrap, *systems)]
+            rows += [[name, column, CLAIM, "", *test(pairs, column)] for column in _tested(bootstrap, *systems)]
     names = ["system", "column", "against", "rival", *Difference._fields]
     return pd.DataFrame(rows, columns=[*names, *OVER_SEEDS.values()] if several else names)
 

@@ -103,13 +103,11 @@ _VARIANTS = {
     "llm": "A large language model, prompted through a server.",
 }
 _ENDINGS = {
-    "-nocost": "It chooses its length as in the paper, with no cost for leaving the source's.",
     "-rescored": "The model ar chooses among its lengths.",
     "-plain": "It learnt with the noise of the authors' code, in place of ours.",
     "-8k": "It has a vocabulary of 8,000 words.",
     "-stop": "It stops editing once the decoded sentence has the style, which the paper does not do.",
     "-b0": "It writes only the source's length.",
-    "-paper": "It has the paper's dropout and editing rule, and none of our additions.",
 }
 _BY_GRAMMAR = {
     "One person's rewrite": "A rewrite by the grammar that wrote this corpus",

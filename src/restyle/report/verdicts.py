@@ -1,6 +1,6 @@
 """Each claim of each paper in words, with its verdict for one run and the figure that decides it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from scipy.stats import ttest_1samp
 
 from restyle.metrics.significance import LEVEL, format_p
 from restyle.report.claim_tables import CHANGED, claim_tests, curve_figures, curve_gains
-from restyle.report.comparisons import AS_TRAINED, BASELINE, FAN, MA_LI, Comparison, over_seeds, resampled, verdict
+from restyle.report.comparisons import BASELINE, over_seeds, resampled, verdict
 from restyle.report.findings import Findings
 from restyle.report.layout import Number, Table, TableRow
 from restyle.report.results import decimals
@@ -20,8 +20,8 @@ class Decision(NamedTuple):
     figure: str
 
 
-Decide = Callable[[Findings, str], Decision | None]
-"""A function of a run and a setting, which returns None if the run lacks what the claim is about."""
+Decide = Callable[[Findings], Decision | None]
+"""A function of a run, which returns None if the run lacks what the claim is about."""
 
 
 def _decide(name: str, column: str, difference: float, p: float) -> Decision:
@@ -29,34 +29,34 @@ def _decide(name: str, column: str, difference: float, p: float) -> Decision:
     return Decision(verdict(column, difference, p) > 0, figure)
 
 
-def _by_test(comparison: str, findings: Findings, setting: str, column: str | None = None) -> Decision | None:
+def _by_test(comparison: str, findings: Findings, column: str | None = None) -> Decision | None:
     """Decide by the paired test of one comparison, by default in the column that ranks systems."""
     tests, column = claim_tests(findings), column or overall_column(findings)
-    if (comparison, setting, column) not in tests.index:
+    if (comparison, column) not in tests.index:
         return None
-    return _decide(comparison, column, *tests.loc[comparison, setting, column][["difference", "p"]])
+    return _decide(comparison, column, *tests.loc[comparison, column][["difference", "p"]])
 
 
-def _against_baseline(system: str, findings: Findings, setting: str, column: str | None = None) -> Decision | None:
+def _against_baseline(system: str, findings: Findings, column: str | None = None) -> Decision | None:
     """Decide as `_by_test` does, by the test of one variant against the base NAR model."""
     tests, column = over_seeds(findings.tests), column or overall_column(findings)
     chosen = tests[(tests[["system", "against", "column"]] == [system, "baseline", column]).all(axis=1)]
-    if setting != AS_TRAINED or chosen.empty:
+    if chosen.empty:
         return None
     return _decide(f"{system} against {BASELINE}", column, *chosen.iloc[0][["difference", "p"]])
 
 
-def _by_speed(findings: Findings, setting: str) -> Decision | None:
+def _by_speed(findings: Findings) -> Decision | None:
     times = headline_times(findings)
-    if setting != AS_TRAINED or not {BASELINE, "ar"} <= times.keys():
+    if not {BASELINE, "ar"} <= times.keys():
         return None
     ours, theirs = times.get("nar-torch", times[BASELINE]), times["ar"]  # The claim is of models, and not of engines.
     return Decision(ours.value < theirs.value, f"one sentence on a CPU: {BASELINE} {ours} ms, ar {theirs} ms")
 
 
-def _by_attack(findings: Findings, setting: str) -> Decision | None:
+def _by_attack(findings: Findings) -> Decision | None:
     """Decide by Student's t over the seeds, since a curve has no figure for each sentence."""
-    gains = curve_gains(curve_figures(findings)).get(("S", setting))
+    gains = curve_gains(curve_figures(findings)).get("S")
     if gains is None or len(seeds := gains["suc", CHANGED[-1]]) < 2 or seeds.isna().any():
         return None
     p, gain = ttest_1samp(seeds, 0).pvalue if seeds.std() else 1.0, Number(seeds.mean(), signed=True)
@@ -80,28 +80,24 @@ _FAN: dict[str, Decide] = {
 
 
 def ma_li_verdicts(findings: Findings) -> Table:
-    return _verdicts(findings, "Ma and Li's", _MA_LI, MA_LI, "Speed goes by the median time alone.")
+    return _verdicts(findings, "Ma and Li's", _MA_LI, "Speed goes by the median time alone.")
 
 
 def fan_verdicts(findings: Findings) -> Table:
-    return _verdicts(findings, "Fan et al.'s", _FAN, FAN, "The test of Suc is over the seeds alone.")
+    return _verdicts(findings, "Fan et al.'s", _FAN, "The test of Suc is over the seeds alone.")
 
 
-def _verdicts(
-    findings: Findings, paper: str, claims: dict[str, Decide], comparisons: Sequence[Comparison], rule: str
-) -> Table:
-    """Give each claim a row for the variants as trained, and one for any other setting in which it was tested."""
+def _verdicts(findings: Findings, paper: str, claims: dict[str, Decide], rule: str) -> Table:
     rows = []
     for words, decide in claims.items():
-        for setting in dict.fromkeys(comparison.setting for comparison in comparisons):
-            if decision := decide(findings, setting):
-                rows.append(TableRow(words, "", [setting, "held" if decision.held else "not held", decision.figure]))
-            elif setting == AS_TRAINED:
-                rows.append(TableRow(words, "", [setting, "not tested", "This run has no such figure."]))
+        if decision := decide(findings):
+            rows.append(TableRow(words, "", ["held" if decision.held else "not held", decision.figure]))
+        else:
+            rows.append(TableRow(words, "", ["not tested", "This run has no such figure."]))
     remarks = [
         f"A claim holds if its figure is better with p < {LEVEL}, in a paired test over {resampled(findings.tests)}.",
         rule,
         "A small run can miss a real difference.",
     ]
     title = f"The verdicts on {paper} claims on {findings.about.corpus}"
-    return Table(title, ["claim", "setting", "verdict", "deciding figure"], rows, findings, remarks, prose=True)
+    return Table(title, ["claim", "verdict", "deciding figure"], rows, findings, remarks, prose=True)

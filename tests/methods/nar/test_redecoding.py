@@ -15,12 +15,9 @@ from support import DEMO, ROOT, nar_settings, three_style_corpus
 
 
 def test_it_has_its_own_jobs_after_those_that_train_the_weights():
-    jobs = expand(validate({**DEMO, "profile": "p", "grid": {"corpora": {"demo": ["nar-kd-nocost"]}, "seeds": [2]}}))
-    assert [list(jobs[group]) for group in ("nar_kd", "transfer")] == [
-        ["p-demo-nar-kd-s2"],
-        ["p-demo-nar-kd-nocost-s2"],
-    ]
-    assert jobs["redecode"]["p-demo-nar-kd-nocost-s2"]["weights"] == "nar-kd"
+    jobs = expand(validate({**DEMO, "profile": "p", "grid": {"corpora": {"demo": ["nar-b0"]}, "seeds": [2]}}))
+    assert [list(jobs[group]) for group in ("nar", "transfer")] == [["p-demo-nar-s2"], ["p-demo-nar-b0-s2"]]
+    assert jobs["redecode"]["p-demo-nar-b0-s2"]["weights"] == "nar"
 
 
 def test_weights_of_another_method_are_refused():
