@@ -26,20 +26,12 @@ variants:
   nar-kd-id: {method: nar, distillation: true, iterative: true}
   nar-cl-id: {method: nar, contrastive: true, iterative: true, style_weight: 0.7}
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
-  # The same weights, decoded as in the paper, which has no length cost, and with one length.
-  nar-nocost: {method: redecode, weights: nar, length_cost: 0.0}
-  nar-kd-nocost: {method: redecode, weights: nar-kd, length_cost: 0.0}
-  nar-cl-nocost: {method: redecode, weights: nar-cl, length_cost: 0.0}
-  nar-id-nocost: {method: redecode, weights: nar-id, length_cost: 0.0}
-  nar-kd-cl-nocost: {method: redecode, weights: nar-kd-cl, length_cost: 0.0}
-  nar-kd-id-nocost: {method: redecode, weights: nar-kd-id, length_cost: 0.0}
-  nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
-  nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
+  # The same weights, decoded with only the source's length.
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
   # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code or with 8,000 words.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
-  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
   ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   edit-search: {method: search}
   edit: {method: edit}
@@ -64,27 +56,6 @@ variants:
     autoencoder: {contrastive: true}
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
-  # The first four with the paper's dropout and editing rule, and none of the additions in docs/latent.md.
-  latent-paper:
-    method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-s-paper:
-    method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-s-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
 
 # Ma and Li's models. A corpus's `nar` overrides these, and a variant's switches override both.
 nar:
@@ -94,7 +65,7 @@ nar:
   iterative: false
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, heads: 4, layers: 2, tie_output: true}
-  noise: {blank: 0.05, swap: 0.1, drop: 0.0, insert: 0.0, shuffle_window: 1}
+  noise: {blank: 0.05, swap: 0.1, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 1}
   decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
   reconstruction_steps: 300
   style_weight: 0.1

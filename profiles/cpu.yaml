@@ -1,7 +1,7 @@
 # Real results on a laptop, from less text and far fewer steps than the papers used.
 grid:
   corpora:
-    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-nocost, nar-kd-nocost, nar-cl-nocost, nar-id-nocost, nar-kd-cl-nocost, nar-kd-id-nocost, nar-cl-id-nocost, nar-kd-cl-id-nocost, nar-b0, latent, latent-c, latent-s, latent-c-s, latent-paper, latent-c-paper, latent-s-paper, latent-c-s-paper, edit-search, edit, pretrained, pretrained-supervised]
+    yelp-small: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-b0, latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained, pretrained-supervised]
     amazon-small: [latent, latent-c, latent-s, latent-c-s, edit-search, edit, pretrained, pretrained-supervised]
     paradetox: [ar, nar, nar-kd, edit-search, edit, pretrained, pretrained-supervised]
   seeds: [1]
@@ -14,27 +14,11 @@ variants:
   pretrained: {method: seq2seq, teacher: edit}
   pretrained-supervised: {method: seq2seq, from_default: true, pairs: {people: [cebab, kaushik]}, corpora: {paradetox: {pairs: {people: [corpus]}}}}
   # As in params.yaml, for a file from a release that lacks them.
-  nar-nocost: {method: redecode, weights: nar, length_cost: 0.0}
-  nar-kd-nocost: {method: redecode, weights: nar-kd, length_cost: 0.0}
-  nar-cl-nocost: {method: redecode, weights: nar-cl, length_cost: 0.0}
-  nar-id-nocost: {method: redecode, weights: nar-id, length_cost: 0.0}
-  nar-kd-cl-nocost: {method: redecode, weights: nar-kd-cl, length_cost: 0.0}
-  nar-kd-id-nocost: {method: redecode, weights: nar-kd-id, length_cost: 0.0}
-  nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
-  nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
-  latent-paper:
-    method: latent
-    autoencoder: &plain {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: &adam {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-paper: {method: latent, autoencoder: {<<: *plain, contrastive: true}, classifier: {noise: 0.0}, editing: *adam}
-  latent-s-paper: {method: latent, autoencoder: *plain, classifier: {kind: siamese, noise: 0.0}, editing: *adam}
-  latent-c-s-paper: {method: latent, autoencoder: {<<: *plain, contrastive: true}, classifier: {kind: siamese, noise: 0.0}, editing: *adam}
 nar:
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, tie_output: true}
-  noise: {blank: 0.05, swap: 0.1, drop: 0.0, insert: 0.0, shuffle_window: 1}
+  noise: {blank: 0.05, swap: 0.1, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 1}
   decoding: {length_cost: 0.05}
   reconstruction_steps: 1200
   train: {steps: 2000, batch_size: 40, learning_rate: 0.0025, warmup_steps: 200, decay: linear, beta2: 0.98, evaluate_every: 200}

@@ -13,7 +13,7 @@ variants:
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 64, hidden: 64, tie_output: true}
-  noise: {blank: 0.05, swap: 0.1, drop: 0.0, insert: 0.0, shuffle_window: 1}
+  noise: {blank: 0.05, swap: 0.1, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 1}
   decoding: {length_cost: 0.0}
   reconstruction_steps: 300
   train: {steps: 600, batch_size: 32, learning_rate: 0.004, warmup_steps: 50, decay: linear, beta2: 0.98, evaluate_every: 100}

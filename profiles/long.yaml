@@ -14,7 +14,7 @@ variants:
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   default-supervised: {method: seq2seq, from_default: true, pairs: {refilled: 0}}
-  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
   ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   latent-c-s-stop:
     method: latent
@@ -22,7 +22,7 @@ variants:
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
 nar:
-  noise: {blank: 0.0, swap: 0.15, drop: 0.15, insert: 0.2}
+  noise: {blank: 0.0, swap: 0.15, marked: 0.0, focus: 0.0, drop: 0.15, insert: 0.2}
   decoding: {length_cost: 0.0}
   reconstruction_steps: 3000
   train: {steps: 12000, evaluate_every: 500}

@@ -15,7 +15,7 @@ variants:
 nar:
   vocabulary: {size: null, min_count: 1}
   network: {width: 128, hidden: 128, tie_output: false}
-  noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}
+  noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}
   decoding: {length_cost: 0.0}
   reconstruction_steps: 0
   train: {steps: 100000, batch_size: 64, learning_rate: 0.001, warmup_steps: 4000, decay: none, beta2: 0.999, evaluate_every: 1000}

@@ -20,6 +20,10 @@ class NoiseSettings(Schema):
     blank: Dropout
     swap: Dropout
     """The chance that a word is replaced by one typical of another style. Ma and Li have no such noise."""
+    marked: Probability = 0.0
+    """What is added to that chance for a word that only the sentence's own style uses."""
+    focus: NonNegativeFloat = 0.0
+    """The higher it is, the more the new words are those that only the other styles use."""
     drop: Dropout = 0.0
     insert: Dropout = 0.0
     """The chance that a word typical of another style is put before a token, at most twice in a sentence."""

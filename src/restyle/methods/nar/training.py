@@ -24,7 +24,7 @@ from restyle.methods.nar.losses import (
 from restyle.methods.nar.method import DISTILLED
 from restyle.methods.nar.model import NarModel
 from restyle.methods.nar.network import Encoded, copy_source
-from restyle.methods.nar.noise import add_noise, foreign_words
+from restyle.methods.nar.noise import add_noise, style_words
 from restyle.methods.nar.settings import NarSettings
 from restyle.methods.run import Run
 from restyle.nn.batching import LengthBatches, pad
@@ -85,7 +85,7 @@ class NarTask:
         self.styles, self.distilled = corpus.info.styles, distilled
         self.changes = (self.settings.reconstruction_steps, self.settings.contrast_start * self.settings.contrastive)
         self.lines = [corpus.train[style] for style in self.styles]
-        self.foreign = foreign_words(self.lines, model.vocabulary).to(device_of(self.network))
+        self.words = style_words(self.lines, model.vocabulary, self.settings.noise.focus, device_of(self.network))
         self.batches = [self._batches(lines, seed, style) for style, lines in enumerate(self.lines)]
         self.taught: dict[tuple[str, str], tuple[list[str], list[str], LengthBatches]] = {}
         for (style, to), targets in distilled.items():
@@ -120,7 +120,7 @@ class NarTask:
         network, settings, (style, to, offset, contrast) = self.network, self.settings, plan
         losses: dict[str, Tensor] = {}
         if target is None:
-            noisy = network.encode(add_noise(tokens, settings.noise, self.foreign[style]))
+            noisy = network.encode(add_noise(tokens, settings.noise, self.words[style]))
             losses |= self._reconstruct("self", noisy, style, tokens)
         if to is None:
             return losses
