@@ -10,13 +10,14 @@ from support import DEMO
 
 
 def write(folder, source, **accuracies):
-    variants, seeds = {"nar": VariantSummary(method="nar", steps="1", iterations="")}, accuracies["nar"]
+    ours, seeds = [name for name in accuracies if name.startswith("nar")], accuracies["nar"]
+    variants = dict.fromkeys(ours, VariantSummary(method="nar", steps="1", iterations=""))
     blank = {"profile": "", "sizes": {}, "resamples": 0, "source_accuracy": {}, "signatures": {}}
     about = About(
         corpus="mine", source=source, training_text="a part", variants=variants, seeds=[1, 2][: len(seeds)], **blank
     )
     statistics = {name: [{"acc": mean_rows([each])} for each in own] for name, own in accuracies.items()}
-    frames = Measured(about, statistics, {"nar": [None] * len(seeds)}, ["X"], ["one way"]).frames()
+    frames = Measured(about, statistics, dict.fromkeys(ours, [None] * len(seeds)), ["X"], ["one way"]).frames()
     write_results([Findings(about, examples=[], **frames, **dict.fromkeys(PLOTTED))], folder)
     return pd.read_csv(folder / "results.csv").set_index("system"), (folder / "results.md").read_text()
 
@@ -31,6 +32,11 @@ def test_rows_say_where_they_come_from_and_seeds_are_averaged(tmp_path):
     assert table["acc_sd"].dropna().to_dict() == {"nar": 7.78}
     assert "85.5 ± 7.8" in page
     assert "85.5 ± 7.8" in (tmp_path / "summary.md").read_text()
+
+
+def test_a_supervised_row_does_not_claim_the_unpaired_text(tmp_path):
+    table, _ = write(tmp_path, "files", nar=[80], X=[50], **{"nar-supervised": [90]})
+    assert table["training_text"].tolist() == ["a part", "its authors' own", "given pairs"]
 
 
 def test_one_seed_has_no_spread_and_no_figure_is_rounded_twice(tmp_path):

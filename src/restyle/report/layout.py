@@ -14,7 +14,7 @@ from restyle.report.comparisons import mark
 from restyle.report.findings import Findings
 from restyle.report.glossary import crediting
 from restyle.report.quoted import other_test_note
-from restyle.report.results import SPREAD_NOTE, decimals, training_note, with_spread
+from restyle.report.results import SPREAD_NOTE, decimals, training_note, training_text_of, with_spread
 from restyle.text.escaping import for_latex, for_markdown, for_spreadsheet
 
 _ORIGINS = {
@@ -237,7 +237,8 @@ def as_csv(table: Table) -> str:
                 columns.append((f"{name} {extra}", values))
     if table.findings:
         about, ours = table.findings.about, {"trained", "yardstick", ""}
-        columns.append(("training text", [for_spreadsheet(about.training_text) * (row.origin in ours) for row in rows]))
+        texts = (training_text_of(row.system, about.training_text) * (row.origin in ours) for row in rows)
+        columns.append(("training text", list(map(for_spreadsheet, texts))))
         if any(steps := [variant.steps if (variant := about.variants.get(row.system)) else "" for row in rows]):
             columns.append(("steps", steps))
     if table.warning:

@@ -10,7 +10,7 @@ from restyle.metrics.significance import Bootstrap
 from restyle.report.comparisons import intervals, paired_tests
 from restyle.report.findings import About
 from restyle.report.quoted import quoted_rows
-from restyle.report.results import FIGURES, SPREADS
+from restyle.report.results import FIGURES, SPREADS, training_text_of
 
 
 class Measured:
@@ -45,7 +45,7 @@ class Measured:
         seeds = list(map(scores_of, self._statistics[system]))
         if system in self._released:
             return {"system": system, "origin": "released", **seeds[0], "training_text": "its authors' own"}
-        row = {"system": system, "training_text": self.about.training_text}
+        row = {"system": system, "training_text": training_text_of(system, self.about.training_text)}
         if system not in self.about.variants:
             return {**row, "origin": "yardstick", **seeds[0]}
         scores = pd.DataFrame(seeds).assign(passes=self._passes[system]).astype(float)

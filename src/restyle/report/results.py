@@ -37,6 +37,11 @@ def _describe(params: Params, corpus: str, name: str) -> VariantSummary:
     )
 
 
+def training_text_of(system: str, corpus_text: str) -> str:
+    """Name what one of our systems learnt from."""
+    return "given pairs" if is_supervised(system) else corpus_text
+
+
 def training_note(training_text: str, variants: Mapping[str, VariantSummary]) -> str:
     """Return the training text and steps, with the variants of equal steps together."""
     by_steps: dict[str, list[str]] = {}
