@@ -288,9 +288,9 @@ def test_a_topic_link_keeps_what_was_chosen(page):
 
 def test_each_claim_has_a_verdict_even_where_no_model_was_trained(page):
     faster = section(page, "claims").locator("tbody tr", has_text="decodes faster")
-    assert faster.locator("td").all_inner_texts()[1] == "held"
+    assert faster.locator("td").all_inner_texts()[0] == "held"
     go(page, "paradetox.claims")
-    verdicts = page.locator("[id='paradetox.claims'] tbody td:nth-child(3)").all_inner_texts()
+    verdicts = page.locator("[id='paradetox.claims'] tbody td:nth-child(2)").all_inner_texts()
     assert set(verdicts) == {"not tested"}
 
 
