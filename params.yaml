@@ -33,9 +33,8 @@ variants:
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
   ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
-  # Three whose noise falls mostly on the words that mark a style.
+  # Two whose noise falls mostly on the words that mark a style.
   ar-marked: {method: nar, autoregressive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}, selection: {accuracy: 94}}
-  nar-marked: {method: nar, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
   nar-cl-marked: {method: nar, contrastive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
   edit-search: {method: search}
   edit: {method: edit}

@@ -2,7 +2,7 @@
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, ar-marked, nar-marked, nar-cl-marked, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, ar-marked, nar-cl-marked, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
   agreement: false
@@ -17,7 +17,6 @@ variants:
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
   ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   ar-marked: {method: nar, autoregressive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}, selection: {accuracy: 94}}
-  nar-marked: {method: nar, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
   nar-cl-marked: {method: nar, contrastive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
   latent-c-s-stop:
     method: latent
