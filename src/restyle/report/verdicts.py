@@ -93,7 +93,7 @@ def _verdicts(findings: Findings, paper: str, claims: dict[str, Decide], rule: s
         if decision := decide(findings):
             rows.append(TableRow(words, "", ["held" if decision.held else "not held", decision.figure]))
         else:
-            rows.append(TableRow(words, "", ["not tested", "This run has no such figure."]))
+            rows.append(TableRow(words, "", ["not tested", "This run lacks the figure, or the seeds to test it."]))
     remarks = [
         f"A claim holds if its figure is better with p < {LEVEL}, in a paired test over {resampled(findings.tests)}.",
         rule,
