@@ -36,6 +36,13 @@ variants:
   # Two whose noise falls mostly on the words that mark a style.
   ar-marked: {method: nar, autoregressive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}, selection: {accuracy: 94}}
   nar-cl-marked: {method: nar, contrastive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
+  # A point of the learning curve.
+  ar-marked-36k-steps:
+    method: nar
+    autoregressive: true
+    noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
+    selection: {accuracy: 94}
+    train: {steps: 36000, evaluate_every: 1000}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}
@@ -288,6 +295,19 @@ corpora:
       autoencoder: {}
       editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
       robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
+    seq2seq: {}
+    llm: {}
+    redecode: {}
+  yelp-quarter:  # a quarter of yelp-long's text, for the learning curve
+    data: {source: yelp-small, train_step: 4, released: [Ma and Li]}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
+    latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
     redecode: {}

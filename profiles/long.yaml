@@ -2,7 +2,8 @@
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, ar-marked, nar-cl-marked, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, ar-marked, nar-cl-marked, ar-marked-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
+    yelp-quarter: [ar-marked]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
   agreement: false
@@ -18,11 +19,40 @@ variants:
   ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
   ar-marked: {method: nar, autoregressive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}, selection: {accuracy: 94}}
   nar-cl-marked: {method: nar, contrastive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
+  ar-marked-36k-steps:
+    method: nar
+    autoregressive: true
+    noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
+    selection: {accuracy: 94}
+    train: {steps: 36000, evaluate_every: 1000}
   latent-c-s-stop:
     method: latent
     autoencoder: {contrastive: true}
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
+# Likewise as in params.yaml.
+corpora:
+  yelp-long:
+    data: {source: yelp-small}
+    outside: &outside
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
+    latent:
+      editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
+      robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
+  yelp-quarter:
+    data: {source: yelp-small, train_step: 4, released: [Ma and Li]}
+    outside: *outside
+  amazon-long:
+    data: {source: amazon-small}
+    outside: *outside
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    latent: {selection: {accuracy: 80}}
 nar:
   noise: {blank: 0.0, swap: 0.15, marked: 0.0, focus: 0.0, drop: 0.15, insert: 0.2}
   decoding: {length_cost: 0.0}

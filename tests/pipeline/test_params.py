@@ -6,6 +6,7 @@ import pytest
 
 from restyle.core.errors import RestyleError
 from restyle.core.params import Params, overlay, read_yaml
+from restyle.methods import method_named
 from restyle.methods.nar.settings import NarSettings
 from restyle.pipeline.cautions import cautions
 from restyle.pipeline.graph import check, expand
@@ -88,6 +89,26 @@ def test_a_stored_params_file_runs_as_it_is(project):
     assert all(
         (project / job["origin"]).exists() for job in read_yaml(project / "params.yaml")["jobs"]["corpora"].values()
     )
+
+
+@pytest.mark.parametrize("profile", ["demo", "quick", "cpu", "long", "paper"])
+def test_every_profile_gives_a_stored_params_file_the_same_models_as_a_new_one(project, profile):
+    def models():
+        settings = sync(project, profile)
+        return {
+            (corpus, name): (
+                settings.corpora[corpus].data,
+                settings.corpora[corpus].outside,
+                settings.params.variant(method_named(method).settings, name, corpus),
+            )
+            for corpus, names in settings.active_corpora().items()
+            for name in names
+            if (method := settings.variants[name].method) != "seq2seq"  # Its stored settings were for BART.
+        }
+
+    new = models()
+    shutil.copy(ROOT / "tests/store/formats/params-v1/params.yaml", project / "params.yaml")
+    assert models() == new
 
 
 def test_a_project_with_the_code_of_another_release_is_left_as_it_is(project):

@@ -4,7 +4,7 @@ import pytest
 
 from restyle.core.errors import RestyleError
 from restyle.data.corpora.demo import generate_demo
-from restyle.data.corpora.prepare import prepare, thinned
+from restyle.data.corpora.prepare import prepare, thinned, with_less_training
 from restyle.data.corpora.settings import DemoData, ReviewData
 from restyle.data.corpus import Benchmark, Corpus, CorpusInfo, Example, Pair, RawCorpus, normalize_held_out
 from restyle.text.tokens import Tokenizer, fingerprint
@@ -85,6 +85,13 @@ def test_paradetox_styles_do_not_differ_in_case_or_spacing(real):
         assert not any(
             line != line.lower() or line.endswith(("a.", "e.", "s!")) for line in lines if "." not in line[:-1]
         )
+
+
+def test_less_training_text_is_named_and_leaves_dev_and_test_whole():
+    assert with_less_training(RAW, 1) == RAW
+    half = with_less_training(RAW, 2)
+    assert half.train == {"a": ["It  WASN'T bad.", ""], "b": ["dev b", "kept two"]}
+    assert (half.dev, half.test, half.info.training_text) == (RAW.dev, RAW.test, "one sentence in 2 of toy")
 
 
 def test_a_thinner_test_set_keeps_each_output_with_its_source():

@@ -10,7 +10,7 @@ from restyle.data.corpora.demo import generate_demo
 from restyle.data.corpora.download import download, sources
 from restyle.data.corpora.labelled import copy_labelled, read_labelled
 from restyle.data.corpora.own import split_corpus
-from restyle.data.corpora.prepare import Prepared, prepare, thinned
+from restyle.data.corpora.prepare import Prepared, prepare, thinned, with_less_training
 from restyle.data.corpora.reviews import Reviews
 from restyle.data.corpora.settings import Data, DemoData, FilesData, GyafcData, ParadetoxData, ReviewData
 from restyle.data.corpus import RawCorpus, normalize_held_out
@@ -59,7 +59,7 @@ def read_corpus(settings: Data, path: Path) -> RawCorpus:
         case DemoData():
             return generate_demo(settings)
         case ReviewData():
-            return Reviews(settings.source).read(path)
+            return with_less_training(Reviews(settings.source).read(path), settings.train_step)
         case ParadetoxData():
             return paradetox.read_paradetox(path, settings)
         case GyafcData():

@@ -52,6 +52,14 @@ def prepare(raw: RawCorpus, *, needs_test: bool = True) -> Prepared:
     return Prepared(corpus, Benchmark(raw.test, raw.released, None if typed_test == raw.test else typed_test), counts)
 
 
+def with_less_training(raw: RawCorpus, step: int) -> RawCorpus:
+    """Keep one in every `step` training sentences, and say so in the corpus's description."""
+    if step == 1:
+        return raw
+    info = raw.info.model_copy(update={"training_text": f"one sentence in {step} of {raw.info.training_text}"})
+    return replace(raw, info=info, train={style: lines[::step] for style, lines in raw.train.items()})
+
+
 def thinned(benchmark: Benchmark, settings: ReviewData) -> Benchmark:
     """Keep the test sentences and released systems that the settings ask for. Call it after the leak filter."""
     names, step = list(benchmark.released) if settings.released is None else settings.released, settings.test_step

@@ -19,6 +19,8 @@ class DemoData(Schema):
 
 class ReviewData(Schema):
     source: Literal["yelp", "yelp-small", "amazon", "amazon-small"]
+    train_step: PositiveInt = 1
+    """4 keeps every fourth training sentence, to show what more text is worth."""
     test_step: PositiveInt = 1
     """2 keeps every second test sentence, which halves the time of scoring. The rest stay out of training too."""
     released: list[str] | None = None
