@@ -13,6 +13,7 @@ from restyle.core.storage import read_json
 from restyle.data.corpora.rated import RATED_SETS
 from restyle.report import agreement, standings
 from restyle.report.findings import Findings
+from restyle.report.learning_curves import learning_curves
 from restyle.report.provenance import Provenance, run_table
 from restyle.report.published import PUBLISHED, PublishedCorpus, published_corpora
 from restyle.report.rendering import render, table_files
@@ -74,7 +75,7 @@ def differences(root: Path) -> dict[Path, str | None]:
     """Return each file that is not what the published data gives, with what it should hold, or None if it is extra."""
     files: dict[Path, str | None] = {}
     tables: dict[str, dict[str, str]] = {STANDINGS: {}}
-    scores = []
+    published = []
     for corpus in published_corpora(root):
         findings, own = _corpus_files(corpus)
         files |= {file: None for part in ("data", "tables", "figures") for file in (corpus.folder / part).glob("[!.]*")}
@@ -84,8 +85,11 @@ def differences(root: Path) -> dict[Path, str | None]:
             ranked = standings.of_findings(findings)
             tables[STANDINGS][corpus.name] = standings.as_markdown(ranked)
             tables[STANDINGS][f"{corpus.name}-short"] = standings.as_markdown(standings.main_rows(ranked), tests=False)
-        scores.append(findings.scores)
+        published.append(findings)
+    scores = [findings.scores for findings in published]
     files[root / PUBLISHED / "results.csv"] = csv_text(rounded(pd.concat(scores))) if scores else None
+    if curves := learning_curves(published):
+        tables["learning-curves"] = curves
     if rated := agreement.read_sets({name: root / PUBLISHED / f"agreement-{name}.csv" for name in RATED_SETS}):
         tables["agreement"] = {"sentence": agreement.by_sentence(rated), "system": agreement.by_system(rated)}
     for path in (root / PUBLISHED).glob("bundled-*.csv"):
