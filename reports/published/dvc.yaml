@@ -20,7 +20,11 @@ stages:
       yelp-long-ar-plain-s1: {corpus: yelp-long, model: ar-plain-s1}
       yelp-long-ar-8k-s1: {corpus: yelp-long, model: ar-8k-s1}
       yelp-long-latent-c-s-s1: {corpus: yelp-long, model: latent-c-s-s1}
+      yelp-long-latent-c-s-s2: {corpus: yelp-long, model: latent-c-s-s2}
+      yelp-long-latent-c-s-s3: {corpus: yelp-long, model: latent-c-s-s3}
       yelp-long-latent-c-s-stop-s1: {corpus: yelp-long, model: latent-c-s-stop-s1}
+      yelp-long-latent-c-s-stop-s2: {corpus: yelp-long, model: latent-c-s-stop-s2}
+      yelp-long-latent-c-s-stop-s3: {corpus: yelp-long, model: latent-c-s-stop-s3}
       yelp-long-edit-s1: {corpus: yelp-long, model: edit-s1}
       yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
@@ -28,8 +32,14 @@ stages:
       yelp-long-nar-id-s1: {corpus: yelp-long, model: nar-id-s1}
       yelp-long-nar-cl-id-s1: {corpus: yelp-long, model: nar-cl-id-s1}
       yelp-long-latent-s1: {corpus: yelp-long, model: latent-s1}
+      yelp-long-latent-s2: {corpus: yelp-long, model: latent-s2}
+      yelp-long-latent-s3: {corpus: yelp-long, model: latent-s3}
       yelp-long-latent-c-s1: {corpus: yelp-long, model: latent-c-s1}
+      yelp-long-latent-c-s2: {corpus: yelp-long, model: latent-c-s2}
+      yelp-long-latent-c-s3: {corpus: yelp-long, model: latent-c-s3}
       yelp-long-latent-s-s1: {corpus: yelp-long, model: latent-s-s1}
+      yelp-long-latent-s-s2: {corpus: yelp-long, model: latent-s-s2}
+      yelp-long-latent-s-s3: {corpus: yelp-long, model: latent-s-s3}
       yelp-long-ar-marked-s1: {corpus: yelp-long, model: ar-marked-s1}
       yelp-long-nar-cl-marked-s1: {corpus: yelp-long, model: nar-cl-marked-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
