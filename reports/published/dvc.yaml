@@ -42,6 +42,7 @@ stages:
       yelp-long-latent-s-s3: {corpus: yelp-long, model: latent-s-s3}
       yelp-long-ar-marked-s1: {corpus: yelp-long, model: ar-marked-s1}
       yelp-long-nar-cl-marked-s1: {corpus: yelp-long, model: nar-cl-marked-s1}
+      yelp-long-ar-marked-36k-steps-s1: {corpus: yelp-long, model: ar-marked-36k-steps-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
