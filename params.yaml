@@ -28,21 +28,12 @@ variants:
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
   # The same weights, decoded with only the source's length.
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
-  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code or with 8,000 words.
+  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
-  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
-  # Two whose noise falls mostly on the words that mark a style.
-  ar-marked: {method: nar, autoregressive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}, selection: {accuracy: 94}}
-  nar-cl-marked: {method: nar, contrastive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
   # A point of the learning curve.
-  ar-marked-36k-steps:
-    method: nar
-    autoregressive: true
-    noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
-    selection: {accuracy: 94}
-    train: {steps: 36000, evaluate_every: 1000}
+  ar-36k-steps: {method: nar, autoregressive: true, selection: {accuracy: 94}, train: {steps: 36000, evaluate_every: 1000}}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}

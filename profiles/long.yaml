@@ -2,13 +2,13 @@
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-8k, ar-marked, nar-cl-marked, ar-marked-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
-    yelp-quarter: [ar-marked]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
+    yelp-quarter: [ar]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
   agreement: false
 variants:
-  ar: {reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 92}}
+  ar: {reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 94}}
   nar-id: {style_weight: 0.1}
   nar-cl-id: {style_weight: 0.1}
   # As in params.yaml, for a file from a release that lacks them.
@@ -16,15 +16,7 @@ variants:
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   default-supervised: {method: seq2seq, from_default: true, pairs: {refilled: 0}}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
-  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
-  ar-marked: {method: nar, autoregressive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}, selection: {accuracy: 94}}
-  nar-cl-marked: {method: nar, contrastive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
-  ar-marked-36k-steps:
-    method: nar
-    autoregressive: true
-    noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
-    selection: {accuracy: 94}
-    train: {steps: 36000, evaluate_every: 1000}
+  ar-36k-steps: {method: nar, autoregressive: true, selection: {accuracy: 94}, train: {steps: 36000, evaluate_every: 1000}}
   latent-c-s-stop:
     method: latent
     autoencoder: {contrastive: true}
@@ -54,7 +46,7 @@ corpora:
     edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
     latent: {selection: {accuracy: 80}}
 nar:
-  noise: {blank: 0.0, swap: 0.15, marked: 0.0, focus: 0.0, drop: 0.15, insert: 0.2}
+  noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
   decoding: {length_cost: 0.0}
   reconstruction_steps: 3000
   train: {steps: 12000, evaluate_every: 500}
