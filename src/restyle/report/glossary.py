@@ -105,8 +105,7 @@ _VARIANTS = {
 _ENDINGS = {
     "-rescored": "The model ar chooses among its lengths.",
     "-plain": "It learnt with the noise of the authors' code, in place of ours.",
-    "-marked": "Its noise in training fell mostly on the words that mark a style.",
-    "-8k": "It has a vocabulary of 8,000 words.",
+    "-36k-steps": "It was trained for 36,000 steps, to show what more steps are worth.",
     "-stop": "It stops editing once the decoded sentence has the style, which the paper does not do.",
     "-b0": "It writes only the source's length.",
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from restyle.metrics.metric import LEADING
 from restyle.report.findings import Findings
-from restyle.report.results import SPREADS, with_spread
+from restyle.report.results import figure_of
 from restyle.text.escaping import markdown_table
 
 _FIGURES = (*LEADING, "acc_outside", "bleu")
@@ -38,7 +38,7 @@ def learning_curves(corpora: Iterable[Findings]) -> dict[str, str]:
         sentences, tested = (sum(sizes[split] for sizes in about.sizes.values()) for split in ("train", "test"))
         for name, variant in about.variants.items():
             row = scores.loc[name]
-            figures = [str(row["seeds"]), *(with_spread(row[c], row.get(SPREADS[c]), 1) for c in _FIGURES)]
+            figures = [str(row["seeds"]), *(figure_of(row, column) for column in _FIGURES)]
             curve = f"{about.profile}-{about.source}-{_OTHER_STEPS.sub('', name)}"
             curves[curve].append(_Point(sentences, variant.steps, tested, figures))
     return {name: _table(points) for name, points in curves.items() if len(points) > 1}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -75,14 +76,16 @@ def with_spread(mean: float, spread: float | None, places: int) -> str:
     return f"{mean:.{places}f}" + ("" if pd.isna(spread) else f" ± {spread:.{places}f}")
 
 
+def figure_of(row: Mapping[str, Any], column: str) -> str:
+    """Write one score of a row, with its spread over seeds if it has one."""
+    return with_spread(row[column], row.get(f"{column}_sd"), decimals(column))
+
+
 def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = FIGURES) -> str:
     """Write one corpus's rows, with blanks left blank. Columns of quality are left out where they were not judged."""
     own = table[table["corpus"] == corpus]
     columns = [column for column in columns if column not in QUALITY or (column in own and own[column].notna().any())]
-    rows = [
-        [row["system"], row["origin"], *(with_spread(row[c], row.get(f"{c}_sd"), decimals(c)) for c in columns)]
-        for row in own.to_dict("records")
-    ]
+    rows = [[row["system"], row["origin"], *(figure_of(row, c) for c in columns)] for row in own.to_dict("records")]
     return markdown_table(["system", "origin", *columns], rows, 2)
 
 
