@@ -12,13 +12,24 @@ stages:
       yelp-long-nar-s1: {corpus: yelp-long, model: nar-s1}
       yelp-long-nar-kd-s1: {corpus: yelp-long, model: nar-kd-s1}
       yelp-long-nar-cl-s1: {corpus: yelp-long, model: nar-cl-s1}
+      yelp-long-nar-id-s1: {corpus: yelp-long, model: nar-id-s1}
       yelp-long-nar-kd-cl-s1: {corpus: yelp-long, model: nar-kd-cl-s1}
       yelp-long-nar-kd-id-s1: {corpus: yelp-long, model: nar-kd-id-s1}
+      yelp-long-nar-cl-id-s1: {corpus: yelp-long, model: nar-cl-id-s1}
       yelp-long-nar-kd-cl-id-s1: {corpus: yelp-long, model: nar-kd-cl-id-s1}
       yelp-long-nar-rescored-s1: {corpus: yelp-long, model: nar-rescored-s1}
       yelp-long-nar-kd-cl-rescored-s1: {corpus: yelp-long, model: nar-kd-cl-rescored-s1}
       yelp-long-ar-plain-s1: {corpus: yelp-long, model: ar-plain-s1}
-      yelp-long-ar-8k-s1: {corpus: yelp-long, model: ar-8k-s1}
+      yelp-long-ar-36k-steps-s1: {corpus: yelp-long, model: ar-36k-steps-s1}
+      yelp-long-latent-s1: {corpus: yelp-long, model: latent-s1}
+      yelp-long-latent-s2: {corpus: yelp-long, model: latent-s2}
+      yelp-long-latent-s3: {corpus: yelp-long, model: latent-s3}
+      yelp-long-latent-c-s1: {corpus: yelp-long, model: latent-c-s1}
+      yelp-long-latent-c-s2: {corpus: yelp-long, model: latent-c-s2}
+      yelp-long-latent-c-s3: {corpus: yelp-long, model: latent-c-s3}
+      yelp-long-latent-s-s1: {corpus: yelp-long, model: latent-s-s1}
+      yelp-long-latent-s-s2: {corpus: yelp-long, model: latent-s-s2}
+      yelp-long-latent-s-s3: {corpus: yelp-long, model: latent-s-s3}
       yelp-long-latent-c-s-s1: {corpus: yelp-long, model: latent-c-s-s1}
       yelp-long-latent-c-s-s2: {corpus: yelp-long, model: latent-c-s-s2}
       yelp-long-latent-c-s-s3: {corpus: yelp-long, model: latent-c-s-s3}
@@ -29,20 +40,6 @@ stages:
       yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
       yelp-long-default-supervised-s1: {corpus: yelp-long, model: default-supervised-s1}
-      yelp-long-nar-id-s1: {corpus: yelp-long, model: nar-id-s1}
-      yelp-long-nar-cl-id-s1: {corpus: yelp-long, model: nar-cl-id-s1}
-      yelp-long-latent-s1: {corpus: yelp-long, model: latent-s1}
-      yelp-long-latent-s2: {corpus: yelp-long, model: latent-s2}
-      yelp-long-latent-s3: {corpus: yelp-long, model: latent-s3}
-      yelp-long-latent-c-s1: {corpus: yelp-long, model: latent-c-s1}
-      yelp-long-latent-c-s2: {corpus: yelp-long, model: latent-c-s2}
-      yelp-long-latent-c-s3: {corpus: yelp-long, model: latent-c-s3}
-      yelp-long-latent-s-s1: {corpus: yelp-long, model: latent-s-s1}
-      yelp-long-latent-s-s2: {corpus: yelp-long, model: latent-s-s2}
-      yelp-long-latent-s-s3: {corpus: yelp-long, model: latent-s-s3}
-      yelp-long-ar-marked-s1: {corpus: yelp-long, model: ar-marked-s1}
-      yelp-long-nar-cl-marked-s1: {corpus: yelp-long, model: nar-cl-marked-s1}
-      yelp-long-ar-marked-36k-steps-s1: {corpus: yelp-long, model: ar-marked-36k-steps-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}

@@ -4,7 +4,7 @@ profile: long
 # What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
 grid:
   corpora:
-    yelp-long: [ar-marked-36k-steps]
+    yelp-long: [ar, nar, nar-cl, nar-kd, nar-kd-cl, nar-kd-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored]
   seeds: [1]
   needs_gpu: false  # true stops where `runtime.device: auto` would fall back to the CPU
   agreement: false # whether to check the columns against people's ratings, where the grid has a corpus for that
@@ -17,7 +17,7 @@ runtime:
 
 # A variant is its method's section with a few switches. One that learns from pairs can name its `teacher`.
 variants:
-  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 92}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
+  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 94}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
   nar-cl: {method: nar, contrastive: true}
@@ -28,21 +28,12 @@ variants:
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
   # The same weights, decoded with only the source's length.
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
-  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code or with 8,000 words.
+  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
   ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
-  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
-  # Two whose noise falls mostly on the words that mark a style.
-  ar-marked: {method: nar, autoregressive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}, selection: {accuracy: 94}}
-  nar-cl-marked: {method: nar, contrastive: true, noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}}
   # A point of the learning curve.
-  ar-marked-36k-steps:
-    method: nar
-    autoregressive: true
-    noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
-    selection: {accuracy: 94}
-    train: {steps: 36000, evaluate_every: 1000}
+  ar-36k-steps: {method: nar, autoregressive: true, selection: {accuracy: 94}, train: {steps: 36000, evaluate_every: 1000}}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}
@@ -75,7 +66,7 @@ nar:
   iterative: false
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, heads: 4, layers: 2, tie_output: true}
-  noise: {blank: 0.0, swap: 0.15, marked: 0.0, focus: 0.0, drop: 0.15, insert: 0.2, shuffle_window: 1}
+  noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03, shuffle_window: 1}
   decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
   reconstruction_steps: 3000
   style_weight: 0.1
@@ -390,9 +381,16 @@ jobs:
   teach: {}
   read_pairs: {}
   nar:
-    long-yelp-long-ar-marked-36k-steps-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: ar-marked-36k-steps, seed: 1}
-  distill: {}
-  nar_kd: {}
+    long-yelp-long-ar-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: ar, seed: 1}
+    long-yelp-long-nar-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar, seed: 1}
+    long-yelp-long-nar-cl-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-cl, seed: 1}
+  distill:
+    long-yelp-long-s1: {corpus: yelp-long, dir: data/long/yelp-long, seed: 1}
+  nar_kd:
+    long-yelp-long-nar-kd-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd, seed: 1}
+    long-yelp-long-nar-kd-cl-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-cl, seed: 1}
+    long-yelp-long-nar-kd-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-id, seed: 1}
+    long-yelp-long-nar-kd-cl-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-cl-id, seed: 1}
   search: {}
   edit: {}
   retrieval: {}
@@ -404,9 +402,19 @@ jobs:
   take_default: {}
   llm: {}
   redecode: {}
-  rescore: {}
+  rescore:
+    long-yelp-long-nar-rescored-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-rescored, seed: 1, weights: nar, rescorer: ar}
+    long-yelp-long-nar-kd-cl-rescored-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-cl-rescored, seed: 1, weights: nar-kd-cl, rescorer: ar}
   transfer:
-    long-yelp-long-ar-marked-36k-steps-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: ar-marked-36k-steps, seed: 1}
+    long-yelp-long-ar-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: ar, seed: 1}
+    long-yelp-long-nar-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar, seed: 1}
+    long-yelp-long-nar-cl-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-cl, seed: 1}
+    long-yelp-long-nar-kd-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd, seed: 1}
+    long-yelp-long-nar-kd-cl-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-cl, seed: 1}
+    long-yelp-long-nar-kd-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-id, seed: 1}
+    long-yelp-long-nar-kd-cl-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-cl-id, seed: 1}
+    long-yelp-long-nar-rescored-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-rescored, seed: 1}
+    long-yelp-long-nar-kd-cl-rescored-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-kd-cl-rescored, seed: 1}
   agreement: {}
   tabulate:
     long: {corpora: yelp-long}

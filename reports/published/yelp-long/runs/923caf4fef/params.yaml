@@ -4,7 +4,7 @@ profile: long
 # What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
 grid:
   corpora:
-    yelp-long: [nar-id, nar-cl-id, latent, latent-c, latent-s, latent-c-s]
+    yelp-long: [nar-id, nar-cl-id, ar-36k-steps]
   seeds: [1]
   needs_gpu: false  # true stops where `runtime.device: auto` would fall back to the CPU
   agreement: false # whether to check the columns against people's ratings, where the grid has a corpus for that
@@ -17,7 +17,7 @@ runtime:
 
 # A variant is its method's section with a few switches. One that learns from pairs can name its `teacher`.
 variants:
-  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 92}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
+  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 94}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
   nar-cl: {method: nar, contrastive: true}
@@ -26,21 +26,14 @@ variants:
   nar-kd-id: {method: nar, distillation: true, iterative: true}
   nar-cl-id: {method: nar, contrastive: true, iterative: true, style_weight: 0.1}
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
-  # The same weights, decoded as in the paper, which has no length cost, and with one length.
-  nar-nocost: {method: redecode, weights: nar, length_cost: 0.0}
-  nar-kd-nocost: {method: redecode, weights: nar-kd, length_cost: 0.0}
-  nar-cl-nocost: {method: redecode, weights: nar-cl, length_cost: 0.0}
-  nar-id-nocost: {method: redecode, weights: nar-id, length_cost: 0.0}
-  nar-kd-cl-nocost: {method: redecode, weights: nar-kd-cl, length_cost: 0.0}
-  nar-kd-id-nocost: {method: redecode, weights: nar-kd-id, length_cost: 0.0}
-  nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
-  nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
+  # The same weights, decoded with only the source's length.
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
-  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code or with 8,000 words.
+  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
-  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
-  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
+  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  # A point of the learning curve.
+  ar-36k-steps: {method: nar, autoregressive: true, selection: {accuracy: 94}, train: {steps: 36000, evaluate_every: 1000}}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}
@@ -64,27 +57,6 @@ variants:
     autoencoder: {contrastive: true}
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
-  # The first four with the paper's dropout and editing rule, and none of the additions in docs/latent.md.
-  latent-paper:
-    method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-s-paper:
-    method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-s-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
 
 # Ma and Li's models. A corpus's `nar` overrides these, and a variant's switches override both.
 nar:
@@ -94,7 +66,7 @@ nar:
   iterative: false
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, heads: 4, layers: 2, tie_output: true}
-  noise: {blank: 0.0, swap: 0.15, drop: 0.15, insert: 0.2, shuffle_window: 1}
+  noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03, shuffle_window: 1}
   decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
   reconstruction_steps: 3000
   style_weight: 0.1
@@ -310,6 +282,22 @@ corpora:
     nar: {}
     search: {}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
+    latent:
+      autoencoder: {}
+      editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
+      robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
+    seq2seq: {}
+    llm: {}
+    redecode: {}
+  yelp-quarter:  # a quarter of yelp-long's text, for the learning curve
+    data: {source: yelp-small, train_step: 4, released: [Ma and Li]}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
@@ -395,23 +383,16 @@ jobs:
   nar:
     long-yelp-long-nar-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-id, seed: 1}
     long-yelp-long-nar-cl-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-cl-id, seed: 1}
+    long-yelp-long-ar-36k-steps-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: ar-36k-steps, seed: 1}
   distill: {}
   nar_kd: {}
   search: {}
   edit: {}
-  retrieval:
-    long-yelp-long: {corpus: yelp-long, dir: data/long/yelp-long}
-  autoencoder:
-    long-yelp-long-latent-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent, seed: 1}
-  autoencoder_cl:
-    long-yelp-long-latent-c-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent-c, seed: 1}
-  latent:
-    long-yelp-long-latent-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent, seed: 1, owner: latent}
-    long-yelp-long-latent-c-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent-c, seed: 1, owner: latent-c}
-    long-yelp-long-latent-s-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent-s, seed: 1, owner: latent}
-    long-yelp-long-latent-c-s-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent-c-s, seed: 1, owner: latent-c}
-  sweep_latent:
-    long-yelp-long: {corpus: yelp-long, dir: data/long/yelp-long, variants: latent latent-c latent-s latent-c-s}
+  retrieval: {}
+  autoencoder: {}
+  autoencoder_cl: {}
+  latent: {}
+  sweep_latent: {}
   seq2seq: {}
   take_default: {}
   llm: {}
@@ -420,10 +401,7 @@ jobs:
   transfer:
     long-yelp-long-nar-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-id, seed: 1}
     long-yelp-long-nar-cl-id-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: nar-cl-id, seed: 1}
-    long-yelp-long-latent-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent, seed: 1}
-    long-yelp-long-latent-c-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent-c, seed: 1}
-    long-yelp-long-latent-s-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent-s, seed: 1}
-    long-yelp-long-latent-c-s-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: latent-c-s, seed: 1}
+    long-yelp-long-ar-36k-steps-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: ar-36k-steps, seed: 1}
   agreement: {}
   tabulate:
     long: {corpora: yelp-long}
