@@ -32,6 +32,13 @@ def test_a_verdict_follows_the_claims_own_test(findings, words, comparison, colu
     assert found == verdict
 
 
+@pytest.mark.parametrize(("seeds", "over"), [(1, "the test sentences alone"), (2, "the seeds and the test sentences")])
+def test_only_the_papers_own_variants_say_whether_seeds_were_tested(findings, seeds, over):
+    counts = findings.scores["system"].map({"edit": 3 - seeds}).fillna(seeds)
+    table = ma_li_verdicts(replace(findings, scores=findings.scores.assign(seeds=counts)))
+    assert table.remarks[0].endswith(f"over {over}.")
+
+
 def test_a_verdict_gives_its_figure(findings):
     table = fan_verdicts(with_test(findings, "S", "overall", 2.44, 0.02))
     assert verdicts(table, "siamese") == [["held", "S: overall +2.4, p = 0.020"]]

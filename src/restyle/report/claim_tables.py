@@ -44,8 +44,8 @@ def _tested(findings: Findings, title: str, claims: Comparisons, wanted: Sequenc
     tested = (name for name in claims if (name, "acc") in tests.index)
     rows = [TableRow(name, "", [cell(name, column) for column in columns]) for name in tested]
     marks = (
-        f"†: better, and ▽: worse, with p < {LEVEL} in a two-sided paired test over {resampled(tests)}, "
-        "uncorrected for the number of tests."
+        f"†: better, and ▽: worse, with p < {LEVEL} in a two-sided paired test over "
+        f"{resampled(findings.scores, claims)}, uncorrected for the number of tests."
     )
     header = ["comparison", *(arrow(column, column) for column in columns)]
     return Table(f"{title} on {findings.about.corpus}", header, rows, findings, [remark, marks]) if rows else None

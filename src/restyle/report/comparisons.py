@@ -93,9 +93,11 @@ def over_seeds(tests: pd.DataFrame) -> pd.DataFrame:
     return tests.assign(**{old: tests[new] for old, new in OVER_SEEDS.items() if new in tests})
 
 
-def resampled(tests: pd.DataFrame) -> str:
-    """Return what the tests of `over_seeds` take in, for a table's notes."""
-    return f"{'the seeds and ' * (OVER_SEEDS['p'] in tests)}the test sentences"
+def resampled(scores: pd.DataFrame, claims: Comparisons) -> str:
+    """Return what the tests of a paper's claims take in, for a table's notes. Other variants' seeds do not count."""
+    variants = [variant for pairs in claims.values() for pair in pairs for variant in pair]
+    several = min(scores.loc[scores["system"].isin(variants), "seeds"], default=1) > 1
+    return "the seeds and the test sentences" if several else "the test sentences alone"
 
 
 _FIELDS = ["system", "rival", "column", "difference", "low", "high", "p"]

@@ -65,7 +65,7 @@ class Hardware(BaseModel, extra="allow"):
     gpu: str | None
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, [self.cpu, f"{self.cores} cores", self.gpu]))
+        return ", ".join(filter(None, [self.cpu, f"{self.cores} core{'s' * (self.cores != 1)}", self.gpu]))
 
 
 class Speed(Attachment):

@@ -6,7 +6,7 @@ from typing import get_args
 
 from restyle.metrics.metric import BETTER
 from restyle.metrics.significance import LEVEL
-from restyle.report.comparisons import BASELINE, over_seeds, resampled
+from restyle.report.comparisons import BASELINE, MA_LI, over_seeds, resampled
 from restyle.report.findings import Aspect, ComparedSentence, Findings, Ratings
 from restyle.report.layout import Cell, Cells, Number, Table, TableRow, arrow
 from restyle.report.quoted import original_rows
@@ -70,7 +70,7 @@ def ma_li(findings: Findings) -> Table | None:
     names = paired([arrow(name, column) for column, name in _MA_LI_COLUMNS.items()], ["TA ↑", "CP ↑", "LF ↑"])
     remarks = ["DI: decoding iterations."]
     if BASELINE in variants:
-        over = resampled(findings.tests)
+        over = resampled(findings.scores, MA_LI)
         remarks.append(f"†: better than {BASELINE} with p < {LEVEL} over {over}, by the automatic score only.")
     if ratings:
         remarks.append("TA, CP and LF rate style, content and fluency. ‡: by the ratings too, which is the paper's †.")

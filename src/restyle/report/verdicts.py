@@ -8,7 +8,7 @@ from scipy.stats import ttest_1samp
 
 from restyle.metrics.significance import LEVEL, format_p
 from restyle.report.claim_tables import CHANGED, claim_tests, curve_figures, curve_gains
-from restyle.report.comparisons import BASELINE, over_seeds, resampled, verdict
+from restyle.report.comparisons import BASELINE, FAN, MA_LI, Comparisons, over_seeds, resampled, verdict
 from restyle.report.findings import Findings
 from restyle.report.layout import Number, Table, TableRow
 from restyle.report.results import decimals
@@ -80,22 +80,22 @@ _FAN: dict[str, Decide] = {
 
 
 def ma_li_verdicts(findings: Findings) -> Table:
-    return _verdicts(findings, "Ma and Li's", _MA_LI, "Speed goes by the median time alone.")
+    return _verdicts(findings, "Ma and Li's", _MA_LI, MA_LI, "Speed goes by the median time alone.")
 
 
 def fan_verdicts(findings: Findings) -> Table:
-    return _verdicts(findings, "Fan et al.'s", _FAN, "The test of Suc is over the seeds alone.")
+    return _verdicts(findings, "Fan et al.'s", _FAN, FAN, "The test of Suc is over the seeds alone.")
 
 
-def _verdicts(findings: Findings, paper: str, claims: dict[str, Decide], rule: str) -> Table:
-    rows = []
+def _verdicts(findings: Findings, paper: str, claims: dict[str, Decide], compared: Comparisons, rule: str) -> Table:
+    rows, over = [], resampled(findings.scores, compared)
     for words, decide in claims.items():
         if decision := decide(findings):
             rows.append(TableRow(words, "", ["held" if decision.held else "not held", decision.figure]))
         else:
             rows.append(TableRow(words, "", ["not tested", "This run lacks the figure, or the seeds to test it."]))
     remarks = [
-        f"A claim holds if its figure is better with p < {LEVEL}, in a paired test over {resampled(findings.tests)}.",
+        f"A claim holds if its figure is better with p < {LEVEL}, in a paired test over {over}.",
         rule,
         "A small run can miss a real difference.",
     ]
