@@ -40,6 +40,7 @@ stages:
       yelp-long-edit-s2: {corpus: yelp-long, model: edit-s2}
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
       yelp-long-default-supervised-s1: {corpus: yelp-long, model: default-supervised-s1}
+      yelp-quarter-ar-s1: {corpus: yelp-quarter, model: ar-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
@@ -53,6 +54,7 @@ stages:
     foreach:
       amazon-long: {corpus: amazon-long}
       yelp-long: {corpus: yelp-long}
+      yelp-quarter: {corpus: yelp-quarter}
       yelp-quick: {corpus: yelp-quick}
     do:
       cmd: sh ../../stages/run.sh published:score_baselines ${item}
@@ -64,6 +66,7 @@ stages:
     foreach:
       amazon-long: {corpus: amazon-long}
       yelp-long: {corpus: yelp-long}
+      yelp-quarter: {corpus: yelp-quarter}
       yelp-quick: {corpus: yelp-quick}
     do:
       cmd: sh ../../stages/run.sh published:judge ${item}
@@ -73,7 +76,7 @@ stages:
       - ${item.corpus}/scores/judged.json.gz: {cache: false, persist: true}
   tables:
     cmd: sh ../../stages/run.sh published:tables
-    deps: [amazon-long/scores, amazon-small/data, paradetox/data, yelp-long/scores, yelp-quick/scores]
+    deps: [amazon-long/scores, amazon-small/data, paradetox/data, yelp-long/scores, yelp-quarter/scores, yelp-quick/scores]
     outs:
     - amazon-long/data: {cache: false, persist: true}
     - amazon-long/tables: {cache: false, persist: true}
@@ -85,6 +88,9 @@ stages:
     - yelp-long/data: {cache: false, persist: true}
     - yelp-long/tables: {cache: false, persist: true}
     - yelp-long/figures: {cache: false, persist: true}
+    - yelp-quarter/data: {cache: false, persist: true}
+    - yelp-quarter/tables: {cache: false, persist: true}
+    - yelp-quarter/figures: {cache: false, persist: true}
     - yelp-quick/data: {cache: false, persist: true}
     - yelp-quick/tables: {cache: false, persist: true}
     - yelp-quick/figures: {cache: false, persist: true}
