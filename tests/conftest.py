@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from functools import cache
 
 import pytest
@@ -12,7 +14,7 @@ from restyle.data.corpora.settings import DemoData, ParadetoxData, ReviewData
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session
-from support import classifier_settings, copy_project
+from support import ROOT, classifier_settings, copy_project, wait_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -49,6 +51,27 @@ def real(tmp_path_factory):
         return prepare(read_corpus(data, folder))
 
     return load
+
+
+@pytest.fixture(scope="session")
+def preloading_server(tmp_path_factory):
+    """The socket of a server like the one that the Snakefile starts."""
+    path = tmp_path_factory.mktemp("s") / "s"
+    environment = {**os.environ, "RESTYLE_PRELOADED": str(path), "OMP_NUM_THREADS": "1"}
+    command = [sys.executable, ROOT / "stages/preloaded.py", "--serve"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as server:
+        wait_for(path.exists)
+        yield str(path)
+        server.kill()  # A process that a test forked may hold the pipe open.
+
+
+@pytest.fixture(scope="module")
+def preloaded(request):
+    """Spare a file's stages their imports, which take longer than a brief stage. A fork cannot use a GPU."""
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux" and not torch.cuda.is_available():
+            patch.setenv("RESTYLE_PRELOADED", request.getfixturevalue("preloading_server"))
+        yield
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from itertools import permutations
 from pathlib import Path
 
@@ -140,6 +141,13 @@ def run(*command, cwd=None, status=0, **variables):
     result = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
     assert result.returncode == status, result.stdout[-3000:] + result.stderr[-6000:]
     return result
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
 
 
 def stages_run(result):

@@ -15,11 +15,12 @@ from restyle.core.params import read_yaml
 from restyle.pipeline.profiles import sync
 from support import ROOT, commit, copy_project, edit, make_brief, run, stages_run
 
-pytestmark = pytest.mark.grid
+pytestmark = [pytest.mark.grid, pytest.mark.usefixtures("preloaded")]
 TABLE = "reports/demo/results.csv"
 TRAIN, TRANSFER = "train@demo-demo-ar-s1", "transfer@demo-demo-ar-s1"
 GPUS = ["GPU-made-up-0", "GPU-made-up-1"]
 SNAKEMAKE = ("snakemake", "--cores", "2")
+OWN_PROCESSES = {"RESTYLE_PRELOADED": ""}
 
 
 def new_project(folder):
@@ -95,7 +96,7 @@ def test_each_stage_has_a_log_and_those_that_can_use_a_gpu_are_given_one(built):
 
 def test_two_clean_runs_give_the_same_table_and_after_either_tool_the_other_runs_nothing(built, tmp_path):
     second = new_project(tmp_path / "second")
-    assert TRAIN in stages_run(run("dvc", "repro", cwd=second))
+    assert TRAIN in stages_run(run("dvc", "repro", cwd=second, **OWN_PROCESSES))
     assert (second / TABLE).read_bytes() == (built / TABLE).read_bytes()
     assert outputs(second) == outputs(built)
     plan = run(*SNAKEMAKE, cwd=second)
@@ -139,7 +140,7 @@ def test_a_fresh_clone_pulls_the_table_and_trains_nothing(copy, tmp_path):
 def test_a_killed_run_ends_as_an_unbroken_one_and_other_parameters_never_resume_it(built, copy):
     def killed(*command, at, during):
         killer = Path(__file__).with_name("killer")
-        variables = {"PYTHONPATH": str(killer), "KILL_AT": str(at), "KILL_WHILE": during}
+        variables = {"PYTHONPATH": str(killer), "KILL_AT": str(at), "KILL_WHILE": during, **OWN_PROCESSES}
         result = run("python", killer / "reaper.py", *command, cwd=copy, status=128 + signal.SIGKILL, **variables)
         return result.stdout + result.stderr
 
@@ -172,7 +173,7 @@ def test_a_full_disk_is_named_and_spoils_no_earlier_output(built, copy, tmp_path
     change_ar(copy)
     fill = "cat /dev/zero >filler 2>/dev/null; truncate -s -32K filler"
     script = f"{mount} && cp -a . {disk} && cd {disk} && {{ {fill}; dvc repro; echo $?; rm filler; cp -a . ../after; }}"
-    result, after = run(*alone, script, cwd=copy), tmp_path / "after"
+    result, after = run(*alone, script, cwd=copy, **OWN_PROCESSES), tmp_path / "after"
     assert re.search(r"error: .*Cannot write data/\S+: No space left on device", result.stderr)
     assert "Traceback" not in result.stderr
     assert result.stdout.split()[-1] != "0"

@@ -8,7 +8,7 @@ import pytest
 
 from support import edit, make_brief, run, write_gyafc
 
-pytestmark = pytest.mark.grid
+pytestmark = [pytest.mark.grid, pytest.mark.usefixtures("preloaded")]
 
 
 def test_a_gyafc_folder_reaches_the_table_is_never_passed_on_and_is_watched(project, tmp_path):

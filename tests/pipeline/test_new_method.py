@@ -10,7 +10,7 @@ from restyle.data.corpus import load_pairs
 from support import ROOT, copy_project, edit, make_brief, run, stages_run
 from toy import MANNERS, TINY, german_rows, write_csv
 
-pytestmark = pytest.mark.grid
+pytestmark = [pytest.mark.grid, pytest.mark.usefixtures("preloaded")]
 
 
 @pytest.fixture(scope="module")

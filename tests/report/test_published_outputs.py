@@ -12,7 +12,11 @@ from restyle.pipeline.profiles import sync
 from restyle.report.published import md5
 from support import commit, copy_project, edit, make_brief, run, stages_run
 
-pytestmark = [pytest.mark.grid, pytest.mark.skipif("RESTYLE_MIRROR" not in os.environ, reason="set RESTYLE_MIRROR")]
+pytestmark = [
+    pytest.mark.grid,
+    pytest.mark.usefixtures("preloaded"),
+    pytest.mark.skipif("RESTYLE_MIRROR" not in os.environ, reason="set RESTYLE_MIRROR"),
+]
 CORPUS = "reports/published/paradetox"
 
 

@@ -23,6 +23,7 @@ def test_the_grid_refuses_it_until_a_model_is_named():
     assert validate(overlay(values, {"llm": {"model": "big"}})).group("llm") == "llm"
 
 
+@pytest.mark.usefixtures("preloaded")
 def test_its_stages_are_reproduced_from_the_cache_without_a_server(server, project):
     small = {"demo": {"data": {"sentences": 50, "held_out": 5}}}
     make_brief(project, {"demo": ["llm"]}, corpora=small, llm={"model": "big"})
