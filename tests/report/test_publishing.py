@@ -90,7 +90,8 @@ def test_published_data_alone_gives_the_tables_and_any_edit_is_noticed(root, fol
 
     headline = (folder / "tables/headline.md").read_text()
     assert (root / "README.md").read_text() == README.replace("old\n", f"\n{headline}\n")
-    assert f"{record['hardware']['cores']} core" in (corpus / "tables/run.md").read_text()
+    cores = record["hardware"]["cores"]
+    assert (", 1 core." if cores == 1 else f", {cores} cores") in (corpus / "tables/run.md").read_text()
     assert pd.read_csv(corpus.parent / "results.csv")["origin"].nunique() == 4
     texts = {file.name: file.read_text() for file in corpus.rglob("*.*")}
     assert not [name for name, text in texts.items() if "MADE UP" in text or 'made_up":' in text]
