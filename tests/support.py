@@ -145,9 +145,10 @@ def run(*command, cwd=None, status=0, **variables):
 
 def wait_for(condition):
     deadline = time.monotonic() + 120
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
+        time.sleep(0.05)
+    return found
 
 
 def stages_run(result):

@@ -8,7 +8,6 @@ import struct
 import subprocess
 import sys
 import termios
-import time
 from pathlib import Path
 
 import psutil
@@ -17,6 +16,7 @@ import pytest
 from restyle import RestyleError
 from restyle.api.model import Model
 from restyle.cli.transfer import transfer
+from support import wait_for
 
 LINES = [f"The secret soup at table {number} was awful." for number in range(7000)]
 
@@ -100,14 +100,6 @@ def test_a_terminal_is_shown_the_progress(monkeypatch):
         shown = os.read(ours, 10_000).decode()
     os.close(ours)
     assert "/7000" in shown
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 @pytest.mark.parametrize("kill", [signal.SIGTERM, signal.SIGKILL])
