@@ -16,10 +16,11 @@ def format_report(report: dict[str, Any]) -> str:
 
 def _blocks(report: dict[str, Any]) -> Iterator[str]:
     hardware, text = report["hardware"], report["text"]
+    cores = hardware["cores"]
     versions = ", ".join(f"{name} {version}" for name, version in hardware["versions"].items())
     yield for_markdown(
         f"{report['corpus']}, to {report['to']}, on {text['sentences']:,} sentences of {text['origin']}. "
-        f"{hardware['cpu']}, {hardware['cores']} cores, {hardware['gpu'] or 'no GPU measured'}; {versions}. "
+        f"{hardware['cpu']}, {cores} core{'s' * (cores != 1)}, {hardware['gpu'] or 'no GPU measured'}; {versions}. "
         "Figures are medians, with quartiles in brackets. A batch with + is the largest that was tried."
     )
     settings: dict[tuple[str, int], list[Record]] = {}
