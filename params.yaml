@@ -57,6 +57,11 @@ variants:
     autoencoder: {contrastive: true}
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
+  # A point of its learning curve.
+  latent-c-s-48k-steps:
+    method: latent
+    autoencoder: {contrastive: true, train: {steps: 48000, evaluate_every: 2000}}
+    classifier: {kind: siamese}
 
 # Ma and Li's models. A corpus's `nar` overrides these, and a variant's switches override both.
 nar:

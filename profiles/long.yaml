@@ -2,7 +2,7 @@
 extends: cpu
 grid:
   corpora:
-    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, edit, pretrained, pretrained-supervised, default-supervised]
+    yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, latent-c-s-48k-steps, edit, pretrained, pretrained-supervised, default-supervised]
     yelp-quarter: [ar]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
@@ -22,6 +22,10 @@ variants:
     autoencoder: {contrastive: true}
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
+  latent-c-s-48k-steps:
+    method: latent
+    autoencoder: {contrastive: true, train: {steps: 48000, evaluate_every: 2000}}
+    classifier: {kind: siamese}
 # Likewise as in params.yaml.
 corpora:
   yelp-long:

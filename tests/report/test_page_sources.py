@@ -27,6 +27,14 @@ def test_every_column_has_a_definition():
     assert set(FIGURES) <= set(TERMS)
 
 
+@pytest.mark.parametrize(("name", "steps"), [("ar-36k-steps", "36,000"), ("latent-c-s-8k-steps", "8,000")])
+def test_any_point_of_a_learning_curve_is_explained_as_its_variant_with_other_steps(findings, name, steps):
+    base, variant = name.rsplit("-", 2)[0], next(iter(findings.about.variants.values()))
+    about = findings.about.model_copy(update={"variants": {name: variant, base: variant}})
+    wanted = f"{explain_system(about, base, 'trained')} It was trained for {steps} steps"
+    assert explain_system(about, name, "trained").startswith(wanted)
+
+
 def test_no_person_is_credited_with_the_synthetic_corpus(findings):
     def explanations(about):
         terms = [explain_term(about, term) for term in (*FIGURES, "origin")]

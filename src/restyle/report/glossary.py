@@ -102,10 +102,12 @@ _VARIANTS = {
     "pretrained": "A pretrained language model, fine-tuned to write the whole sentence again.",
     "llm": "A large language model, prompted through a server.",
 }
+OTHER_STEPS = r"-(\d+)k-steps"
+"""How the name of a variant ends if it is a point of another's learning curve."""
 _ENDINGS = {
     "-rescored": "The model ar chooses among its lengths.",
     "-plain": "It learnt with the noise of the authors' code, in place of ours.",
-    "-36k-steps": "It was trained for 36,000 steps, to show what more steps are worth.",
+    OTHER_STEPS: r"It was trained for \1,000 steps, to show what steps are worth.",
     "-stop": "It stops editing once the decoded sentence has the style, which the paper does not do.",
     "-b0": "It writes only the source's length.",
 }
@@ -193,8 +195,8 @@ def explain_system(about: About, system: str, origin: str) -> str:
     if variant := about.variants.get(system):
         method = _METHODS.get(variant.method, f"the method {variant.method}")
         for end, meaning in _ENDINGS.items():
-            if system.endswith(end) and (base := system.removesuffix(end)) in _VARIANTS:
-                return f"{_VARIANTS[base]} {meaning}"
+            if (found := re.search(f"{end}$", system)) and (base := system[: found.start()]) in _VARIANTS:
+                return f"{_VARIANTS[base]} {found.expand(meaning)}"
         return _VARIANTS.get(system, f"A variant of {method}. Its settings are under variants in params.yaml.")
     other = "Another author's outputs, scored here." if origin == "released" else ""
     return crediting(about, _SYSTEMS.get(system, other))

@@ -14,7 +14,7 @@ from restyle.report.comparisons import mark
 from restyle.report.findings import Findings
 from restyle.report.glossary import crediting
 from restyle.report.quoted import other_test_note
-from restyle.report.results import SPREAD_NOTE, decimals, training_note, training_text_of, with_spread
+from restyle.report.results import SPREAD_NOTE, SPREADS, decimals, training_note, training_text_of, with_spread
 from restyle.text.escaping import for_latex, for_markdown, for_spreadsheet
 
 _ORIGINS = {
@@ -138,7 +138,7 @@ class Cells:
         row = self._scores[system, quoted]
         if pd.isna(row[column]):
             return None
-        spread, interval = row[f"{column}_sd"], {} if quoted else self._intervals.get((system, column), {})
+        spread, interval = row[SPREADS[column]], {} if quoted else self._intervals.get((system, column), {})
         spread = None if pd.isna(spread) else spread
         return Number(row[column], decimals(column), spread, interval.get("low"), interval.get("high"))
 

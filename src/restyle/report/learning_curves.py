@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from restyle.metrics.metric import LEADING
 from restyle.report.findings import Findings
+from restyle.report.glossary import OTHER_STEPS
 from restyle.report.results import figure_of
 from restyle.text.escaping import markdown_table
 
 _FIGURES = (*LEADING, "acc_outside", "bleu")
 """No judge of these learns from the corpus, so they can be compared across corpora."""
-_OTHER_STEPS = re.compile(r"-\d+k-steps$")
 
 
 class _Point(NamedTuple):
@@ -39,7 +39,7 @@ def learning_curves(corpora: Iterable[Findings]) -> dict[str, str]:
         for name, variant in about.variants.items():
             row = scores.loc[name]
             figures = [str(row["seeds"]), *(figure_of(row, column) for column in _FIGURES)]
-            curve = f"{about.profile}-{about.source}-{_OTHER_STEPS.sub('', name)}"
+            curve = f"{about.profile}-{about.source}-{re.sub(f'{OTHER_STEPS}$', '', name)}"
             curves[curve].append(_Point(sentences, variant.steps, tested, figures))
     return {name: _table(points) for name, points in curves.items() if len(points) > 1}
 

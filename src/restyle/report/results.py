@@ -78,7 +78,7 @@ def with_spread(mean: float, spread: float | None, places: int) -> str:
 
 def figure_of(row: Mapping[str, Any], column: str) -> str:
     """Write one score of a row, with its spread over seeds if it has one."""
-    return with_spread(row[column], row.get(f"{column}_sd"), decimals(column))
+    return with_spread(row[column], row.get(SPREADS[column]), decimals(column))
 
 
 def markdown(table: pd.DataFrame, corpus: str, columns: Sequence[str] = FIGURES) -> str:
