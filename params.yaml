@@ -303,7 +303,10 @@ corpora:
     nar: {}
     search: {}
     edit: {}
-    latent: {autoencoder: {}}
+    latent:
+      autoencoder: {}
+      editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
+      robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
     seq2seq: {}
     llm: {}
     redecode: {}

@@ -3,7 +3,7 @@ extends: cpu
 grid:
   corpora:
     yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, latent-c-s-48k-steps, edit, pretrained, pretrained-supervised, default-supervised]
-    yelp-quarter: [ar]
+    yelp-quarter: [ar, latent-c-s]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1, 2, 3]
   agreement: false
@@ -35,12 +35,13 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
-    latent:
+    latent: &yelp_latent
       editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
       robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
   yelp-quarter:
     data: {source: yelp-small, train_step: 4, released: [Ma and Li]}
     outside: *outside
+    latent: *yelp_latent
   amazon-long:
     data: {source: amazon-small}
     outside: *outside
