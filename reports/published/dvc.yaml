@@ -10,26 +10,37 @@ stages:
       amazon-long-latent-c-s-s1: {corpus: amazon-long, model: latent-c-s-s1}
       yelp-long-ar-s1: {corpus: yelp-long, model: ar-s1}
       yelp-long-ar-s2: {corpus: yelp-long, model: ar-s2}
+      yelp-long-ar-s3: {corpus: yelp-long, model: ar-s3}
       yelp-long-nar-s1: {corpus: yelp-long, model: nar-s1}
       yelp-long-nar-s2: {corpus: yelp-long, model: nar-s2}
+      yelp-long-nar-s3: {corpus: yelp-long, model: nar-s3}
       yelp-long-nar-kd-s1: {corpus: yelp-long, model: nar-kd-s1}
       yelp-long-nar-kd-s2: {corpus: yelp-long, model: nar-kd-s2}
+      yelp-long-nar-kd-s3: {corpus: yelp-long, model: nar-kd-s3}
       yelp-long-nar-cl-s1: {corpus: yelp-long, model: nar-cl-s1}
       yelp-long-nar-cl-s2: {corpus: yelp-long, model: nar-cl-s2}
+      yelp-long-nar-cl-s3: {corpus: yelp-long, model: nar-cl-s3}
       yelp-long-nar-id-s1: {corpus: yelp-long, model: nar-id-s1}
       yelp-long-nar-id-s2: {corpus: yelp-long, model: nar-id-s2}
+      yelp-long-nar-id-s3: {corpus: yelp-long, model: nar-id-s3}
       yelp-long-nar-kd-cl-s1: {corpus: yelp-long, model: nar-kd-cl-s1}
       yelp-long-nar-kd-cl-s2: {corpus: yelp-long, model: nar-kd-cl-s2}
+      yelp-long-nar-kd-cl-s3: {corpus: yelp-long, model: nar-kd-cl-s3}
       yelp-long-nar-kd-id-s1: {corpus: yelp-long, model: nar-kd-id-s1}
       yelp-long-nar-kd-id-s2: {corpus: yelp-long, model: nar-kd-id-s2}
+      yelp-long-nar-kd-id-s3: {corpus: yelp-long, model: nar-kd-id-s3}
       yelp-long-nar-cl-id-s1: {corpus: yelp-long, model: nar-cl-id-s1}
       yelp-long-nar-cl-id-s2: {corpus: yelp-long, model: nar-cl-id-s2}
+      yelp-long-nar-cl-id-s3: {corpus: yelp-long, model: nar-cl-id-s3}
       yelp-long-nar-kd-cl-id-s1: {corpus: yelp-long, model: nar-kd-cl-id-s1}
       yelp-long-nar-kd-cl-id-s2: {corpus: yelp-long, model: nar-kd-cl-id-s2}
+      yelp-long-nar-kd-cl-id-s3: {corpus: yelp-long, model: nar-kd-cl-id-s3}
       yelp-long-nar-rescored-s1: {corpus: yelp-long, model: nar-rescored-s1}
       yelp-long-nar-rescored-s2: {corpus: yelp-long, model: nar-rescored-s2}
+      yelp-long-nar-rescored-s3: {corpus: yelp-long, model: nar-rescored-s3}
       yelp-long-nar-kd-cl-rescored-s1: {corpus: yelp-long, model: nar-kd-cl-rescored-s1}
       yelp-long-nar-kd-cl-rescored-s2: {corpus: yelp-long, model: nar-kd-cl-rescored-s2}
+      yelp-long-nar-kd-cl-rescored-s3: {corpus: yelp-long, model: nar-kd-cl-rescored-s3}
       yelp-long-ar-plain-s1: {corpus: yelp-long, model: ar-plain-s1}
       yelp-long-ar-36k-steps-s1: {corpus: yelp-long, model: ar-36k-steps-s1}
       yelp-long-latent-s1: {corpus: yelp-long, model: latent-s1}
