@@ -64,6 +64,7 @@ stages:
       yelp-long-default-supervised-s1: {corpus: yelp-long, model: default-supervised-s1}
       yelp-long-latent-c-s-48k-steps-s1: {corpus: yelp-long, model: latent-c-s-48k-steps-s1}
       yelp-quarter-ar-s1: {corpus: yelp-quarter, model: ar-s1}
+      yelp-quarter-latent-c-s-s1: {corpus: yelp-quarter, model: latent-c-s-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}
       yelp-quick-latent-s1: {corpus: yelp-quick, model: latent-s1}
       yelp-quick-edit-s1: {corpus: yelp-quick, model: edit-s1}
