@@ -14,7 +14,7 @@ from restyle.data.corpora.settings import DemoData, ParadetoxData, ReviewData
 from restyle.nn.classifier import train_classifier
 from restyle.nn.devices import CPU
 from restyle.nn.loop import Session
-from support import ROOT, classifier_settings, copy_project, wait_for
+from support import ROOT, classifier_settings, copy_project, run, wait_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -35,6 +35,12 @@ def demo():
 def classifier(demo):
     settings = classifier_settings(train={"steps": 200, "learning_rate": 0.01})
     return train_classifier(demo.corpus, settings, Session(CPU))[0]
+
+
+@pytest.fixture(scope="session")
+def downloaded():
+    """Prepare the default model, so that a test's own commands do not announce its download."""
+    run("restyle", "download")
 
 
 @pytest.fixture(scope="session")

@@ -35,12 +35,6 @@ def folder(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.fixture(scope="module")
-def downloaded():
-    """The examples show a run after the first, which also announces its download."""
-    run("restyle", "download")
-
-
 @on_pages([page for page in MANUAL if blocks(page, "console")])
 def test_a_console_block_shows_what_its_commands_print(page, folder, downloaded):
     """A page's commands run in one shell. `$ cat FILE` introduces a file of the reader's, and `...` is any text."""

@@ -20,8 +20,7 @@ COMPLAINTS = [case.text for case in typed_cases() if case.to == "positive" and c
 
 
 @pytest.fixture(scope="module")
-def model():
-    run("restyle", "download")
+def model(downloaded):
     return restyle.load()
 
 
