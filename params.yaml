@@ -287,10 +287,7 @@ corpora:
     nar: {}
     search: {}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
-    latent:
-      autoencoder: {}
-      editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
-      robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
+    latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
     redecode: {}
@@ -303,10 +300,7 @@ corpora:
     nar: {}
     search: {}
     edit: {}
-    latent:
-      autoencoder: {}
-      editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
-      robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
+    latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
     redecode: {}
@@ -353,7 +347,7 @@ corpora:
     search:
       evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
-    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    edit: {lessons: {agreement: 0.0}, selection: {accuracy: 80}}
     latent: {autoencoder: {}, selection: {accuracy: 80}}
     seq2seq: {}
     llm: {}

@@ -35,20 +35,16 @@ corpora:
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     edit: {tags: 500, network: {width: 64, hidden: 64, heads: 2, layers: 1}}
-    latent: &yelp_latent
-      editing: {rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
-      robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
   yelp-quarter:
     data: {source: yelp-small, train_step: 4, released: [Ma and Li]}
     outside: *outside
-    latent: *yelp_latent
   amazon-long:
     data: {source: amazon-small}
     outside: *outside
     search:
       evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
-    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    edit: {lessons: {agreement: 0.0}, selection: {accuracy: 80}}
     latent: {selection: {accuracy: 80}}
 nar:
   noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
@@ -65,4 +61,5 @@ latent:
     noise: 0.0
     train: {steps: 16000, evaluate_every: 1000}
   classifier: {noise: 0.0}
-  editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.15, 0.2], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32]}
+  editing: {optimizer: adam, stop: never, rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]}
+  robustness: {steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
