@@ -1,9 +1,9 @@
 """Training, merging and running an adapter, on a tiny T5."""
 
+import copy
 import shutil
 import sys
 from itertools import product
-from statistics import fmean
 
 import pytest
 import torch
@@ -16,8 +16,9 @@ from restyle.bench.systems import GENERATORS, conversion, open_system
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import create_model_folder
 from restyle.data.corpus import CorpusInfo
+from restyle.methods.adapter.decoder import Decoder, Graphs, Prefix
 from restyle.methods.adapter.engine import AdapterEngine
-from restyle.methods.adapter.merging import merge
+from restyle.methods.adapter.merging import MergedWeights, merge
 from restyle.methods.adapter.model import KIND, Description
 from restyle.methods.adapter.network import AdaptedLinear, AdaptedNetwork, Adapter
 from restyle.methods.adapter.preparing import NETWORK, prepared
@@ -81,19 +82,55 @@ def test_it_learns_to_label_to_rewrite_and_to_check(base, trained):
     assert right > 0.9 > 0.1 > wrong
 
 
-@pytest.mark.parametrize(("rounded", "tolerance"), [(False, 1e-4), (True, 0.02)])
-def test_the_merged_network_gives_the_probabilities_of_the_trained_one(base, trained, tmp_path, rounded, tolerance):
-    tokens, errors = Tokens(base[1]), []
+def to_levels(rows, levels):
+    scale = levels / rows.abs().amax(-1, keepdim=True)
+    return (rows * scale).round() / scale
+
+
+@torch.no_grad()
+def rounded_in_torch(network, base):
+    """Return a copy that rounds its weights and inputs as the graphs do."""
+    t5, weights = copy.deepcopy(network.t5), MergedWeights(base, network.matrices())
+    for name, module in t5.named_modules():
+        if isinstance(module, AdaptedLinear):
+            module.weight, module.adapter = to_levels(torch.tensor(weights[name]), 64), None
+            module.register_forward_pre_hook(lambda _, inputs: to_levels(*inputs, 127))
+    t5.shared.weight.copy_(to_levels(t5.shared.weight, 127))
+    return t5
+
+
+def label_scores(t5, tokens, prompts):
+    start, words = torch.zeros(1, 1, dtype=torch.long), [tokens.ids(need)[0] for need in Need]
+    logits = torch.stack([t5(torch.tensor([prompt]), decoder_input_ids=start).logits[0, 0] for prompt in prompts])
+    return logits.log_softmax(1)[:, words]
+
+
+@pytest.mark.parametrize("rounded", [False, True])
+def test_the_merged_network_gives_the_probabilities_of_the_trained_one(base, trained, tmp_path, rounded):
+    network, tokens = trained[0], Tokens(base[1])
     texts = list(map(" ".join, product(["tea", "The bad here", "Quite another film", "no", "was good."], repeat=3)))
+    prompts = [tokens.ids(rewrite_prompt(text, "positive")) for text in texts]
     (tmp_path / NETWORK).mkdir()
-    merge(base[1], trained[0].matrices(), tmp_path / NETWORK, rounded=rounded)
-    labels = (label for batch in AdapterEngine(tmp_path, None).read(texts, "positive") for label in batch.labels)
-    for text, found in zip(texts, labels, strict=True):
-        prompt = torch.tensor([tokens.ids(rewrite_prompt(text, "positive"))])
-        logits = trained[0].t5(prompt, decoder_input_ids=torch.zeros(1, 1, dtype=torch.long)).logits
-        expected = logits[0, 0, [tokens.ids(need)[0] for need in Need]].softmax(0)[1:]
-        errors.append((torch.tensor(found) - expected).abs().max().item())
-    assert fmean(errors) < tolerance
+    merge(base[1], network.matrices(), tmp_path / NETWORK, rounded=rounded)
+    found = [label for batch in AdapterEngine(tmp_path, None).read(texts, "positive") for label in batch.labels]
+    expected, rough = (
+        label_scores(t5, tokens, prompts).softmax(1)[:, 1:] for t5 in (network.t5, rounded_in_torch(network, base[1]))
+    )
+    errors, of_rounding = ((own - expected).abs().amax(1) for own in (torch.tensor(found), rough))
+    # The mean is that of a few texts between two labels, and so changes with the processor that trained the network.
+    assert errors.mean() < (2 * of_rounding.mean() if rounded else 1e-4)
+    assert errors.median() < 0.004
+
+
+def test_in_8_bits_the_graphs_differ_from_the_trained_network_by_their_rounding_alone(base, trained, tmp_path):
+    # The prompts are short, since one value that lands on the other side of a rounding step moves all that follow it.
+    tokens, prompts = Tokens(base[1]), list(product(range(3, 100, 12), repeat=2))
+    merge(base[1], trained[0].matrices(), tmp_path)
+    decoder = Decoder(Graphs(tmp_path), prompts, [tokens.ids(need)[0] for need in Need])
+    decoder.read(starts := list(map(Prefix, range(len(prompts)))))
+    found = torch.stack([torch.tensor(decoder.predictions[start].word_scores) for start in starts])
+    expected = label_scores(rounded_in_torch(trained[0], base[1]), tokens, prompts)
+    assert (found - expected).abs().amax(1).median() < 1e-4
 
 
 def test_the_benchmarks_generators_write_the_same_in_both_engines(trained, tmp_path):
