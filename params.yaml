@@ -365,6 +365,26 @@ corpora:
     seq2seq: {lowercase: true}  # Only its neutral side has capitals.
     llm: {}
     redecode: {}
+  paradetox-long:  # paradetox's text, likewise
+    data: {source: paradetox, held_out: 1000, seed: 0}
+    outside:
+      model: unitary/toxic-bert
+      revision: 4d6c22e74ba2fdd26bc4f7238f50766b045a0d94
+      labels: {toxic: toxic, neutral: null}
+    nar: {}
+    search:
+      evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
+      weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
+    edit:
+      lessons: {agreement: 0.0}
+      choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}
+      vocabulary: {min_count: 2}
+      unknown_limit: 1.0
+      train: {steps: 1200, evaluate_every: 600}
+    latent: {autoencoder: {}}
+    seq2seq: {lowercase: true}
+    llm: {}
+    redecode: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null

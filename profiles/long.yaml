@@ -5,6 +5,7 @@ grid:
     yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, latent-c-s-48k-steps, edit, pretrained, pretrained-supervised, default-supervised]
     yelp-quarter: [ar, latent-c-s]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
+    paradetox-long: [ar, nar, nar-kd-cl, edit]
   seeds: [1, 2, 3]
   agreement: false
 variants:
@@ -46,6 +47,22 @@ corpora:
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
     edit: {lessons: {agreement: 0.0}, selection: {accuracy: 80}}
     latent: {selection: {accuracy: 80}}
+  paradetox-long:
+    data: {source: paradetox, held_out: 1000, seed: 0}
+    outside:
+      model: unitary/toxic-bert
+      revision: 4d6c22e74ba2fdd26bc4f7238f50766b045a0d94
+      labels: {toxic: toxic, neutral: null}
+    search:
+      evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
+      weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
+    edit:
+      lessons: {agreement: 0.0}
+      choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}
+      vocabulary: {min_count: 2}
+      unknown_limit: 1.0
+      train: {steps: 1200, evaluate_every: 600}
+    seq2seq: {lowercase: true}
 nar:
   noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03}
   decoding: {length_cost: 0.0}

@@ -66,6 +66,7 @@ def _losses(network: Any, places: dict[Tokens, int], rows: list[Tokens]) -> list
 FLUENCY_MARGIN = 0.75
 """Nats a token by which an output may be less likely than its source, and still count as fluent."""
 _MAX_TOKENS = 512
+_NO_LABEL = -1
 _CODE = code_digest(Path(__file__))
 
 Floats = NDArray[np.float32]
@@ -110,18 +111,26 @@ class OutsideJudge(_Judge):
     def __init__(self, model: OutsideClassifier, device: torch.device) -> None:
         super().__init__(model, device)
         known = {label: int(index) for index, label in read_json(locate(model) / "config.json")["id2label"].items()}
-        if not set(model.labels.values()) <= set(known):
+        if not set(model.labels.values()) <= {*known, None}:
             raise RestyleError(
                 f"{model.model} has the labels {', '.join(known)}. Use those in the corpus's outside.labels."
             )
-        self._classes = {style: known[label] for style, label in model.labels.items()}
+        self._classes = {style: _NO_LABEL if label is None else known[label] for style, label in model.labels.items()}
 
     def hits(self, texts: Sequence[str], styles: Sequence[str]) -> NDArray[np.bool_]:
         """Return whether each text is put in its wanted style. An empty text has no style."""
         if missing := set(styles) - set(self._classes):
             raise RestyleError(f"The corpus's outside.labels has no label for the style '{min(missing)}'. Add one.")
         wanted = np.array([self._classes[style] for style in styles])
-        return np.asarray((self._rows(texts, self._logits).argmax(1) == wanted) & _filled(texts))
+        return np.asarray((self._classify(texts) == wanted) & _filled(texts))
+
+    def _classify(self, texts: Sequence[str]) -> NDArray[np.intp]:
+        logits = self._rows(texts, self._logits)
+        if _NO_LABEL not in self._classes.values():
+            return np.asarray(logits.argmax(1))
+        # Each label is then a yes or no of its own, whose logit is 0 at even odds.
+        classes = np.unique(list(self._classes.values()))
+        return np.asarray(classes[np.where(classes == _NO_LABEL, 0, logits[:, classes]).argmax(1)])
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:

@@ -42,8 +42,8 @@ class VectorSettings(Schema):
 
 
 class OutsideClassifier(PretrainedModel):
-    labels: dict[str, str]
-    """The model's label for each of the corpus's styles."""
+    labels: dict[str, str | None]
+    """The model's label for each style. None is the style of a text that has none of the other styles' labels."""
 
 
 class PretrainedSettings(Schema):
