@@ -8,6 +8,10 @@ stages:
   score:
     foreach:
       amazon-long-latent-c-s-s1: {corpus: amazon-long, model: latent-c-s-s1}
+      amazon-long-latent-s1: {corpus: amazon-long, model: latent-s1}
+      amazon-long-latent-c-s1: {corpus: amazon-long, model: latent-c-s1}
+      amazon-long-latent-s-s1: {corpus: amazon-long, model: latent-s-s1}
+      amazon-long-edit-s1: {corpus: amazon-long, model: edit-s1}
       yelp-long-ar-s1: {corpus: yelp-long, model: ar-s1}
       yelp-long-ar-s2: {corpus: yelp-long, model: ar-s2}
       yelp-long-ar-s3: {corpus: yelp-long, model: ar-s3}

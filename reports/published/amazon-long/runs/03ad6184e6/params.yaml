@@ -4,7 +4,7 @@ profile: long
 # What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
 grid:
   corpora:
-    amazon-long: [latent-c-s]
+    amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
   seeds: [1]
   needs_gpu: false  # true stops where `runtime.device: auto` would fall back to the CPU
   agreement: false # whether to check the columns against people's ratings, where the grid has a corpus for that
@@ -17,7 +17,7 @@ runtime:
 
 # A variant is its method's section with a few switches. One that learns from pairs can name its `teacher`.
 variants:
-  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 92}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
+  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 94}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
   nar-cl: {method: nar, contrastive: true}
@@ -26,47 +26,27 @@ variants:
   nar-kd-id: {method: nar, distillation: true, iterative: true}
   nar-cl-id: {method: nar, contrastive: true, iterative: true, style_weight: 0.1}
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
-  # The same weights, decoded as in the paper, which has no length cost, and with one length.
-  nar-nocost: {method: redecode, weights: nar, length_cost: 0.0}
-  nar-kd-nocost: {method: redecode, weights: nar-kd, length_cost: 0.0}
-  nar-cl-nocost: {method: redecode, weights: nar-cl, length_cost: 0.0}
-  nar-id-nocost: {method: redecode, weights: nar-id, length_cost: 0.0}
-  nar-kd-cl-nocost: {method: redecode, weights: nar-kd-cl, length_cost: 0.0}
-  nar-kd-id-nocost: {method: redecode, weights: nar-kd-id, length_cost: 0.0}
-  nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
-  nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
+  # The same weights, decoded with only the source's length.
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
-  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code or with 8,000 words.
+  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
-  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
-  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
+  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  # A point of the learning curve.
+  ar-36k-steps: {method: nar, autoregressive: true, selection: {accuracy: 94}, train: {steps: 36000, evaluate_every: 1000}}
   edit-search: {method: search}
   edit: {method: edit}
-  pretrained:
-    method: seq2seq
-    teacher: edit
-    corpora:
-      yelp-small:
-        base: {frozen: 0.0}
-        critic: {base: {frozen: 0.0}, train: {steps: 500, batch_size: 32, learning_rate: 0.00006, warmup_steps: 30}}
-        pairs: {sentences: 6000, refilled: 0}
-        train: {steps: 200, batch_size: 32, learning_rate: 0.0001, warmup_steps: 30}
-        back_translation: 1500
-        decoding: {likelihood: 1.0, enough: 0.9, widest: 16}
+  pretrained: {method: seq2seq, teacher: edit}
   pretrained-supervised:
     method: seq2seq
+    from_default: true
     pairs: {people: [cebab, kaushik], refilled: 0}
     corpora:
-      yelp-small:
-        critic: {base: {frozen: 0.0}, train: {steps: 500, batch_size: 32, learning_rate: 0.00006, warmup_steps: 30}}
-        pairs: {people_pairs: 7000}
-        train: {steps: 300, warmup_steps: 30}
-        decoding: {likelihood: 1.0, enough: 0.9, widest: 16}
-      amazon-small: {critic: {from_people: true, train: {steps: 300}}, train: {steps: 120, warmup_steps: 15}}
-      paradetox: {pairs: {people: [corpus]}, critic: {train: {steps: 80, warmup_steps: 15}}, train: {steps: 120, warmup_steps: 15}}
+      amazon-small: {critic: {from_people: true, train: {steps: 300}}}
+      paradetox: {pairs: {people: [corpus]}, critic: {train: {steps: 1}}}  # Its own pairs are not filtered.
+  default-supervised: {method: seq2seq, from_default: true, pairs: {refilled: 0}}
+  compact: {method: seq2seq, teacher: edit, base: {model: google/flan-t5-base, revision: 7bcac572ce56db69c1ea7c8af255c5d7c9672fc2}}
   llm: {method: llm}
-  compact: {method: compact, teacher: edit}
   latent: {method: latent}
   latent-c: {method: latent, autoencoder: {contrastive: true}}
   latent-s: {method: latent, classifier: {kind: siamese}}
@@ -77,27 +57,11 @@ variants:
     autoencoder: {contrastive: true}
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
-  # The first four with the paper's dropout and editing rule, and none of the additions in docs/latent.md.
-  latent-paper:
+  # A point of its learning curve.
+  latent-c-s-48k-steps:
     method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-s-paper:
-    method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-s-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
+    autoencoder: {contrastive: true, train: {steps: 48000, evaluate_every: 2000}}
+    classifier: {kind: siamese}
 
 # Ma and Li's models. A corpus's `nar` overrides these, and a variant's switches override both.
 nar:
@@ -107,7 +71,7 @@ nar:
   iterative: false
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, heads: 4, layers: 2, tie_output: true}
-  noise: {blank: 0.0, swap: 0.15, drop: 0.15, insert: 0.2, shuffle_window: 1}
+  noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03, shuffle_window: 1}
   decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
   reconstruction_steps: 3000
   style_weight: 0.1
@@ -145,18 +109,23 @@ edit:
   train: {steps: 6000, batch_size: 64, learning_rate: 0.003, warmup_steps: 100, decay: linear, beta2: 0.98, clip_norm: 5.0, evaluate_every: 6000}
   selection: {accuracy: 92, sentences: 2000}
 
-# The variant `pretrained`. docs/pretrained.md explains it. A `model` of null is a tiny untrained network.
+# The variant `pretrained`. docs/pretrained.md explains it. A critic's `model` of null is a tiny untrained network.
 seq2seq:
-  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177, frozen: 0.5}
+  base: {model: google/flan-t5-large, revision: 0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a}
+  from_default: false
   lowercase: auto
   critic:
     base: {model: distilbert/distilroberta-base, revision: fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b, frozen: 0.5}
     train: {steps: 600, batch_size: 16, learning_rate: 0.00015, warmup_steps: 45, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 600}
   pairs: {sentences: 5000, style: 0.8, fluency: 0.5, overlap: 0.4, refilled: 6000}
-  epochs: 3.0
-  train: {steps: 1200, batch_size: 16, learning_rate: 0.0002, warmup_steps: 75, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 600}
-  back_translation: 0
-  decoding: {beam: 5, likelihood: 2.0, strength: 0.95, enough: 0.8, rounds: 2}
+  epochs: 2.0
+  train: {steps: 360, batch_size: 16, learning_rate: 0.001, warmup_steps: 20, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 180}
+  decoding:
+    beam: 4
+    offers: 4
+    enough: 0.8
+    min_confidence: 0.5
+    calibration: {weights: {bias: 0.8, doubt: -1.8, turned: 0.5, added: 0.9}}  # near the default model's
 
 # The variant `llm`: a large language model. docs/llm.md explains it. Its server and key come from the environment.
 llm:
@@ -165,15 +134,6 @@ llm:
   examples: []  # each as {source: ..., target: ..., to: STYLE}
   temperature: 0.0
   reply_tokens: 256
-
-# A pretrained network cut down to under 50 MB, as the default bundled model is. docs/compact.md explains it.
-compact:
-  base: {model: facebook/bart-base, revision: aadd2ab0ae0c8268c7c9693540e9904811f36177}
-  size: {decoder_layers: [0, 1, 5], vocabulary: 18000, levels: 4.2}
-  frozen_layers: 2
-  epochs: 3.0
-  train: {steps: 1500, batch_size: 32, learning_rate: 0.00012, warmup_steps: 30, decay: linear, beta2: 0.98, clip_norm: 1.0, evaluate_every: 250}
-  decoding: {beam: 3, min_confidence: 0.1}
 
 # Fan et al.'s models. docs/latent.md explains them. Variants with the same `autoencoder` switches share one.
 latent:
@@ -210,11 +170,11 @@ latent:
     stop: never   # latent, output or never
     confidence: 0.9
     other_confidences: [0.87, 0.93, 0.96]
-    rates: [0.05, 0.1, 0.15, 0.2]
-    steps: [2, 4, 6, 8, 11, 14, 18, 24, 32]
+    rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4]
+    steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]
     fgim: {weights: [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], steps: 5, decay: 0.9}
   selection: {accuracy: 90, sentences: 1000}
-  robustness: {rate: 0.05, steps: [2, 4, 6, 8, 10, 13, 16, 20, 26]}
+  robustness: {rate: 0.05, steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
 
 # Three classifiers that never swap roles: the guide gives gradients, the selector chooses on dev, the judge scores.
 guide:
@@ -278,7 +238,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp:
     data: {source: yelp}
@@ -292,7 +251,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp-small:
     data: {source: yelp-small}
@@ -306,7 +264,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp-quick:
     data: {source: yelp-small, test_step: 2, released: [Ma and Li, Fan et al., Lai et al.]}
@@ -320,7 +277,6 @@ corpora:
     latent: {autoencoder: {train: {steps: 2500}}, selection: {sentences: 400}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   yelp-long:  # yelp-small's text, under a name of its own for the published results of the profile `long`
     data: {source: yelp-small}
@@ -334,23 +290,19 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
-  amazon-long:  # amazon-small's text, likewise
-    data: {source: amazon-small}
+  yelp-quarter:  # a quarter of yelp-long's text, for the learning curve
+    data: {source: yelp-small, train_step: 4, released: [Ma and Li]}
     outside:
       model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
       revision: 714eb0fa89d2f80546fda750413ed43d93601a13
       labels: {negative: NEGATIVE, positive: POSITIVE}
     nar: {}
-    search:
-      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
-      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
-    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
-    latent: {autoencoder: {}, selection: {accuracy: 80}}
+    search: {}
+    edit: {}
+    latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   amazon:
     data: {source: amazon}
@@ -366,7 +318,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
   amazon-small:
     data: {source: amazon-small}
@@ -385,7 +336,21 @@ corpora:
       selection: {accuracy: 80}
     seq2seq: {}
     llm: {}
-    compact: {}
+    redecode: {}
+  amazon-long:  # amazon-small's text, likewise
+    data: {source: amazon-small}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search:
+      evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
+      weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
+    edit: {lessons: {agreement: 0.0}, selection: {accuracy: 80}}
+    latent: {autoencoder: {}, selection: {accuracy: 80}}
+    seq2seq: {}
+    llm: {}
     redecode: {}
   paradetox:
     data: {source: paradetox, held_out: 1000, seed: 0}
@@ -399,7 +364,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {lowercase: true}  # Only its neutral side has capitals.
     llm: {}
-    compact: {}
     redecode: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
@@ -410,7 +374,6 @@ corpora:
     latent: {autoencoder: {}}
     seq2seq: {}
     llm: {}
-    compact: {}
     redecode: {}
 
 # Written by `restyle sync` from the grid. Do not edit.
@@ -422,24 +385,34 @@ jobs:
   nar: {}
   distill: {}
   nar_kd: {}
-  search: {}
-  edit: {}
+  search:
+    long-amazon-long-edit-search-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: edit-search, seed: 1}
+  edit:
+    long-amazon-long-edit-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: edit, seed: 1}
   retrieval:
     long-amazon-long: {corpus: amazon-long, dir: data/long/amazon-long}
-  autoencoder: {}
+  autoencoder:
+    long-amazon-long-latent-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent, seed: 1}
   autoencoder_cl:
     long-amazon-long-latent-c-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent-c, seed: 1}
   latent:
+    long-amazon-long-latent-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent, seed: 1, owner: latent}
+    long-amazon-long-latent-c-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent-c, seed: 1, owner: latent-c}
+    long-amazon-long-latent-s-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent-s, seed: 1, owner: latent}
     long-amazon-long-latent-c-s-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent-c-s, seed: 1, owner: latent-c}
   sweep_latent:
-    long-amazon-long: {corpus: amazon-long, dir: data/long/amazon-long, variants: latent-c-s}
+    long-amazon-long: {corpus: amazon-long, dir: data/long/amazon-long, variants: latent latent-c latent-s latent-c-s}
   seq2seq: {}
+  take_default: {}
   llm: {}
-  train_compact: {}
   redecode: {}
   rescore: {}
   transfer:
+    long-amazon-long-latent-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent, seed: 1}
+    long-amazon-long-latent-c-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent-c, seed: 1}
+    long-amazon-long-latent-s-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent-s, seed: 1}
     long-amazon-long-latent-c-s-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: latent-c-s, seed: 1}
+    long-amazon-long-edit-s1: {corpus: amazon-long, dir: data/long/amazon-long, variant: edit, seed: 1}
   agreement: {}
   tabulate:
     long: {corpora: amazon-long}
