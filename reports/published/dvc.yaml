@@ -12,6 +12,10 @@ stages:
       amazon-long-latent-c-s1: {corpus: amazon-long, model: latent-c-s1}
       amazon-long-latent-s-s1: {corpus: amazon-long, model: latent-s-s1}
       amazon-long-edit-s1: {corpus: amazon-long, model: edit-s1}
+      paradetox-long-ar-s1: {corpus: paradetox-long, model: ar-s1}
+      paradetox-long-nar-s1: {corpus: paradetox-long, model: nar-s1}
+      paradetox-long-nar-kd-cl-s1: {corpus: paradetox-long, model: nar-kd-cl-s1}
+      paradetox-long-edit-s1: {corpus: paradetox-long, model: edit-s1}
       yelp-long-ar-s1: {corpus: yelp-long, model: ar-s1}
       yelp-long-ar-s2: {corpus: yelp-long, model: ar-s2}
       yelp-long-ar-s3: {corpus: yelp-long, model: ar-s3}
@@ -81,6 +85,7 @@ stages:
   score_baselines:
     foreach:
       amazon-long: {corpus: amazon-long}
+      paradetox-long: {corpus: paradetox-long}
       yelp-long: {corpus: yelp-long}
       yelp-quarter: {corpus: yelp-quarter}
       yelp-quick: {corpus: yelp-quick}
@@ -93,6 +98,7 @@ stages:
   judge:
     foreach:
       amazon-long: {corpus: amazon-long}
+      paradetox-long: {corpus: paradetox-long}
       yelp-long: {corpus: yelp-long}
       yelp-quarter: {corpus: yelp-quarter}
       yelp-quick: {corpus: yelp-quick}
@@ -104,7 +110,7 @@ stages:
       - ${item.corpus}/scores/judged.json.gz: {cache: false, persist: true}
   tables:
     cmd: sh ../../stages/run.sh published:tables
-    deps: [amazon-long/scores, amazon-small/data, paradetox/data, yelp-long/scores, yelp-quarter/scores, yelp-quick/scores]
+    deps: [amazon-long/scores, amazon-small/data, paradetox/data, paradetox-long/scores, yelp-long/scores, yelp-quarter/scores, yelp-quick/scores]
     outs:
     - amazon-long/data: {cache: false, persist: true}
     - amazon-long/tables: {cache: false, persist: true}
@@ -113,6 +119,9 @@ stages:
     - amazon-small/figures: {cache: false, persist: true}
     - paradetox/tables: {cache: false, persist: true}
     - paradetox/figures: {cache: false, persist: true}
+    - paradetox-long/data: {cache: false, persist: true}
+    - paradetox-long/tables: {cache: false, persist: true}
+    - paradetox-long/figures: {cache: false, persist: true}
     - yelp-long/data: {cache: false, persist: true}
     - yelp-long/tables: {cache: false, persist: true}
     - yelp-long/figures: {cache: false, persist: true}
