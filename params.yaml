@@ -371,7 +371,7 @@ corpora:
       model: unitary/toxic-bert
       revision: 4d6c22e74ba2fdd26bc4f7238f50766b045a0d94
       labels: {toxic: toxic, neutral: null}
-    nar: {}
+    nar: {noise: {drop: 0.0, insert: 0.0}}
     search:
       evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
       weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}

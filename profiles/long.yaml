@@ -5,7 +5,7 @@ grid:
     yelp-long: [ar, nar, nar-kd, nar-cl, nar-id, nar-kd-cl, nar-kd-id, nar-cl-id, nar-kd-cl-id, nar-rescored, nar-kd-cl-rescored, ar-plain, ar-36k-steps, latent, latent-c, latent-s, latent-c-s, latent-c-s-stop, latent-c-s-48k-steps, edit, pretrained, pretrained-supervised, default-supervised]
     yelp-quarter: [ar, latent-c-s]
     amazon-long: [latent, latent-c, latent-s, latent-c-s, edit]
-    paradetox-long: [ar, nar, nar-kd-cl, edit]
+    paradetox-long: [ar, nar, nar-kd-cl, nar-rescored, nar-kd-cl-rescored, edit]
   seeds: [1, 2, 3]
   agreement: false
 variants:
@@ -53,6 +53,7 @@ corpora:
       model: unitary/toxic-bert
       revision: 4d6c22e74ba2fdd26bc4f7238f50766b045a0d94
       labels: {toxic: toxic, neutral: null}
+    nar: {noise: {drop: 0.0, insert: 0.0}}
     search:
       evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
       weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
