@@ -110,15 +110,11 @@ stages:
       - ${item.corpus}/scores/judged.json.gz: {cache: false, persist: true}
   tables:
     cmd: sh ../../stages/run.sh published:tables
-    deps: [amazon-long/scores, amazon-small/data, paradetox/data, paradetox-long/scores, yelp-long/scores, yelp-quarter/scores, yelp-quick/scores]
+    deps: [amazon-long/scores, paradetox-long/scores, yelp-long/scores, yelp-quarter/scores, yelp-quick/scores]
     outs:
     - amazon-long/data: {cache: false, persist: true}
     - amazon-long/tables: {cache: false, persist: true}
     - amazon-long/figures: {cache: false, persist: true}
-    - amazon-small/tables: {cache: false, persist: true}
-    - amazon-small/figures: {cache: false, persist: true}
-    - paradetox/tables: {cache: false, persist: true}
-    - paradetox/figures: {cache: false, persist: true}
     - paradetox-long/data: {cache: false, persist: true}
     - paradetox-long/tables: {cache: false, persist: true}
     - paradetox-long/figures: {cache: false, persist: true}
