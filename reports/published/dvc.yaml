@@ -16,6 +16,8 @@ stages:
       paradetox-long-nar-s1: {corpus: paradetox-long, model: nar-s1}
       paradetox-long-nar-kd-cl-s1: {corpus: paradetox-long, model: nar-kd-cl-s1}
       paradetox-long-edit-s1: {corpus: paradetox-long, model: edit-s1}
+      paradetox-long-nar-rescored-s1: {corpus: paradetox-long, model: nar-rescored-s1}
+      paradetox-long-nar-kd-cl-rescored-s1: {corpus: paradetox-long, model: nar-kd-cl-rescored-s1}
       yelp-long-ar-s1: {corpus: yelp-long, model: ar-s1}
       yelp-long-ar-s2: {corpus: yelp-long, model: ar-s2}
       yelp-long-ar-s3: {corpus: yelp-long, model: ar-s3}

@@ -4,7 +4,7 @@ profile: long
 # What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
 grid:
   corpora:
-    paradetox-long: [ar, nar, nar-kd-cl, edit]
+    paradetox-long: [ar, nar, nar-kd-cl, nar-rescored, nar-kd-cl-rescored, edit]
   seeds: [1]
   needs_gpu: false  # true stops where `runtime.device: auto` would fall back to the CPU
   agreement: false # whether to check the columns against people's ratings, where the grid has a corpus for that
@@ -371,7 +371,7 @@ corpora:
       model: unitary/toxic-bert
       revision: 4d6c22e74ba2fdd26bc4f7238f50766b045a0d94
       labels: {toxic: toxic, neutral: null}
-    nar: {}
+    nar: {noise: {drop: 0.0, insert: 0.0}}
     search:
       evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
       weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
@@ -422,11 +422,15 @@ jobs:
   take_default: {}
   llm: {}
   redecode: {}
-  rescore: {}
+  rescore:
+    long-paradetox-long-nar-rescored-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: nar-rescored, seed: 1, weights: nar, rescorer: ar}
+    long-paradetox-long-nar-kd-cl-rescored-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: nar-kd-cl-rescored, seed: 1, weights: nar-kd-cl, rescorer: ar}
   transfer:
     long-paradetox-long-ar-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: ar, seed: 1}
     long-paradetox-long-nar-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: nar, seed: 1}
     long-paradetox-long-nar-kd-cl-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: nar-kd-cl, seed: 1}
+    long-paradetox-long-nar-rescored-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: nar-rescored, seed: 1}
+    long-paradetox-long-nar-kd-cl-rescored-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: nar-kd-cl-rescored, seed: 1}
     long-paradetox-long-edit-s1: {corpus: paradetox-long, dir: data/long/paradetox-long, variant: edit, seed: 1}
   agreement: {}
   tabulate:
