@@ -113,12 +113,14 @@ def test_the_merged_network_gives_the_probabilities_of_the_trained_one(base, tra
     (tmp_path / NETWORK).mkdir()
     merge(base[1], network.matrices(), tmp_path / NETWORK, rounded=rounded)
     found = [label for batch in AdapterEngine(tmp_path, None).read(texts, "positive") for label in batch.labels]
-    expected, rough = (
-        label_scores(t5, tokens, prompts).softmax(1)[:, 1:] for t5 in (network.t5, rounded_in_torch(network, base[1]))
-    )
-    errors, of_rounding = ((own - expected).abs().amax(1) for own in (torch.tensor(found), rough))
-    # The mean is that of a few texts between two labels, and so changes with the processor that trained the network.
-    assert errors.mean() < (2 * of_rounding.mean() if rounded else 1e-4)
+    expected = label_scores(network.t5, tokens, prompts).softmax(1)[:, 1:]
+    errors = (torch.tensor(found) - expected).abs().amax(1)
+    if rounded:
+        # The mean is that of a few texts between two labels, so it changes with the processor that trained the network.
+        rough = label_scores(rounded_in_torch(network, base[1]), tokens, prompts).softmax(1)[:, 1:]
+        assert errors.mean() < 2 * (rough - expected).abs().amax(1).mean()
+    else:
+        assert errors.mean() < 1e-4
     assert errors.median() < 0.004
 
 
