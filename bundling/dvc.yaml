@@ -49,7 +49,7 @@ stages:
     - ../reports/published/bundled-fast.csv: {cache: false, persist: true}
     - ../reports/published/bundled-fast-typed.csv: {cache: false, persist: true}
 
-  # These three take hours, and a new adapter must be graded again. So they run only after `dvc unfreeze`.
+  # These five take hours, and a new adapter must be graded again. So they run only after `dvc unfreeze`.
   draft:
     frozen: true
     cmd: >-
@@ -62,7 +62,7 @@ stages:
     frozen: true
     cmd: >-
       sh ../stages/run.sh default.drafting:rewrite_drafts
-      --draft data/default/draft.safetensors --out data/default/to-grade/draft.jsonl
+      --start data/default/draft.safetensors --out data/default/to-grade/draft.jsonl
     deps: [../data/default/draft.safetensors, fingerprints/rewrite_drafts.json]
     outs: [../data/default/to-grade/draft.jsonl: {cache: false}]
 
@@ -70,12 +70,34 @@ stages:
     frozen: true
     cmd: >-
       sh ../stages/run.sh default.training:finish --fingerprint bundling/fingerprints/finish.json
-      --draft data/default/draft.safetensors
+      --start data/default/draft.safetensors
       --out src/restyle/bundled/default/adapter.safetensors --curve bundling/default/curves/finish.csv
     deps: [pairs, default/written, default/graded/draft.jsonl, ../data/default/draft.safetensors, fingerprints/finish.json]
     outs:
     - ../src/restyle/bundled/default/adapter.safetensors: {cache: false, persist: true}
     - default/curves/finish.csv: {cache: false}
+
+  rewrite_again:
+    frozen: true
+    cmd: >-
+      sh ../stages/run.sh default.drafting:rewrite_again
+      --start src/restyle/bundled/default/adapter.safetensors --out data/default/to-grade/finish.jsonl
+    deps: [../src/restyle/bundled/default/adapter.safetensors, default/written, fingerprints/rewrite_again.json]
+    outs: [../data/default/to-grade/finish.jsonl: {cache: false}]
+
+  refine:
+    frozen: true
+    cmd: >-
+      sh ../stages/run.sh default.training:refine --fingerprint bundling/fingerprints/refine.json
+      --start src/restyle/bundled/default/adapter.safetensors
+      --out data/default/refined.safetensors --curve data/default/refine.csv
+    deps:
+    - pairs
+    - default/written
+    - default/graded/finish.jsonl
+    - ../src/restyle/bundled/default/adapter.safetensors
+    - fingerprints/refine.json
+    outs: [../data/default/refined.safetensors: {cache: false}, ../data/default/refine.csv: {cache: false}]
 
   offer_dev:
     cmd: >-

@@ -44,8 +44,10 @@ def _jobs(params: Params) -> list[Job]:
 
 _DEFAULT_STAGES = {
     "draft": ("training:draft", ["teaching", "draft"]),
-    "rewrite_drafts": ("drafting:rewrite_drafts", ["teaching"]),
+    "rewrite_drafts": ("drafting:rewrite_drafts", ["teaching", "to_grade"]),
     "finish": ("training:finish", ["teaching", "draft", "finish"]),
+    "rewrite_again": ("drafting:rewrite_again", ["teaching", "to_grade"]),
+    "refine": ("training:refine", ["teaching", "refining", "refine"]),
     "offer_dev": ("measuring:offer_dev", ["teaching", "decoding"]),
     "describe": ("calibration:describe", ["teaching", "decoding", "choice"]),
     "rewrite_test": ("measuring:rewrite_test", []),

@@ -17,6 +17,17 @@ class Teaching(Schema):
     """How many lessons of each round are held out to watch the loss."""
 
 
+class Refining(Schema):
+    written: dict[str, int]
+    """As in `Teaching`, but from files that the first two rounds did not use."""
+    written_unchanged: int
+    """How many of those pairs' targets also teach that a sentence needs no change."""
+    real_unchanged: int
+    """How many real sentences that need no change are taught again, since few of the graded ones are such."""
+    dev: int
+    """How many graded sentences are held out to watch the loss."""
+
+
 class Choice(Schema):
     enough: float
     """After a rewrite with this confidence, the next is not checked."""
@@ -40,6 +51,15 @@ def decoding() -> Decoding:
 
 def teaching() -> Teaching:
     return parse(Teaching, read_yaml(DATA / "recipe.yaml")["teaching"], "recipe.yaml")
+
+
+def refining() -> Refining:
+    return parse(Refining, read_yaml(DATA / "recipe.yaml")["refining"], "recipe.yaml")
+
+
+def to_grade(name: str) -> dict[str, dict[str, int]]:
+    """Return how many sentences the adapter of this round rewrites for grading, by their origin and target style."""
+    return dict(read_yaml(DATA / "recipe.yaml")["to_grade"][name])
 
 
 def round_settings(name: str) -> TrainSettings:

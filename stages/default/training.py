@@ -1,4 +1,4 @@
-"""The two rounds that train the default model's adapter."""
+"""The three rounds that train the default model's adapter."""
 
 import hashlib
 import random
@@ -7,8 +7,8 @@ from pathlib import Path
 import torch
 
 from default import DATA
-from default.lessons import graded_lessons, pair_lessons
-from default.recipe import Teaching, round_settings, teaching
+from default.lessons import graded_lessons, pair_lessons, refining_lessons
+from default.recipe import Teaching, refining, round_settings, teaching
 from default.rows import read_rows
 from restyle.core.storage import whole_file
 from restyle.methods.adapter.network import AdaptedNetwork
@@ -39,12 +39,19 @@ def finish(stage: Stage) -> None:
     graded, held = (graded_lessons(own, tokens, recipe) for own in (rows[recipe.dev // 2 :], rows[: recipe.dev // 2]))
     pairs, dev = pair_lessons(tokens, recipe)
     lessons = [*graded, *pairs[first.steps * first.batch_size :]][: settings.steps * settings.batch_size]
-    _teach(stage, smoothed_draft(stage, pairs), lessons, [*dev[: recipe.dev // 2], *held], settings)
+    _teach(stage, smoothed_start(stage, pairs), lessons, [*dev[: recipe.dev // 2], *held], settings)
 
 
-def smoothed_draft(stage: Stage, lessons: list[Lesson]) -> AdaptedNetwork:
+def refine(stage: Stage) -> None:
+    """Go on from the second round with the grades of its rewrites, and with written lines of other kinds of text."""
+    recipe, rows = teaching(), read_rows(DATA / "graded" / "finish.jsonl")
+    lessons, dev = refining_lessons(rows, Tokens(locate(recipe.base)), recipe, refining())
+    _teach(stage, smoothed_start(stage, lessons), lessons, dev, round_settings("refine"))
+
+
+def smoothed_start(stage: Stage, lessons: list[Lesson]) -> AdaptedNetwork:
     network = _network(teaching(), stage.device)
-    network.start_from(read_adapter(Path(stage.values["draft"])))
+    network.start_from(read_adapter(Path(stage.values["start"])))
     smooth(network, lessons)
     return network
 
@@ -57,7 +64,7 @@ def _network(recipe: Teaching, device: torch.device) -> AdaptedNetwork:
 def _teach(
     stage: Stage, network: AdaptedNetwork, lessons: list[Lesson], dev: list[Lesson], settings: TrainSettings
 ) -> None:
-    inputs = [md5(Path(stage.values[key])) for key in ("fingerprint", "draft") if key in stage.values]
+    inputs = [md5(Path(stage.values[key])) for key in ("fingerprint", "start") if key in stage.values]
     checkpoint = Path("data", "_checkpoints", f"{hashlib.sha256(repr([inputs, lessons, dev]).encode()).hexdigest()}.pt")
     curve = teach(network, lessons, dev, settings, teaching().seed, loop.Session(stage.device, checkpoint))
     loop.write_curve(Path(stage.values["curve"]), curve)

@@ -1,7 +1,8 @@
 """The lines in bundling/default/written, which a model wrote from nothing.
 
 A line gives a sentence in two styles, as in `The soup was [cold|hot].` Sentiment is `[negative|positive]`, or
-`[mixed|negative|positive]`. Formality is `[informal|formal]`, and toxicity `[toxic|neutral]`.
+`[mixed|negative|positive]`. Formality is `[informal|formal]`, toxicity `[toxic|neutral]`, and the casual lines are
+`[formal|informal]`. Only sentiment is learnt in both directions.
 """
 
 import random
@@ -15,7 +16,8 @@ from default.written_pairs import WrittenPair
 _BRACKET = regex.compile(r"\[([^\[\]]*)\]")
 _SPARE_SPACE = regex.compile(r" (?=[,.!?;](?: |$))")
 _BEFORE_MARK = regex.compile(r"(?<=\w)(?=[,.!?]+(?: |$))")
-_STYLES = {"sentiment": ["negative", "positive"], "formality": ["informal", "formal"], "toxicity": ["", "neutral"]}
+_TARGETS = {"sentiment": "positive", "formality": "formal", "toxicity": "neutral", "casual": "informal"}
+"""The style of a line's last reading, by a word in its file's name."""
 
 
 def readings(line: str) -> list[str]:
@@ -34,14 +36,14 @@ def draw_lines(folder: Path, counts: dict[str, int], rng: random.Random) -> Iter
     """Draw pairs from the files that match each pattern. Lines with one bracket would teach edits that stop early."""
     for pattern, count in counts.items():
         lines = [line for file in sorted(folder.glob(pattern)) for line in file.read_text("utf-8").splitlines()]
-        [styles] = (own for name, own in _STYLES.items() if name in pattern)
+        [to] = (style for name, style in _TARGETS.items() if name in pattern)
         ranked = sorted(rng.sample(lines, len(lines)), key=lambda line: line.count("[") < 2)
         for line in ranked[:count]:
-            *mixed, first, second = _roughened(readings(line), rng) if "formal" not in styles else readings(line)
-            if "negative" in styles and rng.random() < 0.5:
-                yield WrittenPair("written", [*mixed, second][0], styles[0], first)
+            *mixed, first, second = readings(line) if to in ("formal", "informal") else _roughened(readings(line), rng)
+            if to == "positive" and rng.random() < 0.5:
+                yield WrittenPair("written", [*mixed, second][0], "negative", first)
             else:
-                yield WrittenPair("written", [*mixed, first][0], styles[1], second)
+                yield WrittenPair("written", [*mixed, first][0], to, second)
 
 
 def _roughened(texts: list[str], rng: random.Random) -> list[str]:

@@ -11,6 +11,7 @@ from safetensors.numpy import save_file
 
 from default import samples
 from default.rows import read_rows
+from default.sentences import sentence_of
 from default.written_pairs import fetch_texts, read_written_pairs
 from judge.graded import Graded, Grades, read_graded
 from judge.network import JudgeNetwork
@@ -81,10 +82,10 @@ def test_the_judge_learnt_no_sentence_that_is_tested_or_rated_or_that_taught_the
     def letters(texts):
         return {regex.sub(r"_num_|[^a-z]", "", text.lower()) for text in texts}
 
-    texts, drafts = fetch_texts(), read_rows(ROOT / "bundling/default/graded/draft.jsonl")
-    others = [texts[row["origin"]][row["text"]][row["start"] : row["end"]] for row in drafts]
-    others += [pair.source for pair in read_written_pairs(ROOT / "bundling/pairs", texts)]
+    others = [pair.source for pair in read_written_pairs(ROOT / "bundling/pairs", fetch_texts())]
     with chdir(ROOT):
+        for name in ("draft", "finish"):
+            others += map(sentence_of, read_rows(ROOT / f"bundling/default/graded/{name}.jsonl"))
         others += [sample.source for split in ("dev", "test") for sample in samples.draw(split)]
     for rated in RATED_SETS.values():
         download((sources()[name] for name in rated.files()), tmp_path)

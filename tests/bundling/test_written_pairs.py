@@ -6,8 +6,9 @@ from collections import Counter
 import pytest
 import regex
 
-from default import samples
+from default import DATA, samples
 from default.rows import read_rows
+from default.sentences import sentence_of
 from default.written_lines import draw_lines, readings
 from default.written_pairs import fetch_texts, read_written_pairs
 from support import ROOT
@@ -41,8 +42,7 @@ def test_the_card_counts_what_is_stored(pairs):
 @needs_corpora
 def test_no_sentence_that_measures_the_model_taught_it_and_dev_is_apart_from_test(pairs, monkeypatch):
     monkeypatch.chdir(ROOT)
-    texts, rows = fetch_texts(), read_rows(ROOT / "bundling/default/graded/draft.jsonl")
-    drafted = {texts[row["origin"]][row["text"]][row["start"] : row["end"]] for row in rows}
+    drafted = {sentence_of(row) for name in ("draft", "finish") for row in read_rows(DATA / f"graded/{name}.jsonl")}
     dev, test = ({sample.source for sample in samples.draw(split)} for split in ("dev", "test"))
     assert (dev | test).isdisjoint({pair.source for pair in pairs} | drafted)
     assert dev.isdisjoint(test)
