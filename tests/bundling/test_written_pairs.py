@@ -70,3 +70,10 @@ def test_lines_with_several_brackets_are_drawn_first_and_are_rewritten_to_the_st
         ("hot dry", "positive", "hot moist"),
         ("hot dry", "negative", "cold dry"),
     }
+
+
+@pytest.mark.parametrize(("name", "to"), [("casual", "informal"), ("formality", "formal")])
+def test_a_line_of_formality_is_learnt_in_its_files_direction_and_keeps_its_capitals(tmp_path, name, to):
+    (tmp_path / f"{name}.txt").write_text("[One|Other] way.\n" * 40)
+    found = {pair[1:] for pair in draw_lines(tmp_path, {f"{name}*": 40}, random.Random(0))}
+    assert found == {("One way.", to, "Other way.")}
