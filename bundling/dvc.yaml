@@ -71,33 +71,28 @@ stages:
     cmd: >-
       sh ../stages/run.sh default.training:finish --fingerprint bundling/fingerprints/finish.json
       --start data/default/draft.safetensors
-      --out src/restyle/bundled/default/adapter.safetensors --curve bundling/default/curves/finish.csv
+      --out data/default/finish.safetensors --curve bundling/default/curves/finish.csv
     deps: [pairs, default/written, default/graded/draft.jsonl, ../data/default/draft.safetensors, fingerprints/finish.json]
-    outs:
-    - ../src/restyle/bundled/default/adapter.safetensors: {cache: false, persist: true}
-    - default/curves/finish.csv: {cache: false}
+    outs: [../data/default/finish.safetensors: {cache: false}, default/curves/finish.csv: {cache: false}]
 
   rewrite_again:
     frozen: true
     cmd: >-
       sh ../stages/run.sh default.drafting:rewrite_again
-      --start src/restyle/bundled/default/adapter.safetensors --out data/default/to-grade/finish.jsonl
-    deps: [../src/restyle/bundled/default/adapter.safetensors, default/written, fingerprints/rewrite_again.json]
+      --start data/default/finish.safetensors --out data/default/to-grade/finish.jsonl
+    deps: [../data/default/finish.safetensors, default/written, fingerprints/rewrite_again.json]
     outs: [../data/default/to-grade/finish.jsonl: {cache: false}]
 
   refine:
     frozen: true
     cmd: >-
       sh ../stages/run.sh default.training:refine --fingerprint bundling/fingerprints/refine.json
-      --start src/restyle/bundled/default/adapter.safetensors
-      --out data/default/refined.safetensors --curve data/default/refine.csv
-    deps:
-    - pairs
-    - default/written
-    - default/graded/finish.jsonl
-    - ../src/restyle/bundled/default/adapter.safetensors
-    - fingerprints/refine.json
-    outs: [../data/default/refined.safetensors: {cache: false}, ../data/default/refine.csv: {cache: false}]
+      --start data/default/finish.safetensors
+      --out src/restyle/bundled/default/adapter.safetensors --curve bundling/default/curves/refine.csv
+    deps: [pairs, default/written, default/graded/finish.jsonl, ../data/default/finish.safetensors, fingerprints/refine.json]
+    outs:
+    - ../src/restyle/bundled/default/adapter.safetensors: {cache: false, persist: true}
+    - default/curves/refine.csv: {cache: false}
 
   offer_dev:
     cmd: >-

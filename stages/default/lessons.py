@@ -11,18 +11,16 @@ from default.written_lines import draw_lines
 from default.written_pairs import WrittenPair, fetch_texts, read_written_pairs
 from restyle.methods.adapter.prompts import Grade, Need, Tokens
 from restyle.methods.adapter.training import Lesson
-from restyle.text.documents.passages import Passage
 from restyle.text.guard.check import names_an_opinion
-from restyle.text.masking import mask_markup
+from restyle.text.masking import as_shown
 from restyle.text.model_input import ModelInput
 
 _OPPOSITE = {"negative": "positive", "positive": "negative", "formal": "informal", "informal": "formal"}
 
 
 def as_read(text: str, to: str, tokens: Tokens, recipe: Teaching) -> str:
-    """Return what the network is given when a user brings this text, with a stand-in for each handle or quotation."""
-    shown = masked.text if (masked := mask_markup(Passage(text))) else text
-    return ModelInput.of(shown, tokens.spelling, calm=to in recipe.ignores_capitals).text
+    """Return what the network is given when a user brings this text."""
+    return ModelInput.of(as_shown(text), tokens.spelling, calm=to in recipe.ignores_capitals).text
 
 
 def lessons_of(pairs: list[WrittenPair], tokens: Tokens, recipe: Teaching) -> Iterator[Lesson]:
@@ -98,8 +96,8 @@ def refining_lessons(
     held = set(map(sentence_of, rows[: more.dev]))
     written = [pair for pair in draw_lines(DATA / "written", more.written, rng) if pair.source not in held]
     settled = [pair._replace(source=pair.target) for pair in rng.sample(written, more.written_unchanged)]
-    # The shipped adapter's first two rounds read these with no stand-ins.
-    masked = [pair for pair in real if pair.source != pair.target and mask_markup(Passage(pair.source))]
+    # The adapter that this round starts from read these with no stand-ins.
+    masked = [pair for pair in real if pair.source not in (pair.target, as_shown(pair.source))]
     lessons = [*of_rows(rows[more.dev :]), *lessons_of([*written, *settled, *masked], tokens, recipe)]
     unchanged = list(lessons_of([pair for pair in real if pair.source == pair.target], tokens, recipe))
     return [*lessons, *rng.sample(unchanged, more.real_unchanged)], of_rows(rows[: more.dev])

@@ -41,6 +41,7 @@ REFUSED = {
     "a limit": [
         ("They aren't coming 'til Monday.", "They are not coming on Monday."),
         ("see u next week", "See you last week."),
+        ("it took more than a year", "It took a year."),
     ],
     "a name": [
         ("siobhan said hes gonna be late", "She said he is going to be late."),
@@ -57,6 +58,8 @@ REFUSED = {
         ("sam owes Alex", "Alex owes Sam."),
         ("got it off eBay", "I bought it online."),
         ("the IBM guy came", "The man came."),
+        ("X1 he is late", "X1 Sarah is late."),
+        ("ask X1 Support about it", "Ask X1 about it."),
     ],
     "quotation mark": [('She wrote, "I can\'t come."', 'She wrote, "I cannot attend.')],
     "garbles": [
@@ -104,6 +107,12 @@ def test_a_changed_fact_is_named(kind, source, rewrite):
         ("just cant tell em", "I cannot tell them.", "formal"),
         ("yeah i may go", "Yes, I might go.", "formal"),
         ("nope, cant make it", "No, I am unable to attend.", "formal"),
+        ("sorry I'm late", "I am sorry that I am late.", "formal"),
+        ("X1 u still owe me for the pizza", "X1 You still owe me for the pizza.", "formal"),
+        ("X1 X1 pls fix it", "X1 X1 Please fix it.", "formal"),
+        ("its the 2nd time it broke", "It is the second time that it has broken.", "formal"),
+        ("i cant go cos theres no bus", "I cannot go because there is no bus.", "formal"),
+        ("It stood vacant for more than a year.", "It sat empty for over a year.", "informal"),
         ("I am going to pay the bill.", "I'm gonna pay the tab.", "informal"),
         ("You do love the sea.", "Thou dost love the sea.", "shakespeare"),
         ("Oh god, this bull$hit is so slow.", "This is so slow.", "neutral"),

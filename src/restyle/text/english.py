@@ -35,7 +35,7 @@ _CONTRACTION = regex.compile(
     r"(?:do|does|did|is|are|was|were|has|have|had|would|could|should|must|might|need|ca|wo|sha|ai)n'?t"
     r"|(?:i|you|he|she|it|we|they|that|there|who|what)'?(?:m|s|d|re|ve|ll)|y'all|ma'am|o'clock"
 )
-_CLITIC = regex.compile(r"(?:'(?:s|d|ll|ve|re))+$")
+_CLITIC = regex.compile(r"(?:'(?:m|s|d|ll|ve|re))+$")
 _AFFIXED = regex.compile(r"(?:un|non|over|under|mis)?(.{4,}?)(?:ly|less|ness|ful|ish)?")
 _LEAST_KNOWN = 0.6
 

@@ -197,3 +197,8 @@ def mask_markup(passage: Passage, *, guarded: bool = True) -> Masked | None:
             marks.append(Mark(start, end, STAND_IN + (ending[1] or ending[2] if ending else "")))
         masked = Masked(text, marks) if marks else None
     return masked
+
+
+def as_shown(text: str) -> str:
+    """Return what a model is shown of a user's plain text, with a stand-in for each handle, address or quotation."""
+    return masked.text if (masked := mask_markup(Passage(text))) else text

@@ -11,6 +11,7 @@ from restyle.methods.adapter.training import Lesson
 from restyle.methods.seq2seq.damage import damaged, shortened
 from restyle.text.alignment import changes_between
 from restyle.text.edits import apply_changes
+from restyle.text.masking import as_shown
 from restyle.text.model_input import ModelInput
 
 _IN_STYLE, _OTHER_STYLE = 0.3, 0.1
@@ -50,7 +51,7 @@ def lessons_of(
         texts = [source, target, rng.choice(lines[to]), rng.choice(lines[style])]
         if lowercase and rng.random() < 0.5:
             texts = [_CAPITAL.sub(lambda letter: letter[0].upper(), text) for text in texts]
-        old, new, fine, other = (ModelInput.of(text, tokens.spelling, calm=False).text for text in texts)
+        old, new, fine, other = (ModelInput.of(as_shown(text), tokens.spelling, calm=False).text for text in texts)
         if old == new or not (old and new and other):
             yield Lesson.label(tokens, old, to, Need.IN_STYLE if source == target else Need.CHANGE)
             continue

@@ -27,7 +27,7 @@ _DENIAL = regex.compile(
     r"|(?<!\b(?:in|on|up|of|off|kiss) )\bmy (?:ass|arse)\W*$"
 )
 """These include the oaths by which people deny, as in "like hell I will"."""
-_CLAUSE_END = regex.compile(r"[,;:.!?]|\b(?:and|but|or|because|cuz|so|if|when|though)\b")
+_CLAUSE_END = regex.compile(r"[,;:.!?]|\b(?:and|but|or|because|cuz|coz|cos|bc|so|if|when|though)\b")
 _YES = word_set("yes yeah yea yep yup yah")
 _ASSENT = word_set("ok okay k kk sure ya indeed certainly absolutely right")
 _NO = regex.compile(

@@ -19,6 +19,7 @@ from restyle.text.english import (
 )
 from restyle.text.guard.quantities import is_quantity
 from restyle.text.guard.words import Words
+from restyle.text.masking import STAND_IN
 
 _NO_NAMES = word_set("im ive id ill sie ihnen ihr ihre ihrem ihren ihrer ihres lei usted ustedes anda вы вас вам ваш")
 """Pronouns that take a capital: those of "I", and the polite ones that a change of formality is meant to change."""
@@ -57,12 +58,17 @@ def changed_name(source: Words, rewrite: Words, *, english: bool, opinion: bool)
 
 
 def _has_a_names_capital(words: Words, place: int) -> bool:
-    """Return whether a capital marks a name. It does not at a sentence's start, in all capitals, or in a title."""
+    """Return whether a capital marks a name. It does not at a sentence's start, in all capitals, or in a title.
+
+    A sentence can also start after the handles of those whom it answers.
+    """
     typed, before = words.typed[place], words.at(place - 1)
     if typed.islower() or len(stem(words.lower[place])) < 2 or words.lower[place] in _NO_NAMES:
         return False
     if _CAMEL_CASE.fullmatch(typed):
         return True
+    if set(words.typed[:place]) == {STAND_IN} and is_common(words.lower[place]):
+        return False
     capitals, spelt = (sum(test(word[0]) for word in words.typed) for test in (str.isupper, str.isalpha))
     is_title = capitals > 4 and 2 * capitals > spelt + 1
     return typed[0].isupper() and not typed.isupper() and (before[-1:].isalnum() or before == ",") and not is_title

@@ -86,6 +86,7 @@ _BEFORE_A_DATE = word_set("on in of by til till until since before after next la
 _SOUNDS_LIKE_A_WORD = regex.compile(r"b4|[a-z]+[0-9][a-z]+|(?:g|l|m|w|h)r?8|(?:some|any|every|no)1|4(?:ever|get|got)")
 _AFTER_TO_OR_FOR = DETERMINERS | PRONOUNS | word_set("be go do get see have make come much many late bad long sure ya")
 _AMOUNT = regex.compile(r"(\d+)([a-z]+)")
+_ENDS_IN_A_NUMBER = regex.compile(r"\p{N}(?:st|nd|rd|th)?$")
 _SUFFIXES = {"k": 1000, "st": 1, "nd": 1, "rd": 1, "th": 1}
 _DIGITS = regex.compile(r"[\p{N}\p{Sc}%°_−<>{}\\]|://|\w@\w+\.|^-$")
 _WORDS = frozenset([*_NUMBERS, *_DATES, *_UNITS])
@@ -136,8 +137,9 @@ def _english_meanings(words: Words) -> Iterator[list[Meaning]]:
     for place, (word, meanings) in enumerate(zip(words.lower, found, strict=True)):
         if plain[place]:
             continue
-        reach = 3 if words.at(place + 1) in ("the", "than", "to", "a", "an", "this", "next", "last") else 2
-        if word in _BOUNDS and (bounded := [some for some in found[place + 1 : place + reach] if some]):
+        first = place + 1 + (words.at(place + 1) in ("than", "to"))
+        last = first + (words.at(first) in ("the", "a", "an", "this", "next", "last"))
+        if word in _BOUNDS and (bounded := [some for some in found[place + 1 : last + 1] if some]):
             yield [(_BOUNDS[word],), *[()] * (() in bounded[0])]
         elif meanings:
             yield meanings
@@ -147,7 +149,8 @@ def _english_meanings(words: Words) -> Iterator[list[Meaning]]:
 
 def _meanings(words: Words, place: int) -> list[Meaning]:
     word, before, after = words.at(place), words.at(place - 1), words.at(place + 1)
-    is_counted = before[-1:].isdigit() or before in _NUMBERS or (before == "-" and words.at(place - 2).isdigit())
+    follows_a_number = before in _NUMBERS or bool(_ENDS_IN_A_NUMBER.search(before))
+    is_counted = follows_a_number or (before == "-" and words.at(place - 2).isdigit())
     if is_counted and (unit := _UNITS_AFTER_A_NUMBER.get(word) or _UNITS.get(word)):
         return [(unit,)]
     if known := _DATES.get(word) or _UNITS.get(word) or _NUMBERS.get(word):
