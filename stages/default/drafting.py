@@ -13,7 +13,7 @@ from default import DATA
 from default.lessons import first_pairs, pair_lessons
 from default.recipe import teaching, to_grade
 from default.rows import Row, read_rows, write_rows
-from default.samples import draw
+from default.samples import SPLITS, draw
 from default.sentences import sentence_of, texts_of
 from default.training import smoothed_start
 from judge.graded import read_graded
@@ -50,7 +50,7 @@ def _rewrite_unseen(folder: Path, name: str, graded: list[Row], out: Path) -> No
     recipe, rows = teaching(), list[Row]()
     engine, rng = AdapterEngine(folder, recipe.base), random.Random(recipe.seed)
     seen = [text for pair in chain(*first_pairs(recipe, rng)) for text in (pair.source, pair.target)]
-    seen += [sample.source for split in ("dev", "test") for sample in draw(split)]
+    seen += [sample.source for split in SPLITS for sample in draw(split)]
     seen += [each.rewrite.source for each in read_graded()]  # The judge shares no sentence with this model.
     used = set(map(_letters, [*seen, *map(sentence_of, graded)]))
     for origin, counts in to_grade(name).items():

@@ -27,6 +27,8 @@ _REVIEWS = "megagonlabs/SubjQA/SubjQA/{}/splits/test.csv"
 _TWEETS = "danielpreotiuc/complaints-social-media/complaints-data.csv"
 FILES = [*_PRODUCTS, *_RATED, _TOXIC, PARADETOX, LLAMA_FILE]
 """The files of the project's own list. The others are pinned in bundling/default/sources.tsv."""
+SPLITS = ("dev", "judge", "test")
+"""The second tests the judge. Its rewrites were read while the default model was tuned, so it cannot test that."""
 _FEWEST_WORDS, _MOST_WORDS = 3, 35
 
 
@@ -42,14 +44,14 @@ class Sample(NamedTuple):
 
 
 def draw(split: str) -> list[Sample]:
-    """Draw the samples of dev or test. Many have the style that they are asked for already.
+    """Draw the samples of one of `SPLITS`. Many have the style that they are asked for already.
 
-    Dev is twice the size, since a threshold is only as good as the few rewrites that pass it. No text is in both.
+    Dev is twice the size, since a threshold is only as good as the few rewrites that pass it. No text is in two.
     """
-    dev = [sample for half in (0, 1) for sample in _draw(partial(_is_in_half, half))]
     if split == "dev":
+        dev = [sample for half in (0, 1) for sample in _draw(partial(_is_in_half, half))]
         return list({sample.source: sample for sample in dev}.values())
-    drawn = {sample.source for sample in dev}
+    drawn = {sample.source for earlier in SPLITS[: SPLITS.index(split)] for sample in draw(earlier)}
     return _draw(lambda text: drawn.isdisjoint(_sentences(text)))
 
 

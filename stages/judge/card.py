@@ -19,7 +19,7 @@ from stage import Stage
 
 
 def read_test() -> list[Graded]:
-    sources = {sample.key: sample.source for sample in draw("test")}
+    sources = {sample.key: sample.source for sample in draw("judge")}
     return [each for row in read_rows(DATA / "test.jsonl") for each in graded_rewrites(row, sources[row["key"]])]
 
 

@@ -86,7 +86,7 @@ def test_the_judge_learnt_no_sentence_that_is_tested_or_rated_or_that_taught_the
     with chdir(ROOT):
         for name in ("draft", "finish"):
             others += map(sentence_of, read_rows(ROOT / f"bundling/default/graded/{name}.jsonl"))
-        others += [sample.source for split in ("dev", "test") for sample in samples.draw(split)]
+        others += [sample.source for split in samples.SPLITS for sample in samples.draw(split)]
     for rated in RATED_SETS.values():
         download((sources()[name] for name in rated.files()), tmp_path)
         others += [each.example.source for each in rated.read(tmp_path)]

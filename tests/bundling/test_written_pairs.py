@@ -40,12 +40,12 @@ def test_the_card_counts_what_is_stored(pairs):
 
 
 @needs_corpora
-def test_no_sentence_that_measures_the_model_taught_it_and_dev_is_apart_from_test(pairs, monkeypatch):
+def test_no_sentence_that_measures_the_model_taught_it_and_none_is_in_two_splits(pairs, monkeypatch):
     monkeypatch.chdir(ROOT)
     drafted = {sentence_of(row) for name in ("draft", "finish") for row in read_rows(DATA / f"graded/{name}.jsonl")}
-    dev, test = ({sample.source for sample in samples.draw(split)} for split in ("dev", "test"))
-    assert (dev | test).isdisjoint({pair.source for pair in pairs} | drafted)
-    assert dev.isdisjoint(test)
+    drawn = [sample.source for split in samples.SPLITS for sample in samples.draw(split)]
+    assert set(drawn).isdisjoint({pair.source for pair in pairs} | drafted)
+    assert len(set(drawn)) == len(drawn)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,12 @@ def taught(tokens, pair, lowercase=False):
     return Counter(tuple(map(tokens.tokenizer.decode, lesson[:2])) for lesson in lessons)
 
 
+def test_a_pair_is_taught_with_the_stand_ins_that_a_users_text_gets(tokens):
+    marked = Pair('@shop i found "the tea" cold', '@shop i found "the tea" hot', "bad", "good")
+    shown = marked._replace(source="X1 i found X1 cold", target="X1 i found X1 hot")
+    assert taught(tokens, marked) == taught(tokens, shown)
+
+
 def test_only_the_pairs_own_rewrite_is_taught_as_right(tokens):
     answers = {}
     for prompt, answer in taught(tokens, PAIR):
