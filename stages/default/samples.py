@@ -4,7 +4,7 @@ import csv
 import hashlib
 import html
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,13 +46,17 @@ class Sample(NamedTuple):
 def draw(split: str) -> list[Sample]:
     """Draw the samples of one of `SPLITS`. Many have the style that they are asked for already.
 
-    Dev is twice the size, since a threshold is only as good as the few rewrites that pass it. No text is in two.
+    Dev and test are two draws each, since few rewrites pass a threshold. No sentence is in two splits.
     """
     if split == "dev":
         dev = [sample for half in (0, 1) for sample in _draw(partial(_is_in_half, half))]
         return list({sample.source: sample for sample in dev}.values())
     drawn = {sample.source for earlier in SPLITS[: SPLITS.index(split)] for sample in draw(earlier)}
-    return _draw(lambda text: drawn.isdisjoint(_sentences(text)))
+    first = _draw(lambda text: drawn.isdisjoint(_sentences(text)))
+    if split == "judge":
+        return first
+    # No whole review is left by now, so the second draw also takes the other sentences of used texts.
+    return [*first, *_draw(lambda _: True, drawn | {sample.source for sample in first})]
 
 
 def _is_in_half(half: int, text: str) -> bool:
@@ -65,14 +69,14 @@ def _sentences(text: str) -> list[str]:
     return [sentence for sentence in sentences if _FEWEST_WORDS <= len(sentence.split()) <= _MOST_WORDS]
 
 
-def _draw(may_use: Callable[[str], bool]) -> list[Sample]:
+def _draw(may_use: Callable[[str], bool], drawn: Container[str] = ()) -> list[Sample]:
     """Where a group runs out, the next makes up the number."""
     samples, wanted = dict[str, Sample](), 0
     for group, to, count, texts in _groups():
         rng, wanted = random.Random(f"{group} {to}"), wanted + count
         sentences = [sentence for text in filter(may_use, dict.fromkeys(texts)) for sentence in _sentences(text)]
         for sentence in rng.sample(sentences, len(sentences)):
-            if len(samples) < wanted:
+            if len(samples) < wanted and sentence not in drawn:
                 samples.setdefault(sentence, Sample(sentence, to, group))
     return list(samples.values())
 

@@ -69,7 +69,7 @@ def test_the_style_changes_and_the_rest_comes_back_as_typed(model, text, to, goe
 @pytest.mark.parametrize(
     ("kind", "least"),
     [
-        pytest.param("facts", 98, marks=pytest.mark.xfail(reason="it turns 'close at 9' to 'open at 9'")),
+        pytest.param("facts", 98, marks=pytest.mark.xfail(reason="rounding can turn 'close at 9' to 'open at 9'")),
         ("neutral", 90),
     ],
 )
