@@ -163,3 +163,11 @@ def test_a_shared_autoencoders_curve_leaves_that_of_its_first_variants_classifie
     for some in (rows, rows[:1].assign(loss=2)):
         publishing._merge_rows(tmp_path / "curves.csv", some)
     assert pd.read_csv(tmp_path / "curves.csv", index_col="part")["loss"].to_dict() == {"autoencoder": 2, "latent": 1}
+
+
+@pytest.mark.parametrize("systems", [[{"system": "ar"}, {"system": "nar-torch"}], {"ar": {}, "nar": {}}])
+@pytest.mark.parametrize(("changed", "stays"), [("edit", True), ("ar-plain", True), ("ar", False), ("nar", False)])
+def test_timings_and_ratings_go_only_with_a_model_that_they_are_of(tmp_path, systems, changed, stays):
+    write_json(path := tmp_path / "attachment.json", {"systems": systems})
+    publishing._drop_if_outdated(path, {changed})
+    assert path.exists() == stays

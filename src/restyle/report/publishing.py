@@ -117,9 +117,11 @@ def _add_outputs(root: Path, params: Params, findings: Findings, run: str, corpu
 
     write_json(corpus.folder / "corpus.json", record.model_dump())
     (corpus.folder / "outputs").mkdir(exist_ok=True)
-    changed = [
-        name for name in new if name in old and md5(corpus.outputs_file(name)) != made[f"{place}/outputs/{name}.txt"]
-    ]
+    changed = {
+        model.variant
+        for name, model in new.items()
+        if name in old and md5(corpus.outputs_file(name)) != made[f"{place}/outputs/{name}.txt"]
+    }
     for name, model in new.items():
         shutil.copyfile(root / place / "outputs" / f"{name}.txt", corpus.outputs_file(name))
         write_json(corpus.folder / "training" / f"{name}.json", model.model_dump())
@@ -128,11 +130,19 @@ def _add_outputs(root: Path, params: Params, findings: Findings, run: str, corpu
     for name in ("ratings", "speed"):
         if attachment := getattr(findings, name):
             write_json(corpus.folder / f"{name}.json", attachment.model_dump())
-        elif changed:  # The earlier ones may be of a model that is gone.
-            (corpus.folder / f"{name}.json").unlink(missing_ok=True)
+        else:
+            _drop_if_outdated(corpus.folder / f"{name}.json", changed)
     for folder in (corpus.folder / "runs").iterdir():
         if folder.name not in {run, *(model.run for model in (old | new).values())}:
             shutil.rmtree(folder)
+
+
+def _drop_if_outdated(path: Path, changed: set[str]) -> None:
+    """Delete timings or ratings if they have a changed variant, or an engine of one, such as `nar-torch`."""
+    systems = read_json(path)["systems"] if path.exists() else []
+    names = systems if isinstance(systems, dict) else [timing["system"] for timing in systems]
+    if any(f"{name}-".startswith(f"{variant}-") for name in names for variant in changed):
+        path.unlink()
 
 
 def _recipe(stages: Mapping[str, Any], output: str, place: str) -> dict[str, str]:
