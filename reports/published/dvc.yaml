@@ -73,6 +73,8 @@ stages:
       yelp-long-edit-s3: {corpus: yelp-long, model: edit-s3}
       yelp-long-default-supervised-s1: {corpus: yelp-long, model: default-supervised-s1}
       yelp-long-latent-c-s-48k-steps-s1: {corpus: yelp-long, model: latent-c-s-48k-steps-s1}
+      yelp-long-pretrained-supervised-s1: {corpus: yelp-long, model: pretrained-supervised-s1}
+      yelp-long-pretrained-s1: {corpus: yelp-long, model: pretrained-s1}
       yelp-quarter-ar-s1: {corpus: yelp-quarter, model: ar-s1}
       yelp-quarter-latent-c-s-s1: {corpus: yelp-quarter, model: latent-c-s-s1}
       yelp-quick-nar-s1: {corpus: yelp-quick, model: nar-s1}

@@ -4,7 +4,7 @@ profile: long
 # What to build. Run `restyle sync` after a change, or have it make one: `restyle sync --help`.
 grid:
   corpora:
-    yelp-long: [default-supervised]
+    yelp-long: [default-supervised, pretrained-supervised, pretrained]
   seeds: [1]
   needs_gpu: false  # true stops where `runtime.device: auto` would fall back to the CPU
   agreement: false # whether to check the columns against people's ratings, where the grid has a corpus for that
@@ -17,7 +17,7 @@ runtime:
 
 # A variant is its method's section with a few switches. One that learns from pairs can name its `teacher`.
 variants:
-  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 92}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
+  ar: {method: nar, autoregressive: true, reconstruction_steps: 3000, train: {steps: 12000}, selection: {accuracy: 94}, corpora: {paradetox: {reconstruction_steps: 1000, train: {steps: 2000}}}}
   nar: {method: nar}
   nar-kd: {method: nar, distillation: true}
   nar-cl: {method: nar, contrastive: true}
@@ -26,21 +26,14 @@ variants:
   nar-kd-id: {method: nar, distillation: true, iterative: true}
   nar-cl-id: {method: nar, contrastive: true, iterative: true, style_weight: 0.1}
   nar-kd-cl-id: {method: nar, distillation: true, contrastive: true, iterative: true}
-  # The same weights, decoded as in the paper, which has no length cost, and with one length.
-  nar-nocost: {method: redecode, weights: nar, length_cost: 0.0}
-  nar-kd-nocost: {method: redecode, weights: nar-kd, length_cost: 0.0}
-  nar-cl-nocost: {method: redecode, weights: nar-cl, length_cost: 0.0}
-  nar-id-nocost: {method: redecode, weights: nar-id, length_cost: 0.0}
-  nar-kd-cl-nocost: {method: redecode, weights: nar-kd-cl, length_cost: 0.0}
-  nar-kd-id-nocost: {method: redecode, weights: nar-kd-id, length_cost: 0.0}
-  nar-cl-id-nocost: {method: redecode, weights: nar-cl-id, length_cost: 0.0}
-  nar-kd-cl-id-nocost: {method: redecode, weights: nar-kd-cl-id, length_cost: 0.0}
+  # The same weights, decoded with only the source's length.
   nar-b0: {method: redecode, weights: nar, length_radius: 0}
-  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code or with 8,000 words.
+  # Two with the length chosen by `ar`, and `ar` with the noise of Ma and Li's code.
   nar-rescored: {method: redecode, weights: nar, rescorer: ar}
   nar-kd-cl-rescored: {method: redecode, weights: nar-kd-cl, rescorer: ar}
-  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
-  ar-8k: {method: nar, autoregressive: true, vocabulary: {size: 8000}}
+  ar-plain: {method: nar, autoregressive: true, noise: {blank: 0.1, swap: 0.0, marked: 0.0, focus: 0.0, drop: 0.0, insert: 0.0, shuffle_window: 3}}
+  # A point of the learning curve.
+  ar-36k-steps: {method: nar, autoregressive: true, selection: {accuracy: 94}, train: {steps: 36000, evaluate_every: 1000}}
   edit-search: {method: search}
   edit: {method: edit}
   pretrained: {method: seq2seq, teacher: edit}
@@ -64,27 +57,11 @@ variants:
     autoencoder: {contrastive: true}
     classifier: {kind: siamese}
     editing: {stop: output, confidence: 0.99, other_confidences: [0.97, 0.997], rates: [0.15], steps: [4, 6, 8, 12, 20, 36]}
-  # The first four with the paper's dropout and editing rule, and none of the additions in docs/latent.md.
-  latent-paper:
+  # A point of its learning curve.
+  latent-c-s-48k-steps:
     method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-s-paper:
-    method: latent
-    autoencoder: {noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
-  latent-c-s-paper:
-    method: latent
-    autoencoder: {contrastive: true, noise: 0.0, network: {encoder_dropout: 0.1, decoder_dropout: 0.1, position_gates: 0}}
-    classifier: {kind: siamese, noise: 0.0}
-    editing: {optimizer: adam, stop: never, rates: [0.05, 0.1, 0.2, 0.4], steps: [2, 4, 7, 11, 16, 24, 36]}
+    autoencoder: {contrastive: true, train: {steps: 48000, evaluate_every: 2000}}
+    classifier: {kind: siamese}
 
 # Ma and Li's models. A corpus's `nar` overrides these, and a variant's switches override both.
 nar:
@@ -94,7 +71,7 @@ nar:
   iterative: false
   vocabulary: {size: 3000, min_count: 2}
   network: {width: 128, hidden: 128, heads: 4, layers: 2, tie_output: true}
-  noise: {blank: 0.0, swap: 0.15, drop: 0.15, insert: 0.2, shuffle_window: 1}
+  noise: {blank: 0.0, swap: 0.02, marked: 0.8, focus: 3.0, drop: 0.1, insert: 0.03, shuffle_window: 1}
   decoding: {length_radius: 2, length_score: mean, length_cost: 0.0, extra_tokens: 5, iterations: 4}
   reconstruction_steps: 3000
   style_weight: 0.1
@@ -193,11 +170,11 @@ latent:
     stop: never   # latent, output or never
     confidence: 0.9
     other_confidences: [0.87, 0.93, 0.96]
-    rates: [0.05, 0.1, 0.15, 0.2]
-    steps: [2, 4, 6, 8, 11, 14, 18, 24, 32]
+    rates: [0.1, 0.15, 0.2, 0.25, 0.3, 0.4]
+    steps: [2, 4, 6, 8, 11, 14, 18, 24, 32, 48]
     fgim: {weights: [2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], steps: 5, decay: 0.9}
   selection: {accuracy: 90, sentences: 1000}
-  robustness: {rate: 0.05, steps: [2, 4, 6, 8, 10, 13, 16, 20, 26]}
+  robustness: {rate: 0.05, steps: [1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 40, 60]}
 
 # Three classifiers that never swap roles: the guide gives gradients, the selector chooses on dev, the judge scores.
 guide:
@@ -314,6 +291,19 @@ corpora:
     seq2seq: {}
     llm: {}
     redecode: {}
+  yelp-quarter:  # a quarter of yelp-long's text, for the learning curve
+    data: {source: yelp-small, train_step: 4, released: [Ma and Li]}
+    outside:
+      model: distilbert/distilbert-base-uncased-finetuned-sst-2-english
+      revision: 714eb0fa89d2f80546fda750413ed43d93601a13
+      labels: {negative: NEGATIVE, positive: POSITIVE}
+    nar: {}
+    search: {}
+    edit: {}
+    latent: {autoencoder: {}}
+    seq2seq: {}
+    llm: {}
+    redecode: {}
   amazon:
     data: {source: amazon}
     outside:
@@ -357,7 +347,7 @@ corpora:
     search:
       evidence: {negatable: 0.3, required: -3.0, strong: 0.6, weakest: 0.3, likeness: 0.3, safe_margin: 3.0}
       weights: {style: 35.0, leftover: 15.0, similarity: 16.0}
-    edit: {lessons: {sentences: 15000, agreement: 0.0}, train: {steps: 2000, evaluate_every: 2000}}
+    edit: {lessons: {agreement: 0.0}, selection: {accuracy: 80}}
     latent: {autoencoder: {}, selection: {accuracy: 80}}
     seq2seq: {}
     llm: {}
@@ -375,6 +365,26 @@ corpora:
     seq2seq: {lowercase: true}  # Only its neutral side has capitals.
     llm: {}
     redecode: {}
+  paradetox-long:  # paradetox's text, likewise
+    data: {source: paradetox, held_out: 1000, seed: 0}
+    outside:
+      model: unitary/toxic-bert
+      revision: 4d6c22e74ba2fdd26bc4f7238f50766b045a0d94
+      labels: {toxic: toxic, neutral: null}
+    nar: {noise: {drop: 0.0, insert: 0.0}}
+    search:
+      evidence: {required: -1.0, strong: 0.7, weakest: 0.5, safe_margin: 2.5}
+      weights: {language: 0.5, style: 2.0, leftover: 3.0, similarity: 0.0, reversal: 0.0, edit_cost: 0.0, removal_cost: 1.0, neutral_cost: 4.5, insertion_cost: 8.0, shortening_cost: 0.0}
+    edit:
+      lessons: {agreement: 0.0}
+      choice: {leniency: 0.002, sure: 0.1, versatility: 0.0, fit: 0.0, deletion: 0.3, give_up: 99.0, caution: 0.0}
+      vocabulary: {min_count: 2}
+      unknown_limit: 1.0
+      train: {steps: 1200, evaluate_every: 600}
+    latent: {autoencoder: {}}
+    seq2seq: {lowercase: true}
+    llm: {}
+    redecode: {}
   gyafc:
     data: {source: gyafc, folder: null, domain: Family_Relationships}  # folder: the path of your GYAFC_Corpus
     outside: null
@@ -390,19 +400,24 @@ corpora:
 jobs:
   corpora:
     long-yelp-long: {corpus: yelp-long, dir: data/long/yelp-long, origin: src/restyle/corpora/sources.tsv}
-  teach: {}
+  teach:
+    long-yelp-long-edit-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: edit, seed: 1}
   read_pairs: {}
   nar: {}
   distill: {}
   nar_kd: {}
-  search: {}
-  edit: {}
+  search:
+    long-yelp-long-edit-search-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: edit-search, seed: 1}
+  edit:
+    long-yelp-long-edit-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: edit, seed: 1}
   retrieval: {}
   autoencoder: {}
   autoencoder_cl: {}
   latent: {}
   sweep_latent: {}
-  seq2seq: {}
+  seq2seq:
+    long-yelp-long-pretrained-supervised-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: pretrained-supervised, seed: 1, pairs: data/long/yelp-long/held-out.txt}
+    long-yelp-long-pretrained-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: pretrained, seed: 1, pairs: data/long/yelp-long/taught/edit-s1.jsonl}
   take_default:
     long-yelp-long-default-supervised-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: default-supervised, seed: 1}
   llm: {}
@@ -410,6 +425,8 @@ jobs:
   rescore: {}
   transfer:
     long-yelp-long-default-supervised-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: default-supervised, seed: 1}
+    long-yelp-long-pretrained-supervised-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: pretrained-supervised, seed: 1}
+    long-yelp-long-pretrained-s1: {corpus: yelp-long, dir: data/long/yelp-long, variant: pretrained, seed: 1}
   agreement: {}
   tabulate:
     long: {corpora: yelp-long}
