@@ -169,5 +169,12 @@ def test_a_shared_autoencoders_curve_leaves_that_of_its_first_variants_classifie
 @pytest.mark.parametrize(("changed", "stays"), [("edit", True), ("ar-plain", True), ("ar", False), ("nar", False)])
 def test_timings_and_ratings_go_only_with_a_model_that_they_are_of(tmp_path, systems, changed, stays):
     write_json(path := tmp_path / "attachment.json", {"systems": systems})
-    publishing._drop_if_outdated(path, {changed})
+    publishing._drop_if_outdated(path, {changed}, ["ar", "ar-plain", "nar", "edit"])
+    assert path.exists() == stays
+
+
+@pytest.mark.parametrize(("changed", "stays"), [("nar", True), ("nar-kd", False)])
+def test_ratings_of_a_variant_outlive_one_whose_name_begins_its_own(tmp_path, changed, stays):
+    write_json(path := tmp_path / "ratings.json", {"systems": {"human": {}, "nar-kd": {}}})
+    publishing._drop_if_outdated(path, {changed}, ["nar", "nar-kd"])
     assert path.exists() == stays

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -131,17 +131,18 @@ def _add_outputs(root: Path, params: Params, findings: Findings, run: str, corpu
         if attachment := getattr(findings, name):
             write_json(corpus.folder / f"{name}.json", attachment.model_dump())
         else:
-            _drop_if_outdated(corpus.folder / f"{name}.json", changed)
+            _drop_if_outdated(corpus.folder / f"{name}.json", changed, record.variants)
     for folder in (corpus.folder / "runs").iterdir():
         if folder.name not in {run, *(model.run for model in (old | new).values())}:
             shutil.rmtree(folder)
 
 
-def _drop_if_outdated(path: Path, changed: set[str]) -> None:
+def _drop_if_outdated(path: Path, changed: set[str], variants: Sequence[str]) -> None:
     """Delete timings or ratings if they have a changed variant, or an engine of one, such as `nar-torch`."""
     systems = read_json(path)["systems"] if path.exists() else []
     names = systems if isinstance(systems, dict) else [timing["system"] for timing in systems]
-    if any(f"{name}-".startswith(f"{variant}-") for name in names for variant in changed):
+    beginnings = ([variant for variant in variants if f"{name}-".startswith(f"{variant}-")] for name in names)
+    if any(max(some, key=len) in changed for some in beginnings if some):
         path.unlink()
 
 
