@@ -13,7 +13,7 @@ from torch.overrides import TorchFunctionMode
 
 from restyle.api.model import Model, method_of, open_rewriter
 from restyle.bench.stand_ins import stand_in_corpus, stand_in_models
-from restyle.bench.training import Loop, Loops, Speed, grid_hours, step_runner
+from restyle.bench.training import Loop, Loops, Speed, grid_hours, step_runner, steps_per_second
 from restyle.core.errors import RestyleError, exit_on_error
 from restyle.core.params import overlay
 from restyle.data.corpus import rewrite_examples
@@ -30,6 +30,8 @@ from restyle.pipeline.profiles import params_of_profile
 
 STEPS, SECONDS = 200, 9
 """A loop trains for this many steps, or for this long if that is sooner."""
+_REPLAYED = 10
+"""This many steps of each phase are then recorded as CUDA graphs and replayed, where the pipeline would do so."""
 TOLERANCE = 0.05
 """A loss may differ from the CPU's by this share of itself, and this much more. A GPU computes less precisely."""
 _SENTENCES, _LATENTS = 12_000, 1000
@@ -86,14 +88,17 @@ def check(loops: Loops, steps: int = STEPS, seconds: float = SECONDS) -> Iterato
 
     def check_loop(name: str) -> tuple[bool, str]:
         loop, twin = builders[name](), twins[name]()
-        taken, speeds[name] = train_briefly(loop, steps, seconds)
+        taken, speed = train_briefly(loop, steps, seconds)
+        pace = f"{taken} steps, {speed.eager:.1f} a second"
+        if loops.replays(loop):
+            speed = speed._replace(replayed=steps_per_second(loop, _REPLAYED, 1, cuda_graphs=True))
+            pace += f", and {speed.replayed:.1f} with CUDA graphs"
+        speeds[name] = speed
         twin.task.network.load_state_dict(loop.task.network.state_dict())
         ours, on_cpu = losses(loop), losses(twin)
-        faults, sums = (
-            disagreements(ours, on_cpu),
-            f"{sum(ours.values()):.3f}, and {sum(on_cpu.values()):.3f} on the CPU",
-        )
-        return not faults, f"{taken} steps, {speeds[name].eager:.1f} a second; {'; '.join(faults) or f'losses {sums}'}"
+        sums = f"losses {sum(ours.values()):.3f}, and {sum(on_cpu.values()):.3f} on the CPU"
+        faults = disagreements(ours, on_cpu)
+        return not faults, "; ".join([pace, *(faults or [sums])])
 
     def check_model(variant: str) -> tuple[bool, str]:
         folder, examples = loops.finish(variant), loops.corpus.dev_examples
@@ -117,7 +122,7 @@ def check(loops: Loops, steps: int = STEPS, seconds: float = SECONDS) -> Iterato
 
 def paper_loops(folder: Path, runtime: RuntimeSettings) -> Loops:
     corpus, values = stand_in_corpus(_SENTENCES), params_of_profile(Path(), "paper")
-    changes = {"runtime": runtime.model_dump(), "latent": {"classifier": {"sentences": _LATENTS}}}
+    changes = {"runtime": runtime.model_dump(exclude_unset=True), "latent": {"classifier": {"sentences": _LATENTS}}}
     return Loops(overlay(values, stand_in_models(corpus, folder), changes), corpus)
 
 

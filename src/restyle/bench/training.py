@@ -100,6 +100,10 @@ class Loops:
         twin.params, twin.device = Params(overlay(self._values, {"runtime": {"device": "cpu"}})), CPU
         return twin
 
+    def replays(self, loop: Loop) -> bool:
+        """Return whether the pipeline would run this loop's steps as CUDA graphs."""
+        return self.device.type == "cuda" and self.sections.runtime.cuda_graphs and isinstance(loop.task, Replayable)
+
     def finish(self, variant: str) -> Path:
         """Return the folder of a variant's model, which is all but untrained."""
         self._run([job for job in plan(self.params, variant, 0) if not job.step.analyses], again=False)
@@ -206,13 +210,10 @@ def measure_training(loops: Loops, steps: int, rounds: int) -> dict[str, Any]:
     builders, speeds = loops.of_grid(), {}
     for name, build in builders.items():
         loop = build()
-        replays = (
-            loops.device.type == "cuda" and loops.sections.runtime.cuda_graphs and isinstance(loop.task, Replayable)
-        )
         speeds[name] = speed = Speed(
             loop.settings.steps,
             steps_per_second(loop, steps, rounds, cuda_graphs=False),
-            steps_per_second(loop, steps, rounds, cuda_graphs=True) if replays else None,
+            steps_per_second(loop, steps, rounds, cuda_graphs=True) if loops.replays(loop) else None,
         )
         tell(f"{name}: {speed.replayed or speed.eager:.1f} steps a second")
     slowest = max(speeds, key=lambda name: speeds[name].hours / speeds[name].steps)
