@@ -7,6 +7,8 @@ import select
 import subprocess
 import sys
 import textwrap
+from email import message_from_string
+from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 
@@ -191,6 +193,13 @@ Help desk | Example Ltd
         ("<p><span>don't click</span><span>it's broken</span></p>", ["don't click", "it's broken"]),
         ("can't save it.\\nit's locked", ["can't save it.", "it's locked"]),
         ("She wrote, \"I can't. Sorry.\" So it's “off”", ["She wrote, X1.", "So it's X1"]),
+        ('She wrote: "It is bad.\nIt is cold."\nSo we left.', ["She wrote: X1.", "So we left."]),
+        ("It said “off\nfor now” at noon", ["It said X1 at noon"]),
+        ("its late\nthanks\nbob\n\nSent from my iPhone", ["its late"]),
+        ("its late\nthanks\nbob\n\nOn 3 May, Ann wrote:\n> is it?", ["its late"]),
+        ("Received: from a\n\tby b; it is late\nFrom: al\nSubject: it is\n late\n\nits on", ["its on"]),
+        ("[quote=al]its bad[/quote]its not [CODE]u = 1[/CODE]", ["its not"]),
+        ("[quote]\n[quote=al]a\n\nb[/quote]\nits bad\n[/quote]\nits [b]not[/b]", ["its not"]),
         ("I don`t see why it doesn´t run `make`s job", ["I don't see why it doesn't run X1s job"]),
         ("I don`t see why it doesn`t", ["I don't see why it doesn't"]),
         ("<p>We don&rsquo;t<br>know &lt; this</p>", ["We don’t", "know X1 this"]),
@@ -198,6 +207,39 @@ Help desk | Example Ltd
 )
 def test_the_sentences_that_a_model_reads(text, expected):
     assert read_by_the_model(text) == expected
+
+
+def saved_mail(encoding, attachment=None):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "al@example.com", "It is dull, " * 12
+    message.set_content("It is dull. " * 12, cte=encoding)
+    if attachment:
+        message.add_attachment(attachment, filename="a.csv", cte="7bit")
+    return message
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        (saved_mail("quoted-printable"), "quoted-printable"),
+        (saved_mail("base64"), "base64"),
+        (saved_mail("7bit", "1,It is dull."), "multipart/mixed"),
+    ],
+)
+def test_a_mail_that_is_encoded_or_has_parts_is_refused_with_the_cause(message, cause, ending):
+    text = message.as_string().replace("\n", ending)
+    for mail in (text, f"From al@example.com Mon May  3 2021{ending}{text}"):
+        with pytest.raises(RestyleError, match=cause):
+            SWAP.transfer(mail, "formal")
+    assert SWAP.transfer(page := f"It is dull.\n\n```\n{text}```", "formal") == page.replace("dull", "fine", 1)
+
+
+def test_a_plain_saved_mail_keeps_its_headers():
+    message = saved_mail("7bit")
+    output = message_from_string(SWAP.transfer(message.as_string(), "formal"))
+    assert output.items() == message_from_string(message.as_string()).items()
+    assert output.get_payload() == message.get_content().replace("dull", "fine")
 
 
 def test_the_layout_settles_it():

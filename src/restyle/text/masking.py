@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import regex
 
-from restyle.text.documents.markup import Role
+from restyle.text.documents.markup import Role, bbcode_blocks
 from restyle.text.documents.passages import Passage
+from restyle.text.documents.plain import QUOTATION
 from restyle.text.edits import Change
 
 STAND_IN = "X1"
@@ -62,10 +63,6 @@ _SIGN = regex.compile(r"[<>\[\]*~`´{%$&:@#/\\_(|•]|--|[-+][ \t]|\w\.\w")
 
 _KEY = regex.compile(r"(?m)^[ \t]*+(?P<gap>[A-Za-z_][\w.-]*+(?::[ \t]++|[ \t]?=[ \t]?+)(?:\S++[ \t\r]*+$)?)")
 """The label of a line such as `title: My notes` or `thanks=Thank you`, with its value if that is a single word."""
-_QUOTATION = regex.compile(
-    r"""(?<![\w"])"(?=\S)[^"]{1,2000}(?<=\S)"(?!\w)|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」"""
-    r"""|(?<![\w'’.!?)])['‘](?!(?:til|till|cause|em|bout|tis|n)\b)(?=\p{L})(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}+(?<=\S)['’]"""
-)
 _QUOTE_MARK = regex.compile(r"""["“„«「‘]|(?<!\w)'""")
 _CLOSES_A_SENTENCE = regex.compile(r"(?<=([.!?]).)(?=\s*+(?:\Z|\p{Lu}))|(?<=(,).)")
 
@@ -187,11 +184,12 @@ def mask_markup(passage: Passage, *, guarded: bool = True) -> Masked | None:
     marks = [Mark(start, end, _SHOWN[role]) for start, end, role in passage.runs() if role != Role.PROSE]
     if _SIGN.search(text) and (passage.roles is None or Role.PROSE in passage.roles):
         marks += pattern_marks(_text_nodes(passage) if passage.syntax == "html" else text)
+        marks += (Mark(start, end, "\n") for start, end in bbcode_blocks(text))
     if guarded and (":" in text or "=" in text):
         marks += pattern_marks(text, _KEY) if passage.syntax != "html" else ()
     masked = Masked(text, marks) if marks else None
     if guarded and _QUOTE_MARK.search(shown := masked.text if masked else text):
-        for found in _QUOTATION.finditer(shown):
+        for found in QUOTATION.finditer(shown):
             ending = _CLOSES_A_SENTENCE.match(shown, found.end())
             start, end = masked.span(*found.span()) if masked else found.span()
             marks.append(Mark(start, end, STAND_IN + (ending[1] or ending[2] if ending else "")))

@@ -1,6 +1,7 @@
-"""Finding the prose in HTML and Markdown. A parser gives each character a role, in a bytearray."""
+"""Finding the prose in HTML, Markdown and BBCode. A parser gives each character a role, in a bytearray."""
 
 import re
+from collections import defaultdict
 from enum import IntEnum
 from html.parser import HTMLParser
 from itertools import accumulate
@@ -99,6 +100,24 @@ def html_spans(text: str) -> list[Span]:
     starts = [*reader.starts, (len(plain) - len(reader.rawdata), Role.BOUNDARY)]
     ends = [*(start for start, _ in starts[1:]), len(text)]
     return [Span(start, end, role) for (start, role), end in zip(starts, ends, strict=True) if start < end]
+
+
+_BBCODE_TAG = re.compile(r"\[(/?)(code|img|noparse|quote)(?:[= ][^\[\]\n]*+)?\]", re.IGNORECASE)
+
+
+def bbcode_blocks(text: str) -> list[tuple[int, int]]:
+    """Return where each outermost `[code]`, `[quote]` or the like of a forum post starts and ends."""
+    opened, blocks = defaultdict[str, list[int]](list), list[tuple[int, int]]()
+    for tag in _BBCODE_TAG.finditer(text):
+        starts = opened[tag[2].lower()]
+        if not tag[1]:
+            starts.append(tag.start())
+        elif starts:
+            start = starts.pop()
+            while blocks and blocks[-1][1] > start:
+                start = min(start, blocks.pop()[0])
+            blocks.append((start, tag.end()))
+    return blocks
 
 
 _OPTIONS = (

@@ -6,8 +6,15 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
 from restyle.core.errors import RestyleError
-from restyle.text.documents.markup import Role, assign, html_spans, read_markdown
-from restyle.text.documents.plain import frame_spans, is_greeting, is_unfinished, wraps
+from restyle.text.documents.markup import Role, assign, bbcode_blocks, html_spans, read_markdown
+from restyle.text.documents.plain import (
+    frame_spans,
+    is_greeting,
+    is_unfinished,
+    mail_encoding,
+    quotes_across_lines,
+    wraps,
+)
 
 Layout = Literal["auto", "lines", "document"]
 Syntax = Literal["line", "markdown", "html"]
@@ -111,6 +118,9 @@ def _html_roles(text: str) -> bytearray:
 
 def _parsed(text: str, *, certain: bool) -> tuple[bytearray, Syntax] | None:
     """Return a document's roles and syntax, or None for a text that is not `certain` to be one and shows no sign."""
+    if header := mail_encoding(text):
+        advice = "Give only its text, as your mail program shows it"
+        raise RestyleError(f"A mail that was saved with '{header}' would be damaged by rewriting. {advice}.")
     if _is_html(text):
         _find_wraps(text, roles := _html_roles(text), certain=True)
         return roles, "html"
@@ -118,12 +128,14 @@ def _parsed(text: str, *, certain: bool) -> tuple[bytearray, Syntax] | None:
         roles, has_blocks, has_fences = bytearray([Role.PROSE]) * len(text), False, False
     else:
         roles, has_blocks, has_fences = read_markdown(text)
-    for start, end in (frame := list(frame_spans(text))):
+    tall = [(start, end) for start, end in bbcode_blocks(text) if "\n" in text[start:end]]
+    for start, end in (frame := [*frame_spans(text), *tall]):
         assign(roles, start, end, Role.BOUNDARY)
     _find_wraps(text, roles, certain=certain or has_fences)
-    if certain or has_fences or Role.WRAP in roles or ((has_blocks or frame) and not _LONG_RUN.search(text)):
+    if certain or has_fences or Role.WRAP in roles:
         return roles, "markdown"
-    return None
+    shows_signs = not _LONG_RUN.search(text) and (has_blocks or frame or quotes_across_lines(text))
+    return (roles, "markdown") if shows_signs else None
 
 
 def _find_wraps(text: str, roles: bytearray, *, certain: bool) -> None:

@@ -1,4 +1,4 @@
-"""The layout of plain text: sentences wrapped over lines, and the headers, greeting and signature of a letter."""
+"""The layout of plain text: sentences wrapped over lines, quotations, and the frame of a letter."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -17,15 +17,28 @@ _END = r"[ \t]*+(?:\r?\n|\Z)"
 _SENTENCE_WORD = r"(?i:i|im|i'm|ill|it|its|we|you|u|is|are|was|this|\w+n'?t|p\.?s)"
 _DETAILS = rf"(?:[ \t]*+(?!--{_END}|.*\b{_SENTENCE_WORD}(?: |$))\S.{{0,79}}?{_END}){{0,8}}+"
 """A title, a firm, a telephone number and the like."""
+_FROM_A_PHONE = rf"(?:Sent from my|Get Outlook for) \S++(?: \S++){{0,2}}(?<![.!?]){_END}"
+_INTRODUCTION = rf"On .{{1,200}}(?:\n.{{0,100}})?\bwrote:{_END}"
+_LAST = rf"(?:{_DETAILS}\s*+(?=\Z|{_FROM_A_PHONE}|{_INTRODUCTION})|(?={_INTRODUCTION}))"
+"""What may follow the name under a letter, up to the end of the writer's own words."""
+_FIELD = r"(?:From|To|Cc|Bcc|Date|Sent|Subject|Sender|Received|References|Importance|[A-Z]\w*(?:-\w+)+)"
 _FRAMES = (
     rf"(?<=\n)[ \t]*+(?:\S++(?: \S++){{0,7}}(?<=,)|{_GOODBYE}[.!]?){_END}(?:{_END})?[ \t]*+{_NAME}{_END}{_DETAILS}",
-    rf"(?<=\n)[ \t]*+{_GOODBYE}[,.!]?{_END}\p{{Ll}}++{_END}{_DETAILS}\s*+\Z",
+    rf"(?<=\n)[ \t]*+{_GOODBYE}[,.!]?{_END}\p{{Ll}}++{_END}{_LAST}",
     rf"(?<=\n)--{_END}(?:[ \t]*+\S.*+(?:\n|\Z)){{0,10}}+",
-    rf"(?<=\n[ \t]*\r?\n){_NAME}{_END}{_DETAILS}\s*+\Z",
-    r"(?<=\A|\n)(?:(?:From|To|Cc|Bcc|Date|Sent|Subject|Reply-To|[A-Z]\w*(?:-\w+)+): .*+(?:\n|\Z)){2,}",
-    rf"(?<=\A|\n)On .{{1,200}}(?:\n.{{0,100}})?\bwrote:{_END}",
+    rf"(?<=\n[ \t]*\r?\n){_NAME}{_END}{_LAST}",
+    rf"(?<=\A|\n)(?:{_FIELD}: .*+(?:\n[ \t]++\S.*+){{0,50}}+(?:\n|\Z)){{2,}}",
+    rf"(?<=\A|\n)(?:{_INTRODUCTION}|{_FROM_A_PHONE})",
 )
 _FRAME = regex.compile("|".join(_FRAMES), regex.MULTILINE)
+_SAVED_MAIL = regex.compile(
+    r"(?i)(?:From \S.*+\n)?(?:[\w-]++:.*+\n(?:[ \t]++\S.*+\n)*+){0,500}?(?:From|MIME-Version): "
+)
+_ENCODING = regex.compile(r"(?im)^Content-(?:Transfer-Encoding:\s*+(?:quoted-printable|base64)|Type:\s*+multipart/\w+)")
+QUOTATION = regex.compile(
+    r"""(?<![\w"])"(?=\S)[^"]{1,2000}(?<=\S)"(?!\w)|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」"""
+    r"""|(?<![\w'’.!?)])['‘](?!(?:til|till|cause|em|bout|tis|n)\b)(?=\p{L})(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}+(?<=\S)['’]"""
+)
 
 
 def is_greeting(line: str) -> bool:
@@ -36,6 +49,17 @@ def is_greeting(line: str) -> bool:
 def frame_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield where the headers, the lines that introduce a quotation, and each closing with its signature lie."""
     return (found.span() for found in _FRAME.finditer(text))
+
+
+def mail_encoding(text: str) -> str | None:
+    """Return the header which says that a saved mail is encoded or has several parts, if the text is such a mail."""
+    found = _SAVED_MAIL.match(text) and _ENCODING.search(text)
+    return " ".join(found[0].split()) if found else None
+
+
+def quotes_across_lines(text: str) -> bool:
+    """Return whether a quotation opens on one line and closes on another."""
+    return any("\n" in found[0] for found in QUOTATION.finditer(text))
 
 
 _ENDED = regex.compile(
