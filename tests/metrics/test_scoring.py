@@ -16,6 +16,22 @@ def test_the_means_are_those_of_the_sentences_and_stand_beside_a_copys():
     assert scores.worst(1) == [min(scores.sentences, key=lambda sentence: sentence.overall)]
 
 
+def test_a_blank_source_is_not_scored_and_the_others_keep_their_lines():
+    clean = restyle.score(OUTPUTS, SOURCES, TARGETS, references=[OUTPUTS])
+    outputs, sources, targets = ([" ", first, "", second] for first, second in (OUTPUTS, SOURCES, TARGETS))
+    scores = restyle.score(outputs, sources, targets, references=[outputs])
+    assert (scores.columns, scores.copy, scores.warnings) == (clean.columns, clean.copy, clean.warnings)
+    assert [each.overall for each in scores.sentences] == [
+        overall for each in clean.sentences for overall in (None, each.overall)
+    ]
+    assert sorted(each.line for each in scores.worst()) == [2, 4]
+
+
+def test_an_output_with_no_source_gets_a_warning():
+    scores = restyle.score(["It is.", *OUTPUTS], ["", *SOURCES], quality=False)
+    assert "line 1 has no source" in scores.warnings[-1]
+
+
 def test_without_a_target_there_are_two_columns():
     scores = restyle.score(OUTPUTS, SOURCES)
     assert (scores.style, scores.overall) == (None, None)

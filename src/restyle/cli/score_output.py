@@ -26,7 +26,8 @@ def print_json(results: Results) -> None:
 
 
 def _as_object(result: SystemScores) -> dict[str, Any]:
-    more = {"sentences": len(result.sentences), "signatures": result.signatures, "copy": result.copy}
+    scored = sum(bool(sentence.source) for sentence in result.sentences)
+    more = {"sentences": scored, "signatures": result.signatures, "copy": result.copy}
     return {**result.columns, **more, **({"p": result.p} if result.p else {})}
 
 
@@ -73,7 +74,7 @@ def _figure(value: float | None, column: str) -> str:
 
 def write_sentences(results: Results, path: Path) -> None:
     """Write a row for each sentence of each system. Columns that need a target style are left out without one."""
-    targeted = next(iter(results.values())).sentences[0].to is not None
+    targeted = any(sentence.to for sentence in next(iter(results.values())).sentences)
     texts = ["source", "output", *["to"] * targeted]
     scores = QUALITY if targeted else ("meaning", "fluency")
     with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:

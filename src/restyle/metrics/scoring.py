@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -100,7 +101,7 @@ def compare(
     names: Sequence[str] = (),
     encoding: str = "utf-8",
 ) -> dict[str, SystemScores]:
-    """Score each system's outputs, and test each against the first.
+    """Score each system's outputs, and test each against the first. A line whose source is blank is not scored.
 
     `references` has a list for each person, which is blank where that person gave none. `examples` are texts by style,
     or a file of them in `encoding`, for a style that is not built in. `quality=False` leaves out the four columns that
@@ -108,32 +109,33 @@ def compare(
     the sources and each list of references by their `names`.
     """
     sources = _texts(sources, "sources")
-    if not sources or not systems:
+    if not any(sources) or not systems:
         raise RestyleError("There is nothing to score. Give at least one source, and an output for it.")
     outputs = {name: _texts(lines, name, len(sources)) for name, lines in systems.items()}
     people = [_texts(lines, "each list of references", len(sources)) for lines in references]
     raw = [""] * len(sources) if raw_references is None else _texts(raw_references, "raw_references", len(sources))
-    targets = _targets(to, len(sources))
+    targets = _targets(to, sources)
     if judges and to is None:
         raise RestyleError("--judges and --to go together: the judges need to know which style was wanted.")
     groups = [""] * len(sources) if directions is None else _texts(directions, "directions", len(sources))
     cases = [
         Example(source, group, target, list(filter(None, rewrites)), raw_rewrite or None)
         for source, group, target, raw_rewrite, *rewrites in zip(sources, groups, targets, raw, *people, strict=True)
+        if source
     ]
-    given, copies = (
-        {name: SystemOutputs(lines, cases) for name, lines in outputs.items()},
-        SystemOutputs(sources, cases),
-    )
+    given = {name: SystemOutputs(list(compress(lines, sources)), cases) for name, lines in outputs.items()}
+    copies = SystemOutputs([case.source for case in cases], cases)
     source_name, *people_names = names or ["sources", *(f"references[{number}]" for number in range(len(people)))]
-    named = dict(zip(people_names, people, strict=True))
+    named = {name: list(compress(lines, sources)) for name, lines in zip(people_names, people, strict=True)}
+    texts = {source_name: copies.outputs, **{name: system.outputs for name, system in given.items()}, **named}
 
     opened = _open_judges(Path(judges)) if judges else None
     metrics = _classic_metrics(cases, opened, tokenize, tokenizer)
     warnings = [
-        *_tokenizing_warnings({source_name: sources, **outputs, **named}, tokenize, tokenizer),
+        *_tokenizing_warnings(texts, tokenize, tokenizer),
         *(_unknown_word_warnings(opened, sources) if opened else ()),
-        *_holding_sources(named, sources),
+        *_holding_sources(named, copies.outputs),
+        *_without_sources(outputs, sources),
     ]
     try:
         if quality:
@@ -149,7 +151,14 @@ def compare(
     signatures = signatures_of(metric for metric in metrics if metric.column in statistics[first])
     copied = scores_of(measure(metrics, copies))
     return {
-        name: SystemScores(scores_of(rows), copied, signatures, _sentences(given[name], rows), warnings, tests[name])
+        name: SystemScores(
+            scores_of(rows),
+            copied,
+            signatures,
+            _sentences(sources, outputs[name], targets, rows),
+            warnings,
+            tests[name],
+        )
         for name, rows in statistics.items()
     }
 
@@ -215,13 +224,12 @@ def _tests_against_first(statistics: Mapping[str, Statistics], examples: list[Ex
     }
 
 
-def _sentences(system: SystemOutputs, statistics: Statistics) -> list[ScoredSentence]:
-    columns = [column for column in QUALITY if column in statistics]
+def _sentences(sources: list[str], outputs: list[str], targets: list[str], found: Statistics) -> list[ScoredSentence]:
+    """List every line. `found` has rows only for those with a source, and the others get no scores."""
+    rows = {column: iter(found[column]) for column in QUALITY if column in found}
     return [
-        ScoredSentence(
-            row + 1, example.source, output, example.to or None, **{c: statistics[c][row][0] for c in columns}
-        )
-        for row, (output, example) in enumerate(zip(*system, strict=True))
+        ScoredSentence(line, source, output, to or None, **{c: next(own)[0] for c, own in rows.items() if source})
+        for line, (source, output, to) in enumerate(zip(sources, outputs, targets, strict=True), 1)
     ]
 
 
@@ -238,16 +246,23 @@ def _texts(texts: Iterable[str], name: str, count: int | None = None) -> list[st
     return [" ".join(text.encode(errors="replace").decode().split()) for text in found]
 
 
-def _targets(to: str | Iterable[str] | None, count: int) -> list[str]:
+def _targets(to: str | Iterable[str] | None, sources: list[str]) -> list[str]:
+    count = len(sources)
     if to is None:
         return [""] * count
     targets = list(map(style_name, [to] * count if isinstance(to, str) else _texts(to, "the target styles", count)))
-    if "" in targets:
-        raise RestyleError(f"Line {targets.index('') + 1} has no target style. Give one for every line.")
+    if lacking := [row for row in range(count) if sources[row] and not targets[row]]:
+        raise RestyleError(f"Line {lacking[0] + 1} has no target style. Give one for every line.")
     return targets
 
 
-def _holding_sources(references: Mapping[str, list[str]], sources: list[str]) -> Iterable[str]:
+def _without_sources(systems: Mapping[str, list[str]], sources: list[str]) -> Iterable[str]:
+    for name, lines in systems.items():
+        if rows := [row for row, line in enumerate(lines) if line and not sources[row]]:
+            yield f"{name}: line {rows[0] + 1} has no source, and is not scored. Check that the lines match."
+
+
+def _holding_sources(references: Mapping[str, list[str]], sources: Sequence[str]) -> Iterable[str]:
     for name, lines in references.items():
         pairs = zip(sources, lines, strict=True)
         if 2 * sum(line.lstrip('"').startswith(one) and len(line) > 1.5 * len(one) > 0 for one, line in pairs) > len(
