@@ -102,7 +102,7 @@ def test_the_command_takes_a_least_confidence_and_the_fast_model_by_name():
 
 
 def test_a_least_confidence_must_be_a_probability_and_needs_a_model_that_has_one(model):
-    for wrong in (-0.1, 50, float("nan")):
+    for wrong in (-0.1, 50, float("nan"), "0.5"):
         with pytest.raises(RestyleError, match="from 0 to 1"):
             model.transfer("Bad.", "positive", min_confidence=wrong)
     with pytest.raises(RestyleError, match="no confidence"):

@@ -103,8 +103,9 @@ def test_a_script_without_spaces_gets_none_and_can_be_kept():
     ("options", "message"),
     [
         ({"to": "nice"}, "Unknown style 'nice'. Choose one of: bad, very_good"),
-        ({"strength": 1.5}, "must be from 0 to 1"),
-        ({"strength": float("nan")}, "must be from 0 to 1"),
+        ({"strength": "0.5"}, "must be a number from 0 to 1"),
+        ({"strength": 1.5}, "must be a number from 0 to 1"),
+        ({"strength": float("nan")}, "must be a number from 0 to 1"),
         ({"keep": ["[a"]}, "no valid pattern"),
         ({"texts": ["a", 5]}, r"texts\[1\] is 5"),
         ({"texts": ["a"], "to": ["bad", "bad"]}, "to has 2 styles for 1 texts"),

@@ -35,6 +35,22 @@ def test_each_line_gives_a_line_and_a_closing_line_counts_the_sentences(transfer
     assert closing == "4 sentences: 2 changed, 1 already in style, 1 not transferred.\n"
 
 
+def test_the_count_and_strict_agree_with_the_report_on_a_text_with_no_prose(transfer):
+    report, closing = transfer(f"> {CALM}", " ", "--strict", "--format", "jsonl", status=3)
+    assert [json.loads(line)["status"] for line in report.splitlines()] == ["not transferred", "empty"]
+    assert "no prose" in closing
+    assert closing.endswith("1 sentence: 0 changed, 0 already in style, 1 not transferred.\n")
+
+
+def test_the_code_of_a_document_does_not_fail_strict(transfer):
+    assert transfer("--strict", given=f"```\nx\n```\n{CALM}\n".encode())[0].endswith(f"{LOUD}\n")
+
+
+@pytest.mark.parametrize("option", ["--strength=2", "--min-confidence=80", "--fallback=-1", "--alternatives=11"])
+def test_a_number_out_of_range_is_a_wrong_option(transfer, option):
+    assert option.partition("=")[0] in transfer(CALM, option, status=2)[1]
+
+
 def test_arguments_with_keep_and_a_plain_diff(transfer):
     output, _ = transfer(CALM, "The dog ran quietly.", "--diff", "--keep", "dog .*ly")
     assert output == "The cat ran [-quietly-]{+loudly+}.\nThe dog ran quietly.\n"

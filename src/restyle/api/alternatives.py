@@ -8,8 +8,6 @@ from restyle.api.joining import SplitPassage
 from restyle.api.results import Result, distinct_rewrites, rank_by_rank
 from restyle.methods.rewriter import Outcome, Status
 
-MOST_ALTERNATIVES = 10
-
 Join = Callable[[Mapping[str, Outcome]], Result]
 """It makes a passage's result from an outcome for each of its sentences, and leaves out what is not safe."""
 

@@ -10,7 +10,7 @@ from restyle.api.keeping import Keep, makes_formula, touches
 from restyle.api.large_model import LargeModel
 from restyle.api.model import Model, load
 from restyle.api.results import STUDENT, TEACHER, Replacement, Result, Sentence
-from restyle.api.texts import Options, TextRewriter
+from restyle.api.texts import Options, TextRewriter, checked_share
 from restyle.core.errors import RestyleError
 from restyle.methods.rewriter import Status
 from restyle.text.documents.passages import Passage
@@ -40,8 +40,7 @@ class Fallback(TextRewriter):
     """
 
     def __init__(self, student: Model, teacher: Model, below: float | None) -> None:
-        if below is not None and not 0 <= below <= 1:
-            raise RestyleError(f"The confidence to fall back at is {below}, and must be from 0 to 1.")
+        below = None if below is None else checked_share(below, "The confidence to fall back at")
         if below is not None and not student.has_confidence:
             raise RestyleError(
                 "This model has no confidence to fall back by: only the default, edit and pretrained ones do."

@@ -8,11 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from restyle.api.alternatives import MOST_ALTERNATIVES, with_alternatives
+from restyle.api import MOST_ALTERNATIVES
+from restyle.api.alternatives import with_alternatives
 from restyle.api.joining import Guard, SplitPassage, join, split_sentences
 from restyle.api.keeping import Keep
 from restyle.api.results import Result
-from restyle.api.texts import Options, TextRewriter
+from restyle.api.texts import Options, TextRewriter, checked_share
 from restyle.core.errors import RestyleError, needing
 from restyle.core.model_folder import DEFAULT_MODEL, TrainingFindings, model_kind
 from restyle.core.terminal import tell
@@ -80,8 +81,8 @@ def load(path: str | PathLike[str] | None = None, device: str = "cpu", workers: 
 
     A long list of texts is shared among `workers` processes, which each open the model.
     """
-    if workers < 1:
-        raise RestyleError(f"workers is {workers}, and must be 1 or more.")
+    if not isinstance(workers, Integral) or int(workers) < 1:
+        raise RestyleError(f"workers is {workers!r:.40}, and must be a whole number, 1 or more.")
     folder = model_folder(path)
     rewriter, findings = open_rewriter(folder, device), TrainingFindings.load(folder)
     if findings.faults:
@@ -202,9 +203,7 @@ class Model(TextRewriter):
             return (self._rewriter.min_confidence or 0) if strength is None else 0
         if not self.has_confidence:
             raise RestyleError("This model gives its rewrites no confidence, so leave out the least confidence.")
-        if not 0 <= given <= 1:
-            raise RestyleError(f"The least confidence is {given}, and must be from 0 to 1.")
-        return given
+        return checked_share(given, "The least confidence")
 
     def _check_alternatives(self, count: int) -> None:
         if not isinstance(count, Integral) or not 0 <= int(count) <= MOST_ALTERNATIVES:
@@ -217,5 +216,4 @@ class Model(TextRewriter):
             return
         if not self._rewriter.has_strength:
             raise RestyleError("This model has no strength to set: leave it out.")
-        if not 0 <= strength <= 1:
-            raise RestyleError(f"strength is {strength}, and must be from 0 to 1.")
+        checked_share(strength, "strength")

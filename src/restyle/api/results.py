@@ -13,7 +13,7 @@ EMPTY = "empty"
 """The status of a blank text."""
 PARTLY_CHANGED = "partly changed"
 """The status of a text in which some sentences were rewritten, and others were not transferred."""
-NO_PROSE = "it has no prose to rewrite"
+NO_PROSE = "it has no prose to rewrite, or no style to be given"
 STUDENT, TEACHER = "student", "teacher"
 _WORST_FIRST = (Status.NOT_TRANSFERRED, Status.CHANGED, Status.NO_CHANGE_FOUND, Status.IN_STYLE)
 _T = TypeVar("_T")

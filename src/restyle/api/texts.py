@@ -39,6 +39,13 @@ def listed_targets(to: Any, texts: Any, count: int, choices: Sequence[str] | Non
     return [row_target(choices, label) for label in labels]
 
 
+def checked_share(value: Any, name: str) -> float:
+    """Return the value of an option that runs from 0 to 1."""
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise RestyleError(f"{name} is {value!r:.40}, and must be a number from 0 to 1.")
+    return float(value)
+
+
 def shaped_like(texts: Any, outputs: list[Any]) -> Any:
     if _is_series(texts):
         dtype = "category" if texts.dtype == "category" else texts.dtype  # A rewrite is not among the old categories.

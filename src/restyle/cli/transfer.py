@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
+from restyle.api import MOST_ALTERNATIVES
 from restyle.api.workers import collect_less
 from restyle.cli.options import Encoding, MaxRequests, MaxTokens, ModelFolder, PlainQuotes, Server, Sheet
 from restyle.core.errors import RestyleError
@@ -22,7 +23,7 @@ def transfer(
     column: Annotated[
         str | None, Option(metavar="NAME", help="Rewrite this column of CSV, TSV, JSON, Excel or Parquet.")
     ] = None,
-    strength: Annotated[float | None, Option(help="From 0, which changes nothing, to 1.")] = None,
+    strength: Annotated[float | None, Option(min=0, max=1, help="From 0, which changes nothing, to 1.")] = None,
     keep: Annotated[
         list[str] | None, Option(metavar="WORDS", help="Words or a regular expression to leave alone. Repeatable.")
     ] = None,
@@ -44,7 +45,7 @@ def transfer(
     ] = False,
     fallback: Annotated[
         float | None,
-        Option(metavar="CONFIDENCE", help="Send the model's teacher each sentence with less confidence than this."),
+        Option(metavar="X", min=0, max=1, help="Send the model's teacher each sentence with less confidence than X."),
     ] = None,
     teacher: Annotated[
         Path | None, Option(metavar="DIR", help="A model folder to fall back on, instead of the model's own teacher.")
@@ -56,7 +57,7 @@ def transfer(
         int | None, Option(metavar="N", min=1, help="The longest reply of --llm, with its reasoning; by default 256.")
     ] = None,
     min_confidence: Annotated[
-        float | None, Option(metavar="X", help="Leave a sentence whose rewrite has less confidence, from 0 to 1.")
+        float | None, Option(metavar="X", min=0, max=1, help="Leave a sentence whose rewrite has less confidence.")
     ] = None,
     workers: Annotated[
         int | None,
@@ -70,7 +71,8 @@ def transfer(
         bool, Option("--strict", help="Exit with 3 if a sentence is not transferred, or 4 if one has no change found.")
     ] = False,
     alternatives: Annotated[
-        int, Option(metavar="N", min=0, help="With --format jsonl, add up to N ranked rewrites of each text.")
+        int,
+        Option(metavar="N", min=0, max=MOST_ALTERNATIVES, help="With --format jsonl, add up to N ranked rewrites."),
     ] = 0,
 ) -> None:
     """Rewrite text in another style.

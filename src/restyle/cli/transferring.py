@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from restyle.api.model import load
-from restyle.api.results import STUDENT, TEACHER, Result
+from restyle.api.results import STUDENT, TEACHER, Result, Sentence
 from restyle.api.streaming import Item, Journal, rewrite_stream
 from restyle.api.texts import Options, TextRewriter, listed_targets
 from restyle.cli.outputs import by_line, open_output, rehearse_output
@@ -26,19 +26,25 @@ _MOST_REASONS = 20
 class Tally:
     """How many sentences had each status, and why the first few were left."""
 
-    def __init__(self) -> None:
-        self._counts, self._authors = Counter[Status](), Counter[str]()
+    def __init__(self, *, of_document: bool) -> None:
+        self._counts, self._authors, self._of_document = Counter[Status](), Counter[str](), of_document
         self.reasons: list[str] = []
 
     def add(self, batch: Iterable[tuple[Row, Result]]) -> None:
         for row, result in batch:
             self._authors.update(result.answered_by or ())
-            for start, end, status, _, reason, refused in result.sentences:
+            for start, end, status, _, reason, refused in result.sentences or self._without_prose(result):
                 self._counts[status] += 1
                 if reason and len(self.reasons) < _MOST_REASONS:
                     line, source = row.line + result.source.count("\n", 0, start), result.source[start:end]
                     would_be = f' It was: "{refused}"' if refused else ""
                     self.reasons.append(f'Line {line}, "{" ".join(source.split())}", was left: {reason}.{would_be}')
+
+    def _without_prose(self, result: Result) -> list[Sentence]:
+        """Count a text that has no sentence as one that was left, unless it is blank or a part of a document."""
+        if self._of_document or not result.reason:
+            return []
+        return [Sentence(0, len(result.source), Status.NOT_TRANSFERRED, None, result.reason)]
 
     @property
     def strict_status(self) -> int:
@@ -121,7 +127,7 @@ class _Items:
 
 def carry_out(request: Request, given: Input, output: Path | None, form: str) -> Tally:
     """Rewrite the input in resumable batches. A file is read through first, so a fault at its end costs no work."""
-    model, tally, total, journal = request.model, Tally(), None, None
+    model, tally, total, journal = request.model, Tally(of_document=given.is_document), None, None
     if given.again:
         if output and output.exists():
             refuse_input(output.stat(), given.source)
