@@ -37,7 +37,7 @@ def stand_in_t5(folder: Path, words: Iterable[str], **sizes: int) -> None:
     """Save an untrained T5, whose tokens are these words, those of the prompts, and single letters."""
     asked = " ".join([*Need, *Grade, rewrite_prompt("", ""), check_prompt("", "", "")]).split()
     whole = [(f"▁{word}", -1.0) for word in sorted({*asked, *words})]
-    letters = [(letter, -5.0) for letter in f"▁{string.ascii_letters}.,!:?/>éäüß"]
+    letters = [(letter, -5.0) for letter in f"▁{string.ascii_letters}1.,!:?/>éäüß"]
     specials = ["<pad>", "</s>", "<unk>"]
     tokenizer = Tokenizer(models.Unigram([*((token, 0) for token in specials), *whole, *letters], 2))
     tokenizer.add_special_tokens(specials)

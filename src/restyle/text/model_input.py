@@ -15,6 +15,8 @@ _LEFT_OUT = regex.compile(
     rf"^(?:{_SYMBOL}|\s)+|(?P<gap>(?=\s*+\p{{So}})(?:\s*+{_SYMBOL})++(?=\w))|(?:\s*+{_SYMBOL})+|\s+$|(?<=\s)\s+"
 )
 """Emoji, unseen characters and runs of spaces, which the network would not write back."""
+_UNSPELT = regex.compile(r"(?P<opaque>\bS*+L[LS]*+\b)|^(?:S++\s++)++|(?<!\s)(?:\s++S++(?![^\s.,;:!?]))++")
+"""In `_outline`, a word that the network cannot spell at all, or such a sign on its own with the space beside it."""
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _SHOUTED = regex.compile(r"(?<![\w'])[A-Z][A-Z']*[A-Z](?!\w)")
 
@@ -29,6 +31,13 @@ def with_shouting(change: Change, typed: str, calm: str) -> Change:
     old = typed[change.start : change.end]
     shouted = typed != calm and (typed.isupper() or (old.isupper() and old != calm[change.start : change.end]))
     return change._replace(text=change.text.upper()) if shouted else change
+
+
+def _outline(sentence: str, spelling: Callable[[str], str]) -> str:
+    """Put L for each letter that has no spelling, S for each such sign, and a for every other letter."""
+    return "".join(
+        ("a" if spelling(each) else "L") if each.isalnum() else (each if spelling(each) else "S") for each in sentence
+    )
 
 
 class ModelInput(NamedTuple):
@@ -47,7 +56,8 @@ class ModelInput(NamedTuple):
             for place, character in enumerate(sentence)
             if spelling(character) != character
         ]
-        masked = Masked(sentence, [*pattern_marks(sentence, _LEFT_OUT), *respelt])
+        unspelt = pattern_marks(_outline(sentence, spelling), _UNSPELT) if respelt else ()
+        masked = Masked(sentence, [*pattern_marks(sentence, _LEFT_OUT), *unspelt, *respelt])
         plain = regex.sub(r"\s", " ", masked.text).translate(PLAIN_QUOTES)
         quiet = without_shouting(plain) if calm else plain
         return cls(masked, plain, quiet, normalize("NFC", quiet))

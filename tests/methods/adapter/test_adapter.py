@@ -3,6 +3,7 @@
 import copy
 import shutil
 import sys
+from functools import partial
 from itertools import product
 
 import pytest
@@ -16,7 +17,7 @@ from restyle.bench.systems import GENERATORS, conversion, open_system
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import create_model_folder
 from restyle.data.corpus import CorpusInfo
-from restyle.methods.adapter.decoder import Decoder, Graphs, Prefix
+from restyle.methods.adapter.decoder import Decoder, Graphs
 from restyle.methods.adapter.engine import AdapterEngine
 from restyle.methods.adapter.merging import MergedWeights, merge
 from restyle.methods.adapter.model import KIND, Description
@@ -29,6 +30,7 @@ from restyle.methods.decoding import Decoding
 from restyle.nn import loop
 from restyle.nn.devices import CPU
 from restyle.nn.settings import PretrainedModel, TrainSettings
+from restyle.text.edits import apply_changes
 from restyle.text.model_input import ModelInput
 from support import run
 from toy import tiny_t5
@@ -128,9 +130,11 @@ def test_in_8_bits_the_graphs_differ_from_the_trained_network_by_their_rounding_
     # The prompts are short, since one value that lands on the other side of a rounding step moves all that follow it.
     tokens, prompts = Tokens(base[1]), list(product(range(3, 100, 12), repeat=2))
     merge(base[1], trained[0].matrices(), tmp_path)
-    decoder = Decoder(Graphs(tmp_path), prompts, [tokens.ids(need)[0] for need in Need])
-    decoder.read(starts := list(map(Prefix, range(len(prompts)))))
-    found = torch.stack([torch.tensor(decoder.predictions[start].word_scores) for start in starts])
+    graphs, words = Graphs(tmp_path), [tokens.ids(need)[0] for need in Need]
+    decoders = [Decoder(graphs, prompt, words) for prompt in prompts]
+    for decoder in decoders:
+        decoder.read([()])
+    found = torch.tensor([decoder.predictions[()].word_scores for decoder in decoders])
     expected = label_scores(rounded_in_torch(trained[0], base[1]), tokens, prompts)
     assert (found - expected).abs().amax(1).median() < 1e-4
 
@@ -208,11 +212,30 @@ def test_the_network_can_write_back_all_that_it_reads(base, text):
     assert tokens.text(tokens.ids(read.text, ended=False)) == " ".join(read.text.split())
 
 
+@given(st.lists(st.sampled_from(["was", "好", "好好,", "^", "₹", "₹5", "(好)", "~.", "😀"]), min_size=1, max_size=5))
+def test_what_it_cannot_spell_keeps_its_spaces(base, words):
+    read = ModelInput.of(text := f"The {' '.join(words)} was bad", Tokens(base[1]).spelling, calm=False)
+    rewrite = " ".join(read.text.split()).replace("bad", "good")
+    assert apply_changes(text, read.changes(rewrite)) == text.replace("bad", "good")
+
+
+def test_a_word_that_it_cannot_spell_is_read_as_a_thing_and_cannot_be_dropped(base):
+    read = ModelInput.of("go to 北京 now", Tokens(base[1]).spelling, calm=False)
+    assert read.text == "go to X1 now"
+    assert read.changes("attend now") == []
+
+
 def test_a_letter_that_it_cannot_spell_is_read_as_the_nearest_and_is_never_rewritten(base):
     read = ModelInput.of("The piña was bad", Tokens(base[1]).spelling, calm=False)
     assert read.text == "The pina was bad"
     assert read.changes("The pina was good") == [(13, 16, "good")]
     assert read.changes("The Pina was good") == []
+
+
+@given(st.lists(st.lists(st.sampled_from([*THINGS, "The", "was", "bad"]), min_size=1).map(" ".join), max_size=4))
+def test_a_sentence_gets_the_same_result_whatever_stands_beside_it(trained, texts):
+    rewrite = partial(restyle.load(trained[1]).rewrite, to="positive", min_confidence=0)
+    assert rewrite(texts) == [result for text in texts for result in rewrite(text)]
 
 
 def test_a_sentence_over_the_limit_is_left_whole(trained):

@@ -1,4 +1,8 @@
-"""Running a T5's graphs on some prompts, for any number of answers to each, and any number of tokens at once."""
+"""Running a T5's graphs on one prompt, for any number of answers to it, and any number of tokens at once.
+
+Prompts never share a pass. The last bit of a sum would depend on a prompt's place in it, and the rounding to 8 bits in
+each layer magnifies that until a sentence's rewrite depends on its neighbours.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -14,15 +18,8 @@ from restyle.methods.adapter.preparing import DECODER, ENCODER
 _START = 0
 """T5's decoder reads this token before an answer's first."""
 
-
-class Prefix(NamedTuple):
-    """The start of an answer."""
-
-    prompt: int
-    tokens: tuple[int, ...] = ()
-
-    def then(self, *tokens: int) -> "Prefix":
-        return Prefix(self.prompt, self.tokens + tokens)
+Prefix = tuple[int, ...]
+"""The tokens with which an answer starts."""
 
 
 class Prediction(NamedTuple):
@@ -47,17 +44,16 @@ class Graphs:
 
 
 class Decoder:
-    """It encodes its prompts once, and keeps the states of every prefix that it has read, so none is read twice."""
+    """It encodes its prompt once, and keeps the states of every prefix that it has read, so none is read twice."""
 
-    def __init__(self, graphs: Graphs, prompts: Sequence[Sequence[int]], words: Sequence[int]) -> None:
+    def __init__(self, graphs: Graphs, prompt: Sequence[int], words: Sequence[int]) -> None:
         self.predictions = dict[Prefix, Prediction]()
-        self._graph, self._places = graphs.decoder, dict[Prefix, int]()
-        self._owners = np.repeat(np.arange(len(prompts)), list(map(len, prompts)))
-        places = np.arange(len(self._owners))
+        self._graph, self._places, self._length = graphs.decoder, dict[Prefix, int](), len(prompt)
+        places = np.arange(len(prompt))
         inputs = {
-            "tokens": np.concatenate(prompts, dtype=np.int64)[None],
+            "tokens": np.array([prompt], np.int64),
             "distances": places - places[:, None],
-            "hidden": self._owners != self._owners[:, None],
+            "hidden": np.zeros((len(prompt), len(prompt)), bool),
         }
         names = [output.name for output in graphs.encoder.get_outputs()]
         self._inputs = dict(zip(names, graphs.encoder.run(names, inputs), strict=True))
@@ -67,19 +63,19 @@ class Decoder:
 
     def read(self, wanted: Iterable[Prefix]) -> None:
         """Add to `predictions` those of these prefixes and of all that lead to them, in one pass."""
-        paths = {path[-1]: path for prefix in wanted for path in _paths(prefix) if path[-1] not in self._places}
+        paths = {step: _path(step) for prefix in wanted for step in _path(prefix) if step not in self._places}
         if not paths:
             return
         self._places |= {prefix: place for place, prefix in enumerate(paths, len(self._places))}
-        depths = np.array([len(prefix.tokens) for prefix in self._places])
+        depths = np.array([len(prefix) for prefix in self._places])
         hidden = np.ones((len(paths), len(self._places)), bool)
         for row, path in enumerate(paths.values()):
             hidden[row, [self._places[prefix] for prefix in path]] = False
         self._inputs |= {
-            "tokens": np.array([[(_START, *prefix.tokens)[-1] for prefix in paths]], np.int64),
+            "tokens": np.array([[(_START, *prefix)[-1] for prefix in paths]], np.int64),
             "distances": depths - depths[-len(paths) :, None],
             "hidden": hidden,
-            "other_prompts": self._owners != np.array([[prefix.prompt] for prefix in paths]),
+            "other_prompts": np.zeros((len(paths), self._length), bool),
         }
         names = [*Prediction._fields, *(f"present{name}" for name in self._layers)]
         choices, scores, word_scores, *present = self._graph.run(names, self._inputs)
@@ -88,7 +84,6 @@ class Decoder:
         self.predictions |= zip(paths, found, strict=True)
 
 
-def _paths(prefix: Prefix) -> list[list[Prefix]]:
-    """List the way from the empty prefix to each of those that this one starts with."""
-    steps = [Prefix(prefix.prompt, prefix.tokens[:length]) for length in range(len(prefix.tokens) + 1)]
-    return [steps[: length + 1] for length in range(len(steps))]
+def _path(prefix: Prefix) -> list[Prefix]:
+    """List the way from the empty prefix to this one."""
+    return [prefix[:length] for length in range(len(prefix) + 1)]

@@ -9,15 +9,12 @@ import numpy as np
 from restyle.core.errors import RestyleError
 from restyle.core.model_folder import reporting_damage
 from restyle.core.processes import per_process
-from restyle.methods.adapter.decoder import Decoder, Graphs, Prefix
+from restyle.methods.adapter.decoder import Decoder, Graphs
 from restyle.methods.adapter.preparing import NETWORK, prepared
 from restyle.methods.adapter.prompts import MOST_TOKENS, Grade, Need, Tokens, check_prompt, rewrite_prompt
 from restyle.methods.adapter.search import Answer, departures, greedy, has_ended, score
 from restyle.methods.checked_generator import Batch
 from restyle.nn.settings import PretrainedModel
-
-_BATCH_TOKENS = 160
-"""The prompts of a batch have about this many tokens. Attention, and the states that are kept, grow with its square."""
 
 
 class AdapterEngine:
@@ -50,48 +47,40 @@ class AdapterEngine:
         return len(self._tokens.ids(text)) <= MOST_TOKENS
 
     def read(self, texts: Sequence[str], to: str) -> Iterator[Batch]:
-        for rows, decoder in self._decoders([rewrite_prompt(text, to) for text in texts], list(Need)):
-            labels = [(there, nowhere) for _, there, nowhere in _first_word_odds(decoder, len(rows))]
-            yield Batch(rows, labels, partial(self._rewrites, decoder, [texts[row] for row in rows]))
+        """Read each text as a batch of its own, so that no other text can change its result."""
+        for row, text in enumerate(texts):
+            decoder = self._decoder(rewrite_prompt(text, to), list(Need))
+            _, there, nowhere = _first_word_odds(decoder)
+            yield Batch([row], [(there, nowhere)], partial(self._rewrites, decoder, text))
 
     def checks(self, pairs: Sequence[tuple[str, str]], to: str) -> list[float]:
-        batches = self._decoders([check_prompt(*pair, to) for pair in pairs], [Grade.KEEPABLE, Grade.STYLE])
-        return [right for rows, decoder in batches for right, _ in _first_word_odds(decoder, len(rows))]
+        decoders = (self._decoder(check_prompt(*pair, to), [Grade.KEEPABLE, Grade.STYLE]) for pair in pairs)
+        return [right for right, _ in map(_first_word_odds, decoders)]
 
-    def _rewrites(
-        self, decoder: Decoder, texts: list[str], places: Sequence[int], count: int
-    ) -> list[dict[str, float]]:
+    def _rewrites(self, decoder: Decoder, text: str, places: Sequence[int], count: int) -> list[dict[str, float]]:
+        if not places:
+            return []
         [first] = self._tokens.ids(Need.CHANGE, ended=False)
-        drafts = {place: [first, *self._tokens.ids(texts[place], ended=False)] for place in places}
-        best = greedy(decoder, [Answer.near(Prefix(place, (first,)), draft) for place, draft in drafts.items()])
-        others = greedy(decoder, [answer for each in best for answer in departures(decoder, each, 1, count - 1)])
-        scores = {answer: score(decoder, answer, 1) for answer in (*best, *others) if has_ended(answer)}
-        found = {place: dict[str, float]() for place in places}
+        [best] = greedy(decoder, [Answer.near((first,), [first, *self._tokens.ids(text, ended=False)])])
+        others = greedy(decoder, departures(decoder, best, 1, count - 1))
+        scores = {answer: score(decoder, answer, 1) for answer in (best, *others) if has_ended(answer)}
+        found = dict[str, float]()
         for answer in sorted(scores, key=scores.__getitem__, reverse=True):
             # Every special token is written with "<", which the network cannot spell.
-            if (text := self._tokens.text(answer.tokens[1:-1])) and "<" not in text:
-                found[answer.prompt].setdefault(text, scores[answer])
-        return list(found.values())
+            if (rewrite := self._tokens.text(answer[1:-1])) and "<" not in rewrite:
+                found.setdefault(rewrite, scores[answer])
+        return [found]
 
-    def _decoders(self, prompts: list[str], answers: list[str]) -> Iterator[tuple[list[int], Decoder]]:
-        """Encode the prompts a batch at a time, in their order."""
-        encoded, words = list(map(self._tokens.ids, prompts)), [self._tokens.ids(answer)[0] for answer in answers]
-        batches, room = list[list[int]](), 0
-        for row, prompt in enumerate(encoded):
-            if len(prompt) > room:
-                batches.append([])
-                room = _BATCH_TOKENS
-            batches[-1].append(row)
-            room -= len(prompt)
-        return ((rows, Decoder(self._opened[1](), [encoded[row] for row in rows], words)) for rows in batches)
+    def _decoder(self, prompt: str, answers: list[str]) -> Decoder:
+        return Decoder(self._opened[1](), self._tokens.ids(prompt), [self._tokens.ids(each)[0] for each in answers])
 
 
 def _open(network: Path) -> tuple[Tokens, Callable[[], Graphs]]:
     return Tokens(network), per_process(partial(Graphs, network))
 
 
-def _first_word_odds(decoder: Decoder, prompts: int) -> list[list[float]]:
-    """Return for each prompt the probability of each of the decoder's words coming first, given that one does."""
-    decoder.read(starts := list(map(Prefix, range(prompts))))
-    scores = np.array([decoder.predictions[start].word_scores for start in starts])
-    return list(np.exp(scores - np.logaddexp.reduce(scores, 1, keepdims=True)).tolist())
+def _first_word_odds(decoder: Decoder) -> list[float]:
+    """Return the probability of each of the decoder's words coming first, given that one does."""
+    decoder.read([()])
+    scores = np.array(decoder.predictions[()].word_scores)
+    return list(np.exp(scores - np.logaddexp.reduce(scores)).tolist())

@@ -1,8 +1,8 @@
 """A T5's encoder and decoder as ONNX graphs. They are written node by node, so that making them needs no torch.
 
-Neither graph has a dimension for the batch. The tokens of several texts stand in one row, with no padding, and the
-input `hidden` says which of them each may not see. Every token is rounded to 8 bits by its own scale, so it gets the
-same products whatever stands beside it.
+Neither graph has a dimension for the batch. The tokens of several answers stand in one row, with no padding, and the
+inputs `hidden` and `other_prompts` say which tokens each may not see. Every token is rounded to 8 bits by its own
+scale. Model folders store these graphs, so their inputs may not change.
 """
 
 from collections.abc import Mapping

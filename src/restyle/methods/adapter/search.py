@@ -36,19 +36,19 @@ def greedy(decoder: Decoder, answers: Sequence[Answer]) -> list[Prefix]:
         wanted = {}
         for row in going:
             prefix, (_, draft, limit) = prefixes[row], answers[row]
-            while (is_open := not has_ended(prefix) and len(prefix.tokens) < limit) and prefix in decoder.predictions:
-                prefix = prefix.then(decoder.predictions[prefix].choices[0])
+            while (is_open := not has_ended(prefix) and len(prefix) < limit) and prefix in decoder.predictions:
+                prefix = (*prefix, decoder.predictions[prefix].choices[0])
             prefixes[row] = prefix
             if is_open:
-                wanted[row] = _guess(prefix.tokens, draft)
+                wanted[row] = _guess(prefix, draft)
         if not wanted:
             return prefixes
         going, ahead = list(wanted), _DRAFT_ALONE if len(wanted) == 1 else _DRAFT_AMONG_OTHERS
-        decoder.read(prefixes[row].then(*guess[:ahead]) for row, guess in wanted.items())
+        decoder.read((*prefixes[row], *guess[:ahead]) for row, guess in wanted.items())
 
 
 def has_ended(prefix: Prefix) -> bool:
-    return prefix.tokens[-1:] == (END,)
+    return prefix[-1:] == (END,)
 
 
 def _guess(written: Sequence[int], draft: Sequence[int]) -> Sequence[int]:
@@ -64,23 +64,23 @@ def _guess(written: Sequence[int], draft: Sequence[int]) -> Sequence[int]:
 
 def steps(answer: Prefix, given: int) -> list[Prefix]:
     """List the prefixes at which the network chose a token of the answer. Its first `given` tokens were not chosen."""
-    return [Prefix(answer.prompt, answer.tokens[:length]) for length in range(given, len(answer.tokens))]
+    return [answer[:length] for length in range(given, len(answer))]
 
 
 def score(decoder: Decoder, answer: Prefix, given: int) -> float:
     """Return the log-probability of an answer's tokens after the first `given`."""
     predictions = (decoder.predictions[prefix] for prefix in steps(answer, given))
-    chosen = zip(predictions, answer.tokens[given:], strict=True)
+    chosen = zip(predictions, answer[given:], strict=True)
     return sum(each.scores[each.choices.index(token)] for each, token in chosen)
 
 
 def departures(decoder: Decoder, best: Prefix, given: int, count: int) -> list[Answer]:
     """Start `count` answers that leave the greedy one, at the tokens which came nearest to being chosen instead."""
     nearness = {
-        prefix.then(token): own - each.scores[0]
+        (*prefix, token): own - each.scores[0]
         for prefix in steps(best, given)
         for each in [decoder.predictions[prefix]]
         for token, own in zip(each.choices[1:], each.scores[1:], strict=True)
     }
-    draft = [token for token in best.tokens if token != END]
+    draft = [token for token in best if token != END]
     return [Answer.near(start, draft) for start in nlargest(count, nearness, nearness.__getitem__)]
