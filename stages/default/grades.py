@@ -1,6 +1,6 @@
 """Joining a model's rewrites with their grades, and counting the keepable ones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from default import DATA
@@ -11,15 +11,26 @@ from restyle.methods.adapter.prompts import Grade, Need
 HEADINGS = ["keepable, of rewrites made", "keepable, of those that need a change", "unchanged, of the others"]
 
 
+def stored_grades(split: str) -> dict[str, Row]:
+    return {row["key"]: row for row in read_rows(DATA / "graded" / f"{split}.jsonl")}
+
+
+def is_graded(row: Row, stored: Mapping[str, Row]) -> bool:
+    """Return whether a sample has a grade and, if it needs a change, whether each of these rewrites has one."""
+    if not (own := stored.get(row["key"])):
+        return False
+    made = {str(each["changes"]) for each in row["rewrites"] if each["changes"]}
+    return own["need"] != Need.CHANGE or made <= {str(changes) for changes, _ in own["grades"]}
+
+
 def with_grades(rows: list[Row], split: str) -> list[Row]:
     """Add `needs` to each row, and `keepable` to each rewrite. A rewrite of a sentence that needed none is not."""
-    graded = {row["key"]: row for row in read_rows(DATA / "graded" / f"{split}.jsonl")}
+    stored = stored_grades(split)
     for row in rows:
-        own = graded.get(row["key"], {"need": None, "grades": []})
-        row["needs"], grades = own["need"] == Need.CHANGE, {str(changes): grade for changes, grade in own["grades"]}
-        made = {str(each["changes"]) for each in row["rewrites"] if each["changes"]}
-        if not own["need"] or (row["needs"] and not made <= grades.keys()):
+        if not is_graded(row, stored):
             raise RestyleError(f"graded/{split}.jsonl lacks a grade for the sample {row['key']}. Grade its rewrites.")
+        own = stored[row["key"]]
+        row["needs"], grades = own["need"] == Need.CHANGE, {str(changes): grade for changes, grade in own["grades"]}
         for rewrite in row["rewrites"]:
             rewrite["keepable"] = row["needs"] and grades.get(str(rewrite["changes"])) == Grade.KEEPABLE
     return rows

@@ -3,6 +3,7 @@
     PYTHONPATH=stages python -m default.grading write dev sheets bundling/default/outputs/dev.jsonl
     PYTHONPATH=stages python -m default.grading read dev sheets
 
+`rest` in place of `write` leaves out the samples whose rewrites all have grades.
 bundling/default/grading.md tells the grader how to answer each sheet `N.items` in a file `N.answers`.
 """
 
@@ -13,6 +14,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from default import DATA
+from default.grades import is_graded, stored_grades
 from default.rows import Row, changed, read_rows, write_rows
 from default.samples import Sample, draw
 from restyle.core.errors import RestyleError, exit_on_error
@@ -29,7 +31,7 @@ def write_sheets(samples: list[Sample], outputs: Iterable[Row], folder: Path) ->
     """Shuffle the samples, and the distinct rewrites that any of the outputs has for each."""
     rng, made = random.Random(0), {sample.key: dict[str, list[Row]]() for sample in samples}
     sources = {sample.key: sample.source for sample in samples}
-    for row in outputs:
+    for row in (row for row in outputs if row["key"] in sources):
         for changes in filter(None, (each["changes"] for each in row["rewrites"])):
             made[row["key"]].setdefault(changed(sources[row["key"]], changes), []).append(changes)
     key, items = list[Row](), list[str]()
@@ -62,7 +64,12 @@ def read_answers(folder: Path) -> Iterator[Row]:
 if __name__ == "__main__":
     action, split, sheets, *files = sys.argv[1:]
     with exit_on_error():
-        if action == "write":
-            write_sheets(draw(split), [row for file in files for row in read_rows(Path(file))], Path(sheets))
+        stored = stored_grades(split)
+        if action == "read":
+            stored |= {row["key"]: row for row in read_answers(Path(sheets))}
+            write_rows(DATA / "graded" / f"{split}.jsonl", list(stored.values()))
         else:
-            write_rows(DATA / "graded" / f"{split}.jsonl", list(read_answers(Path(sheets))))
+            rows = [row for file in files for row in read_rows(Path(file))]
+            done = {row["key"] for row in rows} - {row["key"] for row in rows if not is_graded(row, stored)}
+            wanted = [sample for sample in draw(split) if action != "rest" or sample.key not in done]
+            write_sheets(wanted, rows, Path(sheets))

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from default.calibration import as_chosen, calibrate, threshold
-from default.grades import shares, with_grades
+from default.grades import is_graded, shares, with_grades
 from default.recipe import Choice
 from default.rows import write_rows
 from restyle.core.errors import RestyleError
@@ -28,6 +28,13 @@ def test_calibration_finds_the_share_of_rewrites_that_are_kept():
     fitted = calibrate(grades)
     for (to, doubt), share in kept.items():
         assert RewriteFeatures(doubt, 0, 4, 4, 0, 0, 0).confidence(fitted, to) == pytest.approx(share, abs=0.05)
+
+
+def test_a_sample_is_graded_again_only_if_it_needs_a_change_and_has_a_new_rewrite():
+    stored = {"old": {"need": "Edit", "grades": [[EDIT, "yes"]]}, "new": {"need": "Edit", "grades": []}}
+    stored["fine"] = {"need": "Fine", "grades": []}
+    found = [is_graded({**row(0.9), "key": key}, stored) for key in ("old", "new", "fine", "unknown")]
+    assert found == [True, False, True, False]
 
 
 def test_a_rewrite_under_the_threshold_is_a_miss():
