@@ -205,8 +205,9 @@ Help desk | Example Ltd
         ("<p>We don&rsquo;t<br>know &lt; this</p>", ["We don’t", "know X1 this"]),
     ],
 )
-def test_the_sentences_that_a_model_reads(text, expected):
-    assert read_by_the_model(text) == expected
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_the_sentences_that_a_model_reads(text, expected, ending):
+    assert read_by_the_model(re.sub(r"\r?\n", ending, text)) == expected
 
 
 def saved_mail(encoding, attachment=None):

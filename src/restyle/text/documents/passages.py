@@ -25,6 +25,7 @@ MAX_DOCUMENT = 20_000_000
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _ENDING = re.compile(r"\r\n?|\n")
+_LONE_CR = re.compile(r"\r(?!\n)")
 _BREAK = re.compile(r"[ \t]*+(?:\r\n?|\n)[ \t]*+")
 _SPACED_BREAK = re.compile(rf"(?<![ \t])(?:{_BREAK.pattern})+")
 _PAGE = re.compile(r"\s*<(?:!doctype|\?xml|\?php|html)", re.IGNORECASE)
@@ -118,6 +119,7 @@ def _html_roles(text: str) -> bytearray:
 
 def _parsed(text: str, *, certain: bool) -> tuple[bytearray, Syntax] | None:
     """Return a document's roles and syntax, or None for a text that is not `certain` to be one and shows no sign."""
+    text = _LONE_CR.sub("\n", text)
     if header := mail_encoding(text):
         advice = "Give only its text, as your mail program shows it"
         raise RestyleError(f"A mail that was saved with '{header}' would be damaged by rewriting. {advice}.")
