@@ -153,12 +153,15 @@ _ENOUGH_TO_GUESS = 0.15
 
 
 def progress(steps: Mapping[str, ScheduledStage], is_done: Callable[[str], bool], seconds: float) -> str:
-    """Describe this run's progress in one line. The time left is at the pace so far."""
+    """Describe this run's progress in one line. The time left is at the pace so far.
+
+    There is no guess until a training has ended, since one may take a minute or a day.
+    """
     weights = {stage: _TRAINING if step.needs.gpu == "whole" else 1 for stage, step in steps.items()}
     done = [weight for stage, weight in weights.items() if is_done(stage)]
     line = f"{len(done)} of {len(steps)} stages are done, after {seconds / 60:.1f} minutes."
     share = sum(done) / max(1, sum(weights.values()))
-    if share < _ENOUGH_TO_GUESS:
+    if share < _ENOUGH_TO_GUESS or max(done) < max(weights.values()):
         return line
     return f"{line} Time left: roughly {max(1, round(seconds * (1 - share) / share / 60))} min."
 
