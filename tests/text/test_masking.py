@@ -19,6 +19,8 @@ THINGS = [
     *("{%s}", "{{ %s }}", "${%s}", "{%% if %s %%}", "%%(%s)s", "<%s>", "[[%s]]", "$%s", ":%s:", "&%s;"),
     *("@%s", "#%s", "`%s work`", "```\n%s work\n```", "<code>%s work</code>", "<!-- %s -->", '<img alt="%s > work"/>'),
     *("https://example.org/%s?a=1", "%s@example.org", "/var/%s/work", "C:\\%s\\work", "%s/work.py", "%s.csv"),
+    *("example.com/%s/a?key=1", "zoom.us/j/%s", "localhost:80/%s", "10.0.0.1/%s", "example.de?q=%s"),
+    *('[quote:1a="a [b]"]%s work[/quote:1a]', "[PHP]%s work[/PHP]"),
     *("is_%s", "__%s__", "[%s]", "[Your %s]", "src/%s/work", "\\emph{%s}", "%s()", "--%s"),
 ]
 WRAPPERS = [

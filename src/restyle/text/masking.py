@@ -43,12 +43,15 @@ _OPAQUE = (
     r"\\(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|[^\w\s])",
     r"(?P<entity>&(?:[A-Za-z]+|#x?[0-9A-Fa-f]+);)|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)",
     r"(?<![\w.+-])(?:[a-z][a-z0-9+]*+://|www\.|[\w.+-]++@(?=[\w-]+\.\w))[^\s<>\"]*[^\s<>\".,;:!?)\]'*]",
+    r"(?<![\w.:/@+-])(?:(?:[\w-]++\.)++[a-z]{2,}|localhost|\d++(?:\.\d++){3})(?::\d++[/?]?|/|\?(?=\w++=))"
+    r"""(?:[^\s<>"]*[^\s<>".,;:!?)\]'*])?""",
     r"(?<![\w&@#])[@#]\p{L}\w*(?:[.-]\w+)*",
     r"(?<![\w/\\.<~-])(?:~?/|\.\.?/|[A-Za-z]:\\|\\\\)[\w.-]*\w(?:[/\\][\w.-]*\w)*[/\\]?",
     r"(?<![\w/\\.-])\p{L}[\w-]*+(?:[/\\][\w-]++)+(?:\.[A-Za-z]\w{0,4}\b|[/\\][\w-]*+)",
     r"(?<![\w.-])[A-Za-z_][\w.]*+\(\)|(?<!\S)--[a-z][\w-]++",
     r"(?<!\w)(?:__|(?!num_)[A-Za-z][A-Za-z0-9]*+_)\w++",  # Corpora spell a number as _num_ or num_num.
-    r"(?<![\w.-])(?:[\w-]++\.)+(?:txt|csv|json|ya?ml|py|js|html?|md|pdf|docx?|xlsx?|png|jpe?g|exe|zip|log|com|org|net)\b",
+    r"(?<![\w.-])(?:[\w-]++\.){1,20}(?:txt|csv|json|ya?ml|py|js|html?|md|pdf|"
+    r"docx?|xlsx?|png|jpe?g|exe|zip|log|com|org|net)\b",
 )
 """What stands for a thing: code, placeholders, escapes, entities, addresses, handles, hashtags, paths, file names."""
 _ACCENT = r"(?P<accent>(?<=[A-Za-z])[`´](?=(?i:[stdm]|re|ve|ll)\b))"

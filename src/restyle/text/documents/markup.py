@@ -102,7 +102,9 @@ def html_spans(text: str) -> list[Span]:
     return [Span(start, end, role) for (start, role), end in zip(starts, ends, strict=True) if start < end]
 
 
-_BBCODE_TAG = re.compile(r"\[(/?)(code|img|noparse|quote)(?:[= ][^\[\]\n]*+)?\]", re.IGNORECASE)
+_BBCODE_TAG = re.compile(
+    r'\[(/?)(i?code|html|img|noparse|php|quote)(?::\w++)?(?:[= ](?:"[^"\n]{0,200}+"|[^\[\]\n])*+)?\]', re.IGNORECASE
+)
 
 
 def bbcode_blocks(text: str) -> list[tuple[int, int]]:

@@ -37,6 +37,8 @@ _FRAGMENT = re.compile(
 _TEMPLATE_TAGS = re.compile(r"(?:\s*+\{[{%#][^{}]*+\}\}?)+")
 _OPENS_A_DOCUMENT = re.compile(r"\A\s*(?:---|\+\+\+|#{1,6} |\{%|From: )|^ *(?:```|~~~)", re.MULTILINE)
 _MARKDOWN_BLOCK = re.compile(r"^(?:```|~~~|#{1,6} )", re.MULTILINE)
+_FENCE_AFTER_WORDS = re.compile(r"^[ \t>*+-]*+[^`\n]++(```\w*+\r?\n(?:[^`]|`(?!``))*+```)", re.MULTILINE)
+"""Chat programs let a block of code open at the end of a line of prose, which Markdown does not."""
 _SIDE_BY_SIDE = re.compile(r"</(a|span)><\1\b", re.IGNORECASE)
 """Two links or spans with no space between them are laid out apart."""
 _LONG_RUN = re.compile(r"(?:\A|\n[ \t]*\r?\n)(?:[ \t]*+\S[^\n]*+\n){200}")
@@ -131,6 +133,7 @@ def _parsed(text: str, *, certain: bool) -> tuple[bytearray, Syntax] | None:
     else:
         roles, has_blocks, has_fences = read_markdown(text)
     tall = [(start, end) for start, end in bbcode_blocks(text) if "\n" in text[start:end]]
+    tall += (found.span(1) for found in _FENCE_AFTER_WORDS.finditer(text))
     for start, end in (frame := [*frame_spans(text), *tall]):
         assign(roles, start, end, Role.BOUNDARY)
     _find_wraps(text, roles, certain=certain or has_fences)

@@ -19,12 +19,20 @@ _DETAILS = rf"(?:[ \t]*+(?!--{_END}|.*\b{_SENTENCE_WORD}(?: |$))\S.{{0,79}}?{_EN
 """A title, a firm, a telephone number and the like."""
 _FROM_A_PHONE = rf"(?:Sent from my|Get Outlook for) \S++(?: \S++){{0,2}}(?<![.!?]){_END}"
 _INTRODUCTION = rf"On .{{1,200}}(?:\n.{{0,100}})?\bwrote:{_END}"
-_LAST = rf"(?:{_DETAILS}\s*+(?=\Z|{_FROM_A_PHONE}|{_INTRODUCTION})|(?={_INTRODUCTION}))"
+_ANOTHERS_MAIL = (
+    rf"(?i:-{{2,10}} ?(?:original|forwarded) message ?-{{2,10}}|begin forwarded message:){_END}"
+    rf"|(?:_{{8,}}+{_END}\s*+From: |From: .*+\nSent: )"
+)
+"""What mail programs put above a message that they quote with no `>`. It runs to the end."""
+_QUOTING = f"{_INTRODUCTION}|{_ANOTHERS_MAIL}"
+_LAST = rf"(?:{_DETAILS}\s*+(?=\Z|{_FROM_A_PHONE}|{_QUOTING})|(?={_QUOTING}))"
 """What may follow the name under a letter, up to the end of the writer's own words."""
 _FIELD = r"(?:From|To|Cc|Bcc|Date|Sent|Subject|Sender|Received|References|Importance|[A-Z]\w*(?:-\w+)+)"
 _FRAMES = (
+    rf"(?<=\n)(?:{_ANOTHERS_MAIL})(?s:.*+)",
     rf"(?<=\n)[ \t]*+(?:\S++(?: \S++){{0,7}}(?<=,)|{_GOODBYE}[.!]?){_END}(?:{_END})?[ \t]*+{_NAME}{_END}{_DETAILS}",
     rf"(?<=\n)[ \t]*+{_GOODBYE}[,.!]?{_END}\p{{Ll}}++{_END}{_LAST}",
+    r"(?<=\n)-- \r?\n(?:\s*+\S.*+(?:\n|\Z)){0,10}+",
     rf"(?<=\n)--{_END}(?:[ \t]*+\S.*+(?:\n|\Z)){{0,10}}+",
     rf"(?<=\n[ \t]*\r?\n){_NAME}{_END}{_LAST}",
     rf"(?<=\A|\n)(?:{_FIELD}: .*+(?:\n[ \t]++\S.*+){{0,50}}+(?:\n|\Z)){{2,}}",
