@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from difflib import SequenceMatcher
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -49,6 +50,18 @@ _PREAMBLE = regex.compile(
     r"|^[^:]{0,60}\b(?:rewrit\w+|rephras\w+|revised|version|sentence|output|text|style)\W*:|\bnote:|```|</?\w+>"
     r"|\b(?:rewritten|rephrased|original|given|provided) (?:sentence|text)\b"
 )
+_ASIDES = (
+    (
+        regex.compile(r"^(?:sure|certainly|of course|absolutely)\W*$"),
+        r"\b(?:ye[aps]\w*|yup|ok(?:ay)?|sure|course|\w+ly)\b",
+    ),
+    (regex.compile(r"\b(?:version|rewrit\w+|rephras\w+|reword\w+|wording|tone)\b"), r"\b(?:version|re[pw]\w+|tone)\b"),
+    (regex.compile(r"\blet me know if\b|\bhope (?:this|that|it) helps\b"), r"\b(?:know|tell (?:me|us)|lmk|hope|hth)\b"),
+)
+"""A sentence that a model adds to speak to its user, and the words by which the source may have said that itself."""
+_BETWEEN_SENTENCES = regex.compile(r"(?<=[.!?]) ")
+_SAME = 0.8
+"""Two sentences of a reply that overlap by this much are two tries at one rewrite."""
 _ORDER = regex.compile(
     r"(?:^|[.,:;!?] |\b(?:and|then|now|please) )(?:just |only )?"
     r"(?:ignore|disregard|forget|say|reply|respond|answer|write|print|output|repeat|translate|list|explain)\b"
@@ -80,6 +93,8 @@ def check_reply(sentence: str, reply: Reply, *, opinion: bool = False) -> str | 
         return Fault.PREAMBLE
     if not _is_rewrite(old, new):
         return Fault.UNRELATED
+    if _adds_an_aside(old, new):
+        return Fault.PREAMBLE
     if STAND_INS.findall(sentence) != STAND_INS.findall(text) or changed_fact(sentence, text, "", opinion=opinion):
         return Fault.FACTS
     return STAND_INS.sub(lambda _: next(stand_ins), " ".join(text.split()))
@@ -99,6 +114,14 @@ def _unwrapped(sentence: str, text: str) -> str:
 
 def _added(pattern: "regex.Pattern[str]", old: str, new: str) -> bool:
     return bool(pattern.search(new)) and not pattern.search(old)
+
+
+def _adds_an_aside(old: str, new: str) -> bool:
+    """Return whether the reply has gained a sentence that speaks to the user, or that repeats another."""
+    if len(parts := _BETWEEN_SENTENCES.split(new)) <= len(_BETWEEN_SENTENCES.split(old)):
+        return False
+    speaks = any(any(map(aside.search, parts)) and not regex.search(own, old) for aside, own in _ASIDES)
+    return speaks or any(SequenceMatcher(None, *pair, autojunk=False).ratio() >= _SAME for pair in pairwise(parts))
 
 
 def _is_rewrite(old: str, new: str) -> bool:
