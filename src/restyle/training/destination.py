@@ -12,6 +12,14 @@ from restyle.core.errors import RestyleError
 from restyle.core.storage import make_private, private_folder, private_path, whole_folder
 from restyle.core.terminal import tell
 
+_OF_A_MODEL = (
+    *("model.json", "training.json", "vocabulary.txt", "weights.safetensors", "adapter.safetensors", "teacher"),
+    *("check.json", "lexicon.json", "fillers-*.json", "language-*.arpa", "seams.npz", "skips.npz", "tagger.onnx"),
+    *("network", "network.onnx", "critic", "generator"),
+    *("config.json", "model.bin", "model.bin.gz", "shared_vocabulary.json", "tokenizer.json"),
+)
+"""What a model of any kind has in its folder. Anything else there is the user's own."""
+
 
 def require_free(out: Path, data: Path, *, force: bool) -> None:
     """Refuse to overwrite `out`. Only a model is ever replaced, and only with `force`."""
@@ -48,8 +56,18 @@ def discard(workspace: Path) -> None:
 
 
 def publish(model: Path, out: Path, pairs: Path | None) -> None:
-    """Put the model at `out`, and the pairs that it learnt from beside it, in place of those of an earlier model."""
-    with whole_folder(out.resolve()) as draft:
+    """Put the model at `out`, and the pairs that it learnt from beside it, in place of those of an earlier model.
+
+    The user's own files in `out` stay.
+    """
+    out, of_a_model = out.resolve(), shutil.ignore_patterns(*_OF_A_MODEL)
+
+    def replaced(folder: str, names: list[str]) -> set[str]:
+        return of_a_model(folder, names) if Path(folder) == out else set()
+
+    with whole_folder(out) as draft:
+        if out.is_dir():
+            shutil.copytree(out, draft, symlinks=True, ignore=replaced, dirs_exist_ok=True)
         shutil.copytree(model, draft, dirs_exist_ok=True)
     for name in ("pairs.jsonl", "examples.json"):
         (private_path(out) / name).unlink(missing_ok=True)

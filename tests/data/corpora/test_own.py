@@ -67,6 +67,14 @@ def test_a_sheet_can_be_named(tmp_path):
     assert pairs(tmp_path / "a.xlsx", sheet="new") == sorted(ROWS)
 
 
+def test_texts_with_two_styles_are_counted(tmp_path, capsys):
+    for conflicts, warning in ((0, ""), (5, "more than one style: 5 of 40, first in")):
+        rows = [*ROWS, *((text, "good") for text, _ in ROWS[: 2 * conflicts : 2])]
+        pd.DataFrame(rows, columns=["text", "style"]).to_csv(tmp_path / "texts.csv", index=False)
+        assert len(pairs(tmp_path / "texts.csv")) == len(rows)
+        assert warning in (told := capsys.readouterr().err) and bool(told) == bool(warning)
+
+
 def test_missing_labels_are_skipped_and_counted(tmp_path, capsys):
     labels = ["NA", "NULL", "#N/A", "NaN", " n/a ", "nan", "None", "<NA>", "\\N", "#VALUE!", "-", "?", ""]
     rows = [*ROWS, *((text, label) for text, _ in ROWS[:5] for label in labels)]

@@ -26,6 +26,9 @@ _ABOUT = regex.compile(r"(?i)[\W\d_]*(?:(?:read[ _-]?me|licen[cs]es?|copying|cha
 """The name of a file that describes a folder's texts."""
 _SPLITS = {"": None, "train": "train", "dev": "dev", "valid": "dev", "validation": "dev", "test": "test"}
 
+_USUAL_CONFLICTS = 0.02
+"""In any corpus, up to about this share of the texts are short ones that occur in several styles."""
+
 
 class Labelled(NamedTuple):
     text: str
@@ -62,6 +65,7 @@ def read_labelled(settings: FilesData, *, splits: bool = False) -> list[Labelled
                 texts += lines
     texts = [text._replace(text=clean) for text in texts if (clean := _clean(text.text))]
     _check_styles(texts, path)
+    _warn_of_conflicts(texts)
     return texts
 
 
@@ -161,3 +165,11 @@ def _check_styles(texts: list[Labelled], path: Path) -> None:
             raise text.error(f"the target is '{text.to}', and must be one of: {others}")
         if text.references and not text.to and len(counts) > 2:
             raise text.error("with three styles or more, a row with references needs their style in a `target` column")
+
+
+def _warn_of_conflicts(texts: list[Labelled]) -> None:
+    styles = Counter(text for text, _ in {(text.text, text.style) for text in texts})
+    if (count := sum(number > 1 for number in styles.values())) > _USUAL_CONFLICTS * len(styles):
+        first = next(text for text in texts if styles[text.text] > 1)
+        where = f"first in {first.file} at {first.unit} {first.line}"
+        tell(f"warning: texts that have more than one style: {count} of {len(styles)}, {where}. Check their labels.")
