@@ -98,6 +98,16 @@ def test_a_report_of_transfer_brings_its_own_sources(score, tmp_path):
     assert "with --source" in run("restyle", "score", "out", cwd=tmp_path, status=1).stderr
 
 
+def test_only_the_prose_of_a_documents_report_is_scored(tmp_path):
+    (tmp_path / "page.md").write_text("```\nx = 1\n```\n\nThe soup was awful.\n\n> It was awful.\n")
+    command = ["restyle", "transfer", "--input", "page.md", "--model", "fast", "--to", "positive"]
+    run(*command, "--format", "jsonl", "--output", "report.jsonl", cwd=tmp_path)
+    for source in ([], ["--source", "page.md"]):
+        result = run("restyle", "score", "report.jsonl", *source, "--no-quality", "--json", cwd=tmp_path)
+        assert json.loads(result.stdout)["sentences"] == 1
+        assert "no source" not in result.stderr
+
+
 def test_the_base_install_scores_bleu_and_names_the_extra_for_the_judges(score):
     hide = "import sys; sys.modules.update(dict.fromkeys(['torch', 'kenlm', 'pandas', 'requests', 'safetensors']))"
     command = (sys.executable, "-c", f"{hide}; from restyle.cli.main import main; main()")

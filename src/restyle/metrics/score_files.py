@@ -19,6 +19,14 @@ def matched(files: Mapping[Path, list[str]], encoding: str) -> dict[Path, list[s
     return files
 
 
+def _only_prose(files: Mapping[Path, list[str]], statuses: Sequence[str]) -> dict[Path, list[str]]:
+    """Blank each line that a report calls empty, such as a document's code or a letter's headers."""
+    return {
+        path: ["" if status == "empty" else line for line, status in zip(lines, statuses, strict=False)]
+        for path, lines in files.items()
+    }
+
+
 def two_columns(files: Mapping[Path, list[str]], encoding: str) -> Iterator[str]:
     """Warn of each file that holds a table, as Li et al.'s references do, where one text a line is wanted."""
     for path in files:
@@ -77,7 +85,10 @@ def read_files(
         texts = {sources[number]: read_texts(given[number], options, "source")}
         for path in filter(None, [*some, targets]):
             texts[path] = texts.get(path) or read_texts(path, options)
-        lines |= matched(texts, encoding)
+        texts = matched(texts, encoding)
+        if report := next((path for path in (given[number], outputs[number]) if is_report(path, encoding)), None):
+            texts = _only_prose(texts, read_texts(report, options, "status"))
+        lines |= texts
 
     def joined(paths: Sequence[Path]) -> list[tuple[str, list[str]]]:
         groups = (paths[start : start + count] for start in range(0, len(paths), count))
