@@ -77,6 +77,8 @@ def score(
         for fault in error.faults:
             tell(fault)
         raise
+    if given.made_up and out.exists() and b'"made_up": false' in out.read_bytes():
+        raise RestyleError(f"These ratings are made up, and {out} has real ones. Give --out another file.")
     result = summarise(key, given, baseline)
     for rater in range(1, key.raters + 1):
         if rater not in given.scores:

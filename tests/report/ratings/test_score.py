@@ -61,6 +61,14 @@ def test_a_study_of_every_format_is_scored(restyle, tmp_path, capsys, version):
     assert "4.00† p=0.062" in table
 
 
+def test_a_trial_replaces_a_trial_and_no_real_ratings(restyle, tmp_path):
+    out, trial = tmp_path / "reports/ratings/meals.json", FORMATS / "ratings-v1"
+    assert not restyle("score", trial) and not restyle("score", trial)
+    write_json(out, real := {**read_json(out), "made_up": False})
+    assert "has real ones" in restyle("score", trial)
+    assert read_json(out) == real
+
+
 def test_only_a_better_system_gets_a_dagger(restyle, capsys):
     assert not restyle("score", FORMATS / "ratings-v1", "--baseline", "human")
     lines = {line.split()[0]: line for line in capsys.readouterr().out.splitlines() if line}
