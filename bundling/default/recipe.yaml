@@ -48,4 +48,5 @@ decoding:
   cannot_judge: {neutral: threats or hate}
   english_only: true
 
-choice: {enough: 0.9, hopeless: 0.5, precision: 0.93, unchanged: 0.96}
+# `enough` ends the search for rewrites, so it must not be under the threshold that is chosen.
+choice: {enough: 0.95, hopeless: 0.5, precision: 0.93, unchanged: 0.96}
