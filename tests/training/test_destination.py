@@ -19,3 +19,11 @@ def test_a_new_model_takes_the_place_of_all_of_the_old_one_and_of_none_of_the_us
     publish(new, out, None)
     found = {file.relative_to(out).as_posix(): file.read_text() for file in out.rglob("*") if file.is_file()}
     assert found == {**kept, "model.json": "new"}
+
+
+def test_a_rescorer_goes_and_a_users_config_stays(tmp_path):
+    out = shutil.copytree(MODELS[0].with_name("nar"), tmp_path / "out")
+    shutil.copytree(MODELS[0], out / "rescorer")
+    (out / "config.json").write_text("mine")
+    publish(NAMED["fast"], out, None)
+    assert {path.name for path in out.iterdir()} == {"config.json", *(path.name for path in NAMED["fast"].iterdir())}

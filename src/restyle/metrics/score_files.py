@@ -86,7 +86,9 @@ def read_files(
         for path in filter(None, [*some, targets]):
             texts[path] = texts.get(path) or read_texts(path, options)
         texts = matched(texts, encoding)
-        if report := next((path for path in (given[number], outputs[number]) if is_report(path, encoding)), None):
+        if report := next(
+            (path for path in (given[number], *outputs[number::count]) if is_report(path, encoding)), None
+        ):
             texts = _only_prose(texts, read_texts(report, options, "status"))
         lines |= texts
 

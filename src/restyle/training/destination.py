@@ -15,10 +15,11 @@ from restyle.core.terminal import tell
 _OF_A_MODEL = (
     *("model.json", "training.json", "vocabulary.txt", "weights.safetensors", "adapter.safetensors", "teacher"),
     *("check.json", "lexicon.json", "fillers-*.json", "language-*.arpa", "seams.npz", "skips.npz", "tagger.onnx"),
-    *("network", "network.onnx", "critic", "generator"),
-    *("config.json", "model.bin", "model.bin.gz", "shared_vocabulary.json", "tokenizer.json"),
+    *("network", "network.onnx", "critic", "generator", "rescorer"),
 )
 """What a model of any kind has in its folder. Anything else there is the user's own."""
+_OF_CTRANSLATE2 = ("model.bin", "model.bin.gz", "config.json", "shared_vocabulary.json", "tokenizer.json")
+"""These are a model's only where one of the first two is there."""
 
 
 def require_free(out: Path, data: Path, *, force: bool) -> None:
@@ -60,7 +61,8 @@ def publish(model: Path, out: Path, pairs: Path | None) -> None:
 
     The user's own files in `out` stay.
     """
-    out, of_a_model = out.resolve(), shutil.ignore_patterns(*_OF_A_MODEL)
+    out = out.resolve()
+    of_a_model = shutil.ignore_patterns(*_OF_A_MODEL, *(_OF_CTRANSLATE2 if any(out.glob("model.bin*")) else ()))
 
     def replaced(folder: str, names: list[str]) -> set[str]:
         return of_a_model(folder, names) if Path(folder) == out else set()

@@ -66,6 +66,8 @@ def test_a_faulty_reply_is_dropped_for_its_reason(sentence, text, fault):
         ("ok, i can come at noon", "Certainly. I can come at noon."),
         ("its done, lmk if u need more", "It is done. Let me know if you need more."),
         ("the new version is out, go get it", "The new version is out. Please get it."),
+        ("the food was bad, the room was bad", "The food was poor. The room was poor."),
+        ("the wording is kinda off, fix it pls", "The wording is somewhat off. Please fix it."),
         ("Send the file.", "Please send the file. Thanks!"),
         ("The food was SO BAD", "The food was very poor."),
         ('"its late"', '"It is late."'),

@@ -53,15 +53,21 @@ _PREAMBLE = regex.compile(
 _ASIDES = (
     (
         regex.compile(r"^(?:sure|certainly|of course|absolutely)\W*$"),
-        r"\b(?:ye[aps]\w*|yup|ok(?:ay)?|sure|course|\w+ly)\b",
+        r"\b(?:ya|ye[aps]\w*|yup|ok(?:ay)?|sure|course|\w+ly)\b",
     ),
-    (regex.compile(r"\b(?:version|rewrit\w+|rephras\w+|reword\w+|wording|tone)\b"), r"\b(?:version|re[pw]\w+|tone)\b"),
-    (regex.compile(r"\blet me know if\b|\bhope (?:this|that|it) helps\b"), r"\b(?:know|tell (?:me|us)|lmk|hope|hth)\b"),
+    (
+        regex.compile(r"\b(?:version|rewrit\w+|rephras\w+|reword\w+|wording|tone)\b"),
+        r"\b(?:version|re[pw]\w+|word\w*|tone)\b",
+    ),
+    (
+        regex.compile(r"\blet me know if\b|\bhope (?:this|that|it) helps\b"),
+        r"\b(?:know|tell (?:me|us)|lmk|need|hope|hth)\b",
+    ),
 )
 """A sentence that a model adds to speak to its user, and the words by which the source may have said that itself."""
 _BETWEEN_SENTENCES = regex.compile(r"(?<=[.!?]) ")
 _SAME = 0.8
-"""Two sentences of a reply that overlap by this much are two tries at one rewrite."""
+"""Two sentences are two tries at one rewrite if they overlap by this share, and have as much of the source's length."""
 _ORDER = regex.compile(
     r"(?:^|[.,:;!?] |\b(?:and|then|now|please) )(?:just |only )?"
     r"(?:ignore|disregard|forget|say|reply|respond|answer|write|print|output|repeat|translate|list|explain)\b"
@@ -121,7 +127,8 @@ def _adds_an_aside(old: str, new: str) -> bool:
     if len(parts := _BETWEEN_SENTENCES.split(new)) <= len(_BETWEEN_SENTENCES.split(old)):
         return False
     speaks = any(any(map(aside.search, parts)) and not regex.search(own, old) for aside, own in _ASIDES)
-    return speaks or any(SequenceMatcher(None, *pair, autojunk=False).ratio() >= _SAME for pair in pairwise(parts))
+    tries = pairwise(part for part in parts if len(part) >= _SAME * len(old))
+    return speaks or any(SequenceMatcher(None, *pair, autojunk=False).ratio() >= _SAME for pair in tries)
 
 
 def _is_rewrite(old: str, new: str) -> bool:

@@ -103,7 +103,8 @@ def html_spans(text: str) -> list[Span]:
 
 
 _BBCODE_TAG = re.compile(
-    r'\[(/?)(i?code|html|img|noparse|php|quote)(?::\w++)?(?:[= ](?:"[^"\n]{0,200}+"|[^\[\]\n])*+)?\]', re.IGNORECASE
+    r'(?<!`)\[(/?)(i?code|html|img|noparse|php|quote)(?::\w++)?(?:[= ](?:"[^"\n]{0,200}+"|[^\[\]\n])*+)?\]',
+    re.IGNORECASE,
 )
 
 

@@ -37,7 +37,7 @@ _FRAGMENT = re.compile(
 _TEMPLATE_TAGS = re.compile(r"(?:\s*+\{[{%#][^{}]*+\}\}?)+")
 _OPENS_A_DOCUMENT = re.compile(r"\A\s*(?:---|\+\+\+|#{1,6} |\{%|From: )|^ *(?:```|~~~)", re.MULTILINE)
 _MARKDOWN_BLOCK = re.compile(r"^(?:```|~~~|#{1,6} )", re.MULTILINE)
-_FENCE_AFTER_WORDS = re.compile(r"^[ \t>*+-]*+[^`\n]++(```\w*+\r?\n(?:[^`]|`(?!``))*+```)", re.MULTILINE)
+_FENCE_AFTER_WORDS = re.compile(r"^[ \t>*+-]*+[^`\n]++(```\w*+\r?\n(?:[^`]|`(?!``))*+```)(?!\w)", re.MULTILINE)
 """Chat programs let a block of code open at the end of a line of prose, which Markdown does not."""
 _SIDE_BY_SIDE = re.compile(r"</(a|span)><\1\b", re.IGNORECASE)
 """Two links or spans with no space between them are laid out apart."""
@@ -124,14 +124,15 @@ def _parsed(text: str, *, certain: bool) -> tuple[bytearray, Syntax] | None:
     text = _LONE_CR.sub("\n", text)
     if header := mail_encoding(text):
         advice = "Give only its text, as your mail program shows it"
-        raise RestyleError(f"A mail that was saved with '{header}' would be damaged by rewriting. {advice}.")
+        mail = f"The mail that starts with {split_lines(text[:60])[0].strip()!r}"
+        raise RestyleError(f"{mail} was saved with '{header}', and rewriting would damage it. {advice}.")
     if _is_html(text):
         _find_wraps(text, roles := _html_roles(text), certain=True)
         return roles, "html"
     if all(line[0].isspace() for line in split_lines(text)):  # Indented throughout, it is no block of code.
         roles, has_blocks, has_fences = bytearray([Role.PROSE]) * len(text), False, False
     else:
-        roles, has_blocks, has_fences = read_markdown(text)
+        roles, has_blocks, has_fences = read_markdown(_FENCE_AFTER_WORDS.sub(_without_fences, text))
     tall = [(start, end) for start, end in bbcode_blocks(text) if "\n" in text[start:end]]
     tall += (found.span(1) for found in _FENCE_AFTER_WORDS.finditer(text))
     for start, end in (frame := [*frame_spans(text), *tall]):
@@ -141,6 +142,11 @@ def _parsed(text: str, *, certain: bool) -> tuple[bytearray, Syntax] | None:
         return roles, "markdown"
     shows_signs = not _LONG_RUN.search(text) and (has_blocks or frame or quotes_across_lines(text))
     return (roles, "markdown") if shows_signs else None
+
+
+def _without_fences(found: re.Match[str]) -> str:
+    """Keep the parser from taking the fence that closes such a block for one that opens another."""
+    return found[0].replace("`", "x")
 
 
 def _find_wraps(text: str, roles: bytearray, *, certain: bool) -> None:

@@ -21,13 +21,15 @@ _FROM_A_PHONE = rf"(?:Sent from my|Get Outlook for) \S++(?: \S++){{0,2}}(?<![.!?
 _INTRODUCTION = rf"On .{{1,200}}(?:\n.{{0,100}})?\bwrote:{_END}"
 _ANOTHERS_MAIL = (
     rf"(?i:-{{2,10}} ?(?:original|forwarded) message ?-{{2,10}}|begin forwarded message:){_END}"
-    rf"|(?:_{{8,}}+{_END}\s*+From: |From: .*+\nSent: )"
+    rf"|(?:_{{8,}}+{_END}\s*+From: |(?=From: .*+\nSent: .*+\nTo: )(?<=\S\s*))"
 )
 """What mail programs put above a message that they quote with no `>`. It runs to the end."""
 _QUOTING = f"{_INTRODUCTION}|{_ANOTHERS_MAIL}"
 _LAST = rf"(?:{_DETAILS}\s*+(?=\Z|{_FROM_A_PHONE}|{_QUOTING})|(?={_QUOTING}))"
 """What may follow the name under a letter, up to the end of the writer's own words."""
-_FIELD = r"(?:From|To|Cc|Bcc|Date|Sent|Subject|Sender|Received|References|Importance|[A-Z]\w*(?:-\w+)+)"
+_FIELD = (
+    r"(?:From|To|Cc|Bcc|Date|Sent|Subject|Sender|Received|References(?=: <)|Importance(?=: \w++\r?$)|[A-Z]\w*(?:-\w+)+)"
+)
 _FRAMES = (
     rf"(?<=\n)(?:{_ANOTHERS_MAIL})(?s:.*+)",
     rf"(?<=\n)[ \t]*+(?:\S++(?: \S++){{0,7}}(?<=,)|{_GOODBYE}[.!]?){_END}(?:{_END})?[ \t]*+{_NAME}{_END}{_DETAILS}",
@@ -47,6 +49,8 @@ QUOTATION = regex.compile(
     r"""(?<![\w"])"(?=\S)[^"]{1,2000}(?<=\S)"(?!\w)|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」"""
     r"""|(?<![\w'’.!?)])['‘](?!(?:til|till|cause|em|bout|tis|n)\b)(?=\p{L})(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}+(?<=\S)['’]"""
 )
+_MOST_QUOTED_LINES = 6
+"""Two marks that are further apart are more likely strays, in a list of texts."""
 
 
 def is_greeting(line: str) -> bool:
@@ -66,8 +70,9 @@ def mail_encoding(text: str) -> str | None:
 
 
 def quotes_across_lines(text: str) -> bool:
-    """Return whether a quotation opens on one line and closes on another."""
-    return any("\n" in found[0] for found in QUOTATION.finditer(text))
+    """Return whether a quotation opens on one line and closes a few lines on. An inch mark closes none."""
+    quotations = (found[0] for found in QUOTATION.finditer(text))
+    return any(0 < each.count("\n") < _MOST_QUOTED_LINES and not each[-2].isdigit() for each in quotations)
 
 
 _ENDED = regex.compile(
