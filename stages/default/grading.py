@@ -9,7 +9,7 @@ bundling/default/grading.md tells the grader how to answer each sheet `N.items` 
 
 import random
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -27,11 +27,17 @@ _KEY = "key.jsonl"
 _GRADES = {grade.removeprefix("no "): grade for grade in Grade}
 
 
+def ungraded(samples: list[Sample], outputs: list[Row], stored: Mapping[str, Row]) -> tuple[list[Sample], list[Row]]:
+    """Leave out each sample that has outputs and needs no more grades, with those outputs."""
+    done = {row["key"] for row in outputs} - {row["key"] for row in outputs if not is_graded(row, stored)}
+    return [sample for sample in samples if sample.key not in done], [row for row in outputs if row["key"] not in done]
+
+
 def write_sheets(samples: list[Sample], outputs: Iterable[Row], folder: Path) -> None:
     """Shuffle the samples, and the distinct rewrites that any of the outputs has for each."""
     rng, made = random.Random(0), {sample.key: dict[str, list[Row]]() for sample in samples}
     sources = {sample.key: sample.source for sample in samples}
-    for row in (row for row in outputs if row["key"] in sources):
+    for row in outputs:
         for changes in filter(None, (each["changes"] for each in row["rewrites"])):
             made[row["key"]].setdefault(changed(sources[row["key"]], changes), []).append(changes)
     key, items = list[Row](), list[str]()
@@ -64,12 +70,11 @@ def read_answers(folder: Path) -> Iterator[Row]:
 if __name__ == "__main__":
     action, split, sheets, *files = sys.argv[1:]
     with exit_on_error():
-        stored = stored_grades(split)
         if action == "read":
-            stored |= {row["key"]: row for row in read_answers(Path(sheets))}
-            write_rows(DATA / "graded" / f"{split}.jsonl", list(stored.values()))
+            grades = stored_grades(split) | {row["key"]: row for row in read_answers(Path(sheets))}
+            write_rows(DATA / "graded" / f"{split}.jsonl", list(grades.values()))
         else:
-            rows = [row for file in files for row in read_rows(Path(file))]
-            done = {row["key"] for row in rows} - {row["key"] for row in rows if not is_graded(row, stored)}
-            wanted = [sample for sample in draw(split) if action != "rest" or sample.key not in done]
-            write_sheets(wanted, rows, Path(sheets))
+            samples, rows = draw(split), [row for file in files for row in read_rows(Path(file))]
+            if action == "rest":
+                samples, rows = ungraded(samples, rows, stored_grades(split))
+            write_sheets(samples, rows, Path(sheets))

@@ -34,6 +34,7 @@ _HIDDEN = (
 )
 """What only formats words: comments, tags, BBCode, Markdown's links, emphasis, bullets and tables, and escaped line
 breaks. A line that is quoted with `>` is hidden whole."""
+_REST_OF_A_LINK = r"""[^\s<>"]*[^\s<>".,;:!?)\]'*]"""
 _OPAQUE = (
     r"(?s:```.*?```)|``[^`']+``|`` ?[^`'\n]+`[^`'\n]+``|(?<!`)`[^`\n]+`(?!`)|!\[[^\[\]]*+\]\((?:[^()]|\([^()]*+\))*+\)",
     r"(?si:<(?P<literal>code|pre|script|style|kbd|samp|textarea|blockquote|q)\b[^<>]*>.{0,20000}?</(?P=literal)>)",
@@ -42,9 +43,9 @@ _OPAQUE = (
     r"(?<![\w%])%(?:\(\w+\)|\d+\$)?[-+0#]?\d*(?:\.\d+)?[sdif@](?!\w)|%[A-Za-z_]\w+%|(?<!\w)\$[A-Za-z_]\w+",
     r"\\(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|[^\w\s])",
     r"(?P<entity>&(?:[A-Za-z]+|#x?[0-9A-Fa-f]+);)|(?<![\w:]):[a-z][a-z0-9_+-]*:(?!\w)",
-    r"(?<![\w.+-])(?:[a-z][a-z0-9+]*+://|www\.|[\w.+-]++@(?=[\w-]+\.\w))[^\s<>\"]*[^\s<>\".,;:!?)\]'*]",
+    rf"(?<![\w.+-])(?:[a-z][a-z0-9+]*+://|www\.|[\w.+-]++@(?=[\w-]+\.\w)){_REST_OF_A_LINK}",
     r"(?<![\w.:/@+-])(?:(?:[\w-]++\.)++[a-z]{2,}|localhost|\d++(?:\.\d++){3})(?::\d++[/?]?|/|\?(?=\w++=))"
-    r"""(?:[^\s<>"]*[^\s<>".,;:!?)\]'*])?""",
+    rf"(?:{_REST_OF_A_LINK})?",
     r"(?<![\w&@#])[@#]\p{L}\w*(?:[.-]\w+)*",
     r"(?<![\w/\\.<~-])(?:~?/|\.\.?/|[A-Za-z]:\\|\\\\)[\w.-]*\w(?:[/\\][\w.-]*\w)*[/\\]?",
     r"(?<![\w/\\.-])\p{L}[\w-]*+(?:[/\\][\w-]++)+(?:\.[A-Za-z]\w{0,4}\b|[/\\][\w-]*+)",

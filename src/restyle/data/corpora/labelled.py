@@ -27,7 +27,7 @@ _ABOUT = regex.compile(r"(?i)[\W\d_]*(?:(?:read[ _-]?me|licen[cs]es?|copying|cha
 _SPLITS = {"": None, "train": "train", "dev": "dev", "valid": "dev", "validation": "dev", "test": "test"}
 
 _USUAL_CONFLICTS = 0.02
-"""In any corpus, up to about this share of the texts are short ones that occur in several styles."""
+"""A short text can rightly have several styles, so up to this share of such texts gets no warning."""
 
 
 class Labelled(NamedTuple):
